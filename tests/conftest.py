@@ -1,0 +1,86 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=list(HealthCheck),
+)
+settings.register_profile("long", settings.get_profile("quick"), max_examples=1000)
+
+# Whatever could lead the product to a real agent, editor or user folder.
+LEAKS = ("XDG_", "CLAUDE", "CODEX_", "HERMES_", "GSTACK_", "GIT_", "NO_COLOR", "VISUAL", "EDITOR")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="run the reliability tests at full length")
+
+
+def pytest_configure(config):
+    settings.load_profile("long" if config.getoption("--long") else "quick")
+
+
+@pytest.fixture
+def long(request):
+    return request.config.getoption("--long")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    for name in [name for name in os.environ if name.startswith(LEAKS)]:
+        monkeypatch.delenv(name)
+    folder = tmp_path / "home"
+    folder.mkdir()
+    (folder / ".gitconfig").write_text("[user]\nname = Robin\nemail = robin@example.com\n")
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("WORKBENCH_HOME", str(folder / "workbench"))
+    return folder
+
+
+@pytest.fixture
+def repo(tmp_path):
+    """An empty checkout on the branch main."""
+    root = tmp_path / "repo"
+    (root / ".git").mkdir(parents=True)
+    (root / ".git/HEAD").write_text("ref: refs/heads/main\n")
+    return root
+
+
+@pytest.fixture
+def ws(repo):
+    from workbench.workspace import Workspace
+
+    return Workspace.open(repo)
+
+
+@pytest.fixture
+def cli(repo, capsys, monkeypatch):
+    """Run a command in `repo`, in this process."""
+    from tests.support import Command
+
+    return Command(repo, capsys, monkeypatch)
+
+
+@pytest.fixture
+def sample(tmp_path):
+    """Copy a file or folder of third-party samples, or skip when WORKBENCH_SAMPLES is unset."""
+    if not (folder := os.environ.get("WORKBENCH_SAMPLES")):
+        pytest.skip("set WORKBENCH_SAMPLES to run over real files")
+
+    def copy(name):
+        source, target = Path(folder, name), tmp_path / "samples" / name
+        for file in [source] if source.is_file() else source.rglob("*"):
+            if file.is_file():
+                copied = target / file.relative_to(source)
+                copied.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, copied)
+        return target
+
+    return copy

@@ -1,0 +1,1 @@
+"""A terminal workbench for curating what coding agents learn."""

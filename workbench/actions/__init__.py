@@ -1,0 +1,1 @@
+"""One module a verb or workflow. Each returns a Plan and writes nothing."""

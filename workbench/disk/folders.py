@@ -1,0 +1,67 @@
+"""The user's own folders. Asking for one creates nothing."""
+
+import os
+import zlib
+from typing import NamedTuple
+
+
+class Folders(NamedTuple):
+    config: str
+    # `data` holds what can't be made again, `state` the journal, drafts and counters.
+    data: str
+    state: str
+    cache: str
+
+    def of_workspace(self, root: str) -> "Folders":
+        """The part of each that belongs to one workspace, so that projects never mix."""
+        path = os.fsencode(root)
+        key = f"{os.path.basename(root)[:40]}-{zlib.crc32(path):08x}{zlib.adler32(path):08x}"
+        return Folders(*(os.path.join(folder, "workspaces", key) for folder in self))
+
+
+def user_folders() -> Folders:
+    if home := os.environ.get("WORKBENCH_HOME"):
+        home = os.path.realpath(os.path.expanduser(home))
+        return Folders(*(os.path.join(home, name) for name in Folders._fields))
+    from platformdirs import PlatformDirs
+
+    found = PlatformDirs("workbench", appauthor=False)
+    folders = found.user_config_dir, found.user_data_dir, found.user_state_dir, found.user_cache_dir
+    return Folders(*map(os.path.realpath, folders))
+
+
+def make_private(folder: str) -> None:
+    """Create `folder`, and whatever is missing above it, for its owner alone."""
+    if not os.path.isdir(folder):
+        make_private(os.path.dirname(folder))
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+
+
+def write_private(file: str, data: bytes) -> None:
+    """Atomically replace one of the workbench's own files: a draft, a counter, a cache."""
+    make_private(os.path.dirname(file))
+    temporary = f"{file}.{os.urandom(4).hex()}.tmp"
+    try:
+        with open(
+            temporary, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)
+        ) as stream:
+            stream.write(data)
+        os.replace(temporary, file)
+    finally:
+        if os.path.lexists(temporary):
+            os.unlink(temporary)
+
+
+def within(path: str, folder: str) -> bool:
+    """Whether a resolved path is `folder` or lies below it."""
+    return path == folder or path.startswith(os.path.join(folder, ""))
+
+
+def find_root(start: str) -> str:
+    """The nearest folder at or above `start` that holds .git or .workbench, else `start`."""
+    start = folder = os.path.realpath(start)
+    while not any(os.path.exists(os.path.join(folder, mark)) for mark in (".git", ".workbench")):
+        folder, below = os.path.dirname(folder), folder
+        if folder == below:
+            return start
+    return folder

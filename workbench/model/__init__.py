@@ -1,0 +1,1 @@
+"""Data only: entries, plans, settings, errors."""

@@ -1,0 +1,132 @@
+"""The one shape that every store's records take.
+
+Models on the hot paths are named tuples: they cost almost nothing to import or to build.
+"""
+
+from typing import Any, Literal, NamedTuple, get_args
+
+Kind = Literal[
+    "learning",
+    "fact",
+    "antipattern",
+    "hypothesis",
+    "rule",
+    "proposal",
+    "profile",
+    "memory",
+    "skill",
+]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+DOMAIN_KINDS: tuple[Kind, ...] = ("fact", "antipattern", "hypothesis", "rule")
+PERSONAL = "personal"
+
+Fields = tuple[tuple[str, str], ...]
+
+
+class Evidence(NamedTuple):
+    """One observation. `supports` is None when it is only a citation or its side is unknown."""
+
+    note: str
+    supports: bool | None = None
+    task: str | None = None
+    date: str | None = None
+    session: str | None = None
+    message: str | None = None
+
+
+class Entry(NamedTuple):
+    kind: Kind
+    title: str
+    text: str
+    store: str
+    path: str
+    line: int
+    # The span: the whole lines that start at `line`, each ending in "\n".
+    raw: str
+    ref: str = ""
+    id: str | None = None
+    # "active", "archived", "superseded", "promoted", "ready", "snoozed" or "stale".
+    status: str = "active"
+    category: str | None = None
+    tags: tuple[str, ...] = ()
+    created: str | None = None
+    source: str | None = None
+    phase: int | None = None
+    lens: str | None = None
+    confidence: str | int | None = None
+    domain: str | None = None
+    confirmed: int | None = None
+    failed: int | None = None
+    confirm_at: int | None = None
+    fail_at: int | None = None
+    evidence: tuple[Evidence, ...] = ()
+    route: str | None = None
+    occurrences: int | None = None
+    repos: tuple[str, ...] = ()
+    # Whatever else the store has, as (label, value), for display.
+    fields: Fields = ()
+    # A proposal's own target: a kind or a file's path.
+    target: str | None = None
+    # A proposal's own wording for what it becomes, where that is not its whole text.
+    wording: str | None = None
+    # What accepting a proposal does, as a JSON list of `model.intent.Intent`.
+    intents: str | None = None
+    # Place in the proposal queue, lowest first: 0 to 99, and 50 when the store has no opinion.
+    rank: int = 50
+    supersedes: tuple[str, ...] = ()
+    superseded_by: str | None = None
+    promoted_to: str | None = None
+    pinned: bool = False
+    last_confirmed: str | None = None
+    doubted: bool = False
+    snoozed_until: str | None = None
+    rejected: str | None = None
+    # The `Mount` it was found under.
+    mount: str = ""
+    base: str = ""
+
+    @property
+    def archived(self) -> bool:
+        return self.status == "archived"
+
+    @property
+    def personal(self) -> bool:
+        return self.mount == PERSONAL
+
+    def field(self, label: str) -> str | None:
+        return next((v for name, v in self.fields if name.casefold() == label.casefold()), None)
+
+    def as_json(self) -> dict[str, Any]:
+        """The public form. Keys may be added, never renamed or dropped."""
+        return {key: getattr(self, key) for key in _PUBLIC_KEYS} | {
+            "fields": dict(self.fields),
+            "evidence": [item._asdict() for item in self.evidence],
+        }
+
+
+_PUBLIC_KEYS = (
+    *("ref", "id", "kind", "status", "title", "text", "category", "tags", "created", "source"),
+    *("store", "path", "line", "phase", "lens", "confidence", "domain", "confirmed", "failed"),
+    *("route", "occurrences", "repos", "pinned", "personal", "promoted_to", "superseded_by"),
+)
+
+
+class Draft(NamedTuple):
+    """An entry that is about to be written. A store keeps what its format has room for."""
+
+    kind: Kind
+    text: str
+    category: str | None = None
+    tags: tuple[str, ...] = ()
+    source: str | None = None
+    # None asks the store to find the phase; 0 is "no phase".
+    phase: int | None = None
+    confidence: str | None = None
+    confirmed: int = 0
+    failed: int = 0
+    evidence: tuple[Evidence, ...] = ()
+    fields: Fields = ()
+    # A rule that a person adopted without the confirmations. It claims no count.
+    by_decision: bool = False
+    # The entry that this one continues, through promotion, demotion or a move.
+    origin: Entry | None = None

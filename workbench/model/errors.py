@@ -1,0 +1,40 @@
+"""What goes wrong, said so that a person can act on it."""
+
+from typing import NamedTuple
+
+
+class Problem(NamedTuple):
+    """Something wrong in a file. The rest of the file is still read."""
+
+    path: str
+    line: int
+    cause: str
+    remedy: str
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}: {self.cause}. {self.remedy}."
+
+
+class Refusal(Exception):
+    """A request that was not carried out. Cause and remedy are sentences with no full stop."""
+
+    def __init__(self, cause: str, remedy: str = "", code: str = "") -> None:
+        super().__init__(cause, remedy, code)
+        self.cause, self.remedy, self.code = cause, remedy, code
+
+    def __str__(self) -> str:
+        return " ".join(
+            filter(None, [self.code, f"{self.cause}.", self.remedy and f"{self.remedy}."])
+        )
+
+
+class BadFile(Refusal):
+    """A file that can't be used at all."""
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(f"{problem.path}:{problem.line}: {problem.cause}", problem.remedy)
+        self.problem = problem
+
+
+class Conflict(Refusal):
+    """The files changed after the plan was made. Planning again may succeed."""

@@ -1,0 +1,40 @@
+"""Every setting, with its default. `disk.config` reads and validates them."""
+
+from typing import NamedTuple
+
+
+class Settings(NamedTuple):
+    confirmations: int = 5
+    failures: int = 3
+    prune_above: int = 200
+    prune_after_days: int = 90
+    snooze_days: int = 7
+    user_md: str | None = None
+    user_budget: int = 1375
+    memory_budget: int = 2200
+    # Further files to read, as (store, glob). In TOML, a [stores] table of lists.
+    stores: tuple[tuple[str, str], ...] = ()
+    context_budget: int = 6000
+    prompt_budget: int = 2000
+    team_window_days: int = 90
+    memory_review_turns: int = 10
+    skill_review_iterations: int = 10
+    curator_interval_days: int = 7
+    curator_idle_hours: int = 2
+    stale_after_days: int = 30
+    archive_after_days: int = 90
+
+    name: str | None = None
+    personal: str | None = None
+    theme: str | None = None
+    # (action id, comma-separated keys). In TOML, a [keys] table.
+    keys: tuple[tuple[str, str], ...] = ()
+    reflections_per_day: int = 20
+    model_command: tuple[str, ...] = ()
+    curator_command: tuple[str, ...] = ()
+    model_timeout: int = 120
+    profile_passes: int = 1
+
+
+# A repository is untrusted: it can't name a command, spend a model's budget or rebind a key.
+USER_ONLY = frozenset(Settings._fields[Settings._fields.index("name") :])

@@ -1,0 +1,47 @@
+"""Where entries come from."""
+
+from typing import NamedTuple
+
+
+class Mount(NamedTuple):
+    """A folder that holds stores: the workspace, the personal workspace, an agent's home.
+
+    Stores see only paths below their mount, so a format reads the same wherever it lives.
+    """
+
+    # Prefixes the refs of its entries. Empty for the workspace.
+    name: str = ""
+    # Prefixes the paths of its entries: an absolute folder ending in "/", or empty.
+    base: str = ""
+
+    def ref(self, local_ref: str) -> str:
+        return f"{self.name}:{local_ref}" if self.name else local_ref
+
+
+class Source(NamedTuple):
+    """One file of one store."""
+
+    store: str
+    mount: Mount
+    # Below the mount, with forward slashes.
+    local: str
+    # Absolute.
+    file: str
+    # Absolute path of a second file that its entries depend on. It may not exist.
+    sidecar: str | None = None
+
+    @property
+    def path(self) -> str:
+        return self.mount.base + self.local
+
+
+class Place(NamedTuple):
+    """Where a new entry goes."""
+
+    store: str
+    local: str
+    mount: Mount = Mount()
+
+    @property
+    def path(self) -> str:
+        return self.mount.base + self.local

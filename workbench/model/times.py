@@ -1,0 +1,95 @@
+"""Times as stores spell them, and as people read them."""
+
+import re
+from datetime import UTC, date, datetime
+
+_SPELLINGS = ("%Y-%m-%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
+_CLOCKS = ("", " %H:%M", " %H:%M:%S")
+_MILLISECONDS_FROM = 10**11
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def today() -> str:
+    return datetime.now().date().isoformat()
+
+
+def parse_time(value: object) -> datetime | None:
+    """The moment that `value` spells, in UTC if it names no zone.
+
+    None for anything else, and for what could be read two ways, such as 01/02/2026.
+    """
+    try:
+        moment = _read(value)
+        if moment is None:
+            return None
+        moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+        moment.astimezone(UTC)  # Overflows at the calendar's ends.
+    except (ValueError, OverflowError, OSError):
+        return None
+    return moment
+
+
+def iso(value: object) -> str | None:
+    """`value` in ISO 8601, for `Entry.created`. A bare date stays a date."""
+    moment = parse_time(value)
+    if moment is None:
+        return None
+    if isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)?", value):
+        return value
+    has_clock = isinstance(value, datetime | int | float) or ":" in str(value)
+    return moment.isoformat() if has_clock else moment.date().isoformat()
+
+
+def days_since(value: object) -> float | None:
+    moment = parse_time(value)
+    return None if moment is None else (now() - moment).total_seconds() / 86400
+
+
+def age(value: object) -> str:
+    """How long ago, in at most four characters: now, 5m, 3h, 12d, 2y."""
+    days = days_since(value)
+    if days is None:
+        return ""
+    for unit, count, least in (("y", days / 365, 2), ("d", days, 1), ("h", days * 24, 1)):
+        if count >= least:
+            return f"{int(count)}{unit}"
+    minutes = int(days * 1440)
+    return f"{minutes}m" if minutes > 0 else "now"
+
+
+def _read(value: object) -> datetime | None:
+    if isinstance(value, datetime):
+        return value
+    if isinstance(value, date):
+        return datetime(value.year, value.month, value.day)
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return datetime.fromtimestamp(value / 1000 if value > _MILLISECONDS_FROM else value, UTC)
+    if not isinstance(value, str) or len(value) > 64:
+        return None
+    try:
+        return datetime.fromisoformat(value.strip().upper().replace(" UTC", "Z"))
+    except ValueError:
+        return _read_spelled(value.strip())
+
+
+def _read_spelled(text: str) -> datetime | None:
+    if not re.search(r"\d{4}", text):
+        return None
+    if year_last := re.match(r"(\d\d?)[./-](\d\d?)[./-](\d{4})(.*)", text):
+        first, second = int(year_last[1]), int(year_last[2])
+        if first != second and max(first, second) <= 12:
+            return None
+        text = f"{year_last[3]}-{min(first, second)}-{max(first, second)}{year_last[4]}"
+    text = re.sub(r"^(\d{4})[./年](\d\d?)[./月](\d\d?)日?", r"\1-\2-\3", text)
+    text = re.sub(r"(?<=\d)(st|nd|rd|th)\b|,", "", text)
+    text = re.sub(r"-([A-Za-z]{3,})-", r" \1 ", text)
+    for spelling in _SPELLINGS:
+        for clock in _CLOCKS:
+            try:
+                return datetime.strptime(text, spelling + clock)
+            except ValueError:
+                continue
+    return None

@@ -1,0 +1,1 @@
+"""Tokens, queries, and an index that follows the files."""

@@ -1,0 +1,151 @@
+"""What a format has to say: how to read its files, and which edits each verb means in them."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from workbench.model.entry import Draft, Entry, Evidence
+from workbench.model.errors import Problem, Refusal
+from workbench.model.plan import Edit, Replace
+from workbench.model.settings import Settings
+from workbench.model.text import normalised
+
+
+class Document(NamedTuple):
+    """A file's text, with "\\n" line ends and no byte-order mark. Split it on "\\n" alone."""
+
+    path: str
+    text: str
+    settings: Settings = Settings()
+    # The text of the format's sidecar file, if it has one.
+    sidecar: str = ""
+
+
+class Parsed(NamedTuple):
+    entries: Sequence[Entry] = ()
+    problems: Sequence[Problem] = ()
+
+
+class Outcome(NamedTuple):
+    edits: Sequence[Edit] = ()
+    # The entry's ref once the edits are made. None when it keeps its ref or is gone.
+    ref: str | None = None
+    warnings: Sequence[str] = ()
+
+
+class Files(Protocol):
+    """The files below a mount, as they will be after the edits planned so far."""
+
+    @property
+    def settings(self) -> Settings: ...
+
+    def read(self, path: str) -> str | None:
+        """Text as in a `Document`, or None when there is no such file."""
+
+    def exists(self, path: str) -> bool: ...
+
+    def names(self, folder: str) -> list[str]:
+        """What a folder holds, sorted."""
+
+    def remembers(self, ref: str) -> bool:
+        """Whether a decision was ever recorded for `ref`, so that its id must not be reused."""
+
+    def private(self, name: str) -> str:
+        """The absolute path of a file in this workspace's part of the user's data folder."""
+
+    def absolute(self, path: str) -> str: ...
+
+
+class Store:
+    """A format. Verbs return edits and raise `Refusal`; where they return none, the decision log
+    alone records what happened."""
+
+    name: str
+    # Each line is a record that parses alone, so the index reads only the lines that changed.
+    line_based = False
+
+    def parse(self, document: Document) -> Parsed:
+        """Entries in file order, with no `ref`. It never raises: what is wrong is a Problem."""
+        raise NotImplementedError
+
+    def scope(self, path: str) -> str:
+        """What sets this file's refs apart from the same ids elsewhere. Empty at the usual path.
+
+        A file and its archive may share a scope, so that an entry with an id keeps its ref.
+        """
+        return digest(path)[:4]
+
+    def ref(self, path: str, entry_id: str | None, text: str) -> str:
+        if entry_id is None:
+            return f"{self.name}-{digest(path, normalised(text))[:10]}"
+        scope = self.scope(path)
+        return f"{scope}/{entry_id}" if scope else entry_id
+
+    def revision_key(self, entry: Entry) -> str | None:
+        """Rows of a line-based file that share a key are revisions: only the latest is an entry."""
+        return None
+
+    def add(self, files: Files, path: str, draft: Draft) -> Outcome:
+        raise self._cannot("take new entries")
+
+    def edit(self, files: Files, entry: Entry, text: str) -> Outcome:
+        """Make `entry.text` read `text`."""
+        raise self._cannot("be edited here")
+
+    def archive(self, files: Files, entry: Entry, reason: str) -> Outcome:
+        raise self._cannot("archive")
+
+    def restore(self, files: Files, entry: Entry) -> Outcome:
+        raise self._cannot("restore")
+
+    def lingers(self, entry: Entry) -> bool:
+        """Whether an archived entry is still in the live file, from which pruning would move it."""
+        return False
+
+    def prune(self, files: Files, entry: Entry, reason: str) -> Outcome:
+        return self.archive(files, entry, reason)
+
+    def take_out(self, files: Files, entry: Entry) -> Outcome:
+        """Remove an entry that the same plan writes somewhere else."""
+        return Outcome([Replace(entry.path, entry.raw, "", entry.line)])
+
+    def testify(self, files: Files, entry: Entry, evidence: Evidence) -> Outcome:
+        """Record a confirmation or a failure, with the counters that go with it."""
+        return Outcome()
+
+    def mark_promoted(self, files: Files, entry: Entry, destination: str) -> Outcome:
+        """Note where it went. A proposal leaves its queue."""
+        return Outcome()
+
+    def supersede(self, files: Files, entry: Entry, winner: Entry) -> Outcome:
+        return self.archive(files, entry, f"merged into {winner.ref}")
+
+    def retag(self, files: Files, entry: Entry, tags: Sequence[str]) -> Outcome:
+        return Outcome()
+
+    def pin(self, files: Files, entry: Entry, pinned: bool) -> Outcome:
+        return Outcome()
+
+    def for_export(self, entry: Entry, text: str) -> str:
+        """`text`, taken from `entry`, made fit to live in another file."""
+        return text
+
+    def follow_up(self, entry: Entry) -> Sequence[str]:
+        """Commands that the person should run once a proposal is decided."""
+        return ()
+
+    def audit(self, files: Files, paths: Sequence[str]) -> Sequence[tuple[Problem, Sequence[Edit]]]:
+        """For `doctor`: what is wrong across this store's files, each with its safe repair."""
+        return ()
+
+    def _cannot(self, what: str) -> Refusal:
+        return Refusal(f"The {self.name} store can't {what}", "Change the file in your editor")
+
+
+def digest(*parts: str) -> str:
+    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()
+
+
+def lines_of(text: str) -> list[str]:
+    """Lines that each end in "\\n". Unlike `str.splitlines`, it leaves U+2028 alone."""
+    return [line + "\n" for line in text.removesuffix("\n").split("\n")] if text else []

@@ -1,0 +1,60 @@
+"""Give parsed entries their refs, and their place under a mount."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from workbench.model.entry import Entry
+from workbench.model.errors import Problem
+from workbench.model.source import Mount
+from workbench.model.times import parse_time
+from workbench.stores.base import Document, Parsed, Store
+
+
+def read_entries(store: Store, document: Document, mount: Mount = Mount()) -> Parsed:  # noqa: B008
+    """A whole file as the rest of the product sees it."""
+    entries, problems = store.parse(document)
+    problems = list(problems)
+    seen: Counter[str] = Counter()
+    identified = []
+    for entry in latest_revisions(store, entries):
+        ref = store.ref(entry.path, entry.id, entry.text)
+        seen[ref] += 1
+        if seen[ref] > 1 and entry.id is not None:
+            problems.append(repeated_id(entry))
+        identified.append(mounted(entry, with_ordinal(ref, seen[ref]), mount))
+    return Parsed(identified, [p._replace(path=mount.base + p.path) for p in problems])
+
+
+def mounted(entry: Entry, ref: str, mount: Mount) -> Entry:
+    path = mount.base + entry.path
+    return entry._replace(ref=mount.ref(ref), path=path, mount=mount.name, base=mount.base)
+
+
+def unmounted(entry: Entry) -> Entry:
+    """The entry as its own store knows it."""
+    ref = entry.ref.removeprefix(f"{entry.mount}:") if entry.mount else entry.ref
+    return entry._replace(ref=ref, path=entry.path.removeprefix(entry.base))
+
+
+def with_ordinal(ref: str, ordinal: int) -> str:
+    return ref if ordinal == 1 else f"{ref}~{ordinal}"
+
+
+def repeated_id(entry: Entry) -> Problem:
+    cause = f"The id {entry.id} is already used above"
+    return Problem(entry.path, entry.line, cause, "Give this entry an id of its own")
+
+
+def latest_revisions(store: Store, entries: Sequence[Entry]) -> list[Entry]:
+    """Drop each row that a later one revises. A tie keeps the earlier line."""
+    keys = [store.revision_key(entry) for entry in entries]
+    latest: dict[str, Entry] = {}
+    for key, entry in zip(keys, entries, strict=True):
+        if key is not None and (key not in latest or _moment(entry) > _moment(latest[key])):
+            latest[key] = entry
+    return [e for key, e in zip(keys, entries, strict=True) if key is None or latest[key] is e]
+
+
+def _moment(entry: Entry) -> float:
+    moment = parse_time(entry.created)
+    return moment.timestamp() if moment else 0.0

@@ -1,0 +1,79 @@
+"""JSON, YAML and frontmatter from untrusted files, within the stated limits."""
+
+import json
+import re
+from typing import Any, NamedTuple
+
+from workbench.model import limits
+from workbench.model.errors import BadFile, Problem
+
+_FRONTMATTER = re.compile(r"\A\s*^---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.S | re.M)
+
+
+class Frontmatter(NamedTuple):
+    # The block with its fences, so that `block + body` is the file. Empty when there is none.
+    block: str
+    yaml: str
+    body: str
+
+
+def split_frontmatter(text: str) -> Frontmatter:
+    found = _FRONTMATTER.match(text) if text.lstrip().startswith("---") else None
+    if found is None:
+        return Frontmatter("", "", text)
+    return Frontmatter(found[0], found[1], text[found.end() :])
+
+
+def load_json(text: str, path: str, first_line: int = 1) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        cause, line = f"Not valid JSON ({error.msg})", first_line + error.lineno - 1
+    except RecursionError:
+        cause, line = "The JSON is nested too deeply", first_line
+    except ValueError as error:
+        cause, line = f"Not valid JSON ({error})", first_line
+    raise BadFile(Problem(path, line, cause, "Correct it or remove it"))
+
+
+def load_yaml(text: str, path: str, first_line: int = 1) -> Any:
+    import yaml
+
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    try:
+        if len(text) > limits.YAML_BYTES:
+            raise ValueError(f"over {limits.YAML_BYTES:,} characters")
+        _check_shape(yaml.parse(text, loader))
+        return yaml.load(text, loader)
+    except (yaml.YAMLError, ValueError) as error:
+        mark = getattr(error, "problem_mark", None)
+        cause = f"Not usable YAML ({getattr(error, 'problem', None) or error})"
+        remedy = "Correct it; a value with ': ' in it needs quotes, and tabs can't indent"
+        raise BadFile(
+            Problem(path, first_line + (mark.line if mark else 0), cause, remedy)
+        ) from None
+
+
+def _check_shape(events: Any) -> None:
+    """Refuse deep nesting and alias bombs before anything is built."""
+    import yaml
+
+    sizes: dict[str | None, int] = {}
+    open_nodes: list[tuple[str | None, int]] = []
+    nodes = aliases = 0
+    for event in events:
+        if isinstance(event, yaml.CollectionStartEvent):
+            open_nodes.append((event.anchor, nodes))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, start = open_nodes.pop()
+            sizes[anchor] = nodes - start
+        elif isinstance(event, yaml.AliasEvent):
+            if any(anchor == event.anchor for anchor, _ in open_nodes):
+                raise ValueError("an alias refers to itself")
+            aliases += 1
+            nodes += sizes.get(event.anchor, 0)
+        nodes += 1
+        if len(open_nodes) > limits.NESTING:
+            raise ValueError(f"nested more than {limits.NESTING} deep")
+        if aliases > limits.YAML_ALIASES or nodes > limits.YAML_NODES:
+            raise ValueError(f"over {limits.YAML_ALIASES} aliases or {limits.YAML_NODES:,} values")

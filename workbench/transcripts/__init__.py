@@ -1,0 +1,1 @@
+"""One reader an agent: transcripts to sessions and messages."""
