@@ -1,0 +1,93 @@
+"""One JSON object a line: read them, write one, and change one key without touching the rest."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from workbench.model import limits
+from workbench.model.errors import BadFile, Problem
+from workbench.stores.structured import load_json
+
+Row = dict[str, Any]
+
+_CONFLICT_MARKERS = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
+_BETWEEN = re.compile(r"[\s,:]*")
+# Valid inside JSON, but many readers end a line at them.
+_LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
+
+
+def read_rows(path: str, text: str, problems: list[Problem]) -> Iterator[tuple[int, str, Row]]:
+    """Each object with its line number and raw line. Any other line is added to `problems`."""
+    for number, line in enumerate(text.split("\n"), 1):
+        if line and not line.isspace():
+            try:
+                yield number, line + "\n", _read(path, number, line)
+            except BadFile as bad:
+                problems.append(bad.problem)
+
+
+def dump(value: object, spaced: bool = False) -> str:
+    text = json.dumps(value, ensure_ascii=False, separators=None if spaced else (",", ":"))
+    return _LINE_BREAKS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def with_values(line: str, values: Row) -> str:
+    """`line` with these top-level keys set. A new key goes last, spaced like the others."""
+    for key, value in values.items():
+        members = list(_members(line))
+        spaced = line[members[0][1] - 1] == " "
+        # Of a repeated key, readers take the last.
+        start, end = next(((a, b) for name, a, b in reversed(members) if name == key), (0, 0))
+        new = dump(value, spaced)
+        if not end:
+            start = end = members[-1][2]
+            new = f", {dump(key)}: {new}" if spaced else f",{dump(key)}:{new}"
+        line = line[:start] + new + line[end:]
+    return line
+
+
+def _members(line: str) -> Iterator[tuple[str, int, int]]:
+    """Each key of a valid object, with the start and end of its value."""
+
+    def skip(position: int) -> int:
+        found = _BETWEEN.match(line, position)
+        return found.end() if found else position
+
+    decode = json.JSONDecoder().raw_decode
+    position = skip(line.index("{") + 1)
+    while line[position] != "}":
+        key, position = decode(line, position)
+        start = skip(position)
+        _, end = decode(line, start)
+        yield key, start, end
+        position = skip(end)
+
+
+def _read(path: str, number: int, line: str) -> Row:
+    def bad(cause: str, remedy: str) -> BadFile:
+        return BadFile(Problem(path, number, cause, remedy))
+
+    if len(line) > limits.LINE_BYTES:
+        raise bad(f"The line is over {limits.LINE_BYTES:,} characters", "Shorten or remove it")
+    if line.startswith(_CONFLICT_MARKERS):
+        raise bad("A git conflict marker", "Keep the rows of both sides and delete the markers")
+    if not line.lstrip().startswith("{"):
+        raise bad("The line is not a JSON object", "Rewrite it as one, or remove it")
+    if not line.rstrip().endswith(("}", ",")):
+        raise bad("Not valid JSON (the line is cut short)", "Complete it or remove it")
+    row: Row = load_json(line, path, number)
+    if line.count("[") + line.count("{") > limits.NESTING and _too_deep(row):
+        raise bad(f"The JSON is nested more than {limits.NESTING} deep", "Flatten or remove it")
+    if "\\ud" in line or "\\uD" in line:
+        # Half an emoji, as JavaScript leaves when it cuts a string, can't be shown or indexed.
+        row = json.loads(json.dumps(row, ensure_ascii=False).encode(errors="replace"))
+    return row
+
+
+def _too_deep(row: Row) -> bool:
+    level: list[Any] = [row]
+    for _ in range(limits.NESTING):
+        children = (node.values() if isinstance(node, dict) else node for node in level)
+        level = [child for some in children for child in some if isinstance(child, dict | list)]
+    return bool(level)
