@@ -1,0 +1,213 @@
+"""Terms to a Tantivy query over the fields of `fulltext`. Users' text never meets its parser."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from tantivy import DocAddress, Occur, Query, Schema, Searcher
+
+from workbench.search import tokens
+from workbench.search.fulltext import CHARACTERS, NAMES, SPELLINGS, WORDS, as_term
+from workbench.search.query import MOST_TERMS, Term
+
+# Far above any BM25 score, so that these sort first whatever else matches.
+_EVERY_WORD = 1000.0
+_NAMED = 4000.0
+_RANKED_COMPLETIONS = 4
+_PHRASE_COMPLETIONS = 200
+_SHORTEST_TYPO, _SHORTEST_DOUBLE_TYPO, _LONGEST_TYPO = 4, 8, 40
+_SHORTEST_SENTENCE = 4
+# A word that this many documents had is taken to exist still, without asking which were deleted.
+_COMMON = 200
+
+
+class Compiled(NamedTuple):
+    # None when there were no terms. It may consist of exclusions alone.
+    query: Query | None
+    # What was looked for in the end, for `highlight.Highlighter`. Empty when nothing is ranked.
+    terms: tuple[Term, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+def any_of(queries: Iterable[Query]) -> Query:
+    return _joined(Occur.Should, list(queries))
+
+
+def all_of(queries: Iterable[Query]) -> Query:
+    return _joined(Occur.Must, list(queries))
+
+
+def without(query: Query, unwanted: Iterable[Query]) -> Query:
+    excluded = [(Occur.MustNot, each) for each in unwanted]
+    return Query.boolean_query([(Occur.Must, query), *excluded]) if excluded else query
+
+
+def unscored(query: Query) -> Query:
+    return Query.const_score_query(query, 0.0)
+
+
+def _joined(occur: Occur, queries: list[Query]) -> Query:
+    return queries[0] if len(queries) == 1 else Query.boolean_query([(occur, q) for q in queries])
+
+
+class Compiler:
+    """Any word will do, and documents with every word come first. Quoted phrases are required.
+
+    `text_of` gives a document's text, in which the word behind a typo is looked up. Without it,
+    no typo is forgiven.
+    """
+
+    def __init__(
+        self, schema: Schema, searcher: Searcher, text_of: Callable[[DocAddress], str] | None = None
+    ) -> None:
+        self._schema, self._searcher, self._text_of = schema, searcher, text_of
+
+    def compile(self, terms: Sequence[Term]) -> Compiled:
+        if not terms:
+            return Compiled(None)
+        wanted = [term for term in terms if not term.negated]
+        wanted = [term for term in wanted if not _is_filler(term)] or wanted
+        notes: list[str] = []
+        found = [pair for term in wanted for pair in self._resolve(term, notes)][: 2 * MOST_TERMS]
+        required = [query for term, query in found if term.form != "word"]
+        optional = [query for term, query in found if term.form == "word"]
+        clauses = [(Occur.Must, query) for query in required]
+        clauses += [(Occur.Should, query) for query in optional]
+        if len(optional) > 1 or (optional and required):
+            clauses.append((Occur.Should, Query.const_score_query(all_of(optional), _EVERY_WORD)))
+        query = Query.boolean_query(clauses) if clauses else unscored(Query.all_query())
+        unwanted = (self.matching(term) for term in terms if term.negated)
+        return Compiled(without(query, unwanted), tuple(term for term, _ in found), tuple(notes))
+
+    def matching(self, term: Term) -> Query:
+        """The documents that have `term`, with nothing forgiven."""
+        parts = tokens.words(term.text)
+        if term.form == "literal" or not parts:
+            return self._substring(term.text)
+        ways = [self.phrase(parts)]
+        if tokens.is_dense(term.text):
+            # Also where it starts or ends inside a Latin word, or folding moved a boundary.
+            ways.append(Query.const_score_query(self._substring(term.text), 0.1))
+        elif term.form == "word":
+            ways += self._in_one_piece(parts)
+        if term.prefix and not tokens.is_dense(parts[-1]):
+            ways += self._completed(parts)
+        query = any_of(ways)
+        if term.text.startswith(("--", ".", "_", "@", "$")):
+            # The punctuation is the point of --force or .env, so those that have it come first.
+            literal = Query.const_score_query(self._substring(term.text.rstrip(".,?")), 100.0)
+            query = Query.boolean_query([(Occur.Must, query), (Occur.Should, literal)])
+        return any_of([query, *self._named(term)])
+
+    def phrase(self, parts: Sequence[str], field: str = WORDS) -> Query:
+        """Some of `tokens.words`, in order, in a field with the "stemmed" analyzer."""
+        return self._sequence(field, [tokens.stem(part) for part in parts])
+
+    def _resolve(self, term: Term, notes: list[str]) -> list[tuple[Term, Query]]:
+        """`term` and its query, or when no document has it, the nearest thing that some have."""
+        query = self.matching(term)
+        parts = tokens.words(term.text)
+        if term.form != "word" or not parts or self._exists(parts, query):
+            return [(term, query)]
+        if tokens.is_dense(term.text):
+            pieces = [Term(piece) for piece in _pieces_of_sentence(parts)]
+            if pieces:
+                return [(piece, self.phrase(tokens.words(piece.text))) for piece in pieces]
+        elif meant := self._correction("".join(parts)):
+            notes.append(f"Nothing matches '{term.text}'; showing '{meant}'")
+            return [(Term(meant), self.matching(Term(meant)))]
+        elif len(parts) > 1 and all(part.isalpha() for part in parts):
+            return [(Term(" ".join(parts)), all_of(self.phrase([part]) for part in parts))]
+        return [(term, query)]
+
+    def _exists(self, parts: list[str], query: Query) -> bool:
+        if len(parts) == 1 and self._searcher.doc_freq(WORDS, tokens.stem(parts[0])) > _COMMON:
+            return True
+        return bool(self._searcher.search(unscored(query), 1, count=False).hits)
+
+    def _correction(self, word: str) -> str | None:
+        word = tokens.spelling(word)
+        if not (self._text_of and word.isalpha() and _SHORTEST_TYPO <= len(word) <= _LONGEST_TYPO):
+            return None
+        for distance in (1, 2) if len(word) >= _SHORTEST_DOUBLE_TYPO else (1,):
+            # A fuzzy query finds documents but doesn't say by which word, nor rank them.
+            near = Query.fuzzy_term_query(self._schema, SPELLINGS, word, distance)
+            if hits := self._searcher.search(near, 8, count=False).hits:
+                from difflib import get_close_matches
+
+                text = "\n".join(self._text_of(address) for _, address in hits)
+                seen = {tokens.spelling(w) for ws in tokens.words_and_wholes(text) for w in ws}
+                alike = [w for w in seen if abs(len(w) - len(word)) <= distance]
+                return next(iter(get_close_matches(word, alike, 1)), None)
+        return None
+
+    def _in_one_piece(self, parts: list[str]) -> list[Query]:
+        """GitHub for github, and the other way round."""
+        whole = tokens.spelling("".join(parts))
+        if not self._searcher.doc_freq(SPELLINGS, whole):
+            return []
+        return [Query.const_score_query(self._term(SPELLINGS, whole), 0.5)]
+
+    def _completed(self, parts: list[str]) -> list[Query]:
+        start = tokens.spelling(parts[-1])
+        ways = [self._starting(SPELLINGS, tokens.spelling("".join(parts)))]
+        most = _RANKED_COMPLETIONS if len(parts) == 1 else _PHRASE_COMPLETIONS
+        endings = self._searcher.terms_with_prefix(SPELLINGS, start, limit=most)
+        stems = list(dict.fromkeys(tokens.stem(word) for word, _ in endings))
+        if len(parts) == 1:
+            ways += [Query.boost_query(self._term(WORDS, each), 0.3) for each in stems]
+        elif stems:
+            # Tantivy's own phrase-prefix query stops at 50 endings, taken in alphabetical order.
+            patterns = [_escaped(tokens.stem(part)) for part in parts[:-1]]
+            last = "|".join(map(_escaped, stems))
+            ways.append(Query.regex_phrase_query(self._schema, WORDS, [*patterns, last]))
+        return ways
+
+    def _named(self, term: Term) -> list[Query]:
+        name = as_term(term.text.casefold().strip("?,.()`"))
+        ways = []
+        if self._searcher.doc_freq(NAMES, name):
+            ways.append(Query.const_score_query(self._term(NAMES, name), _NAMED))
+        if term.prefix and len(name) > 3 and not name.isalpha():
+            ways.append(self._starting(NAMES, name))
+        return ways
+
+    def _starting(self, field: str, start: str) -> Query:
+        if not self._searcher.terms_with_prefix(field, start, limit=1):
+            return Query.empty_query()
+        query = Query.fuzzy_term_query(self._schema, field, start, 0, prefix=True)
+        return Query.const_score_query(query, 0.1)
+
+    def _substring(self, text: str) -> Query:
+        return self._sequence(CHARACTERS, tokens.characters(text).split(" "))
+
+    def _sequence(self, field: str, terms: Sequence[str]) -> Query:
+        if len(terms) == 1:  # A phrase of one word panics.
+            return self._term(field, terms[0])
+        return Query.phrase_query(self._schema, field, list(terms))
+
+    def _term(self, field: str, term: str) -> Query:
+        return Query.term_query(self._schema, field, term, "freq" if field == WORDS else "basic")
+
+
+def _is_filler(term: Term) -> bool:
+    """A stop word or stray punctuation, which counts only when there is nothing else."""
+    if term.form != "word" or term.text.startswith("--"):
+        return False
+    parts = tokens.words(term.text)
+    if not parts:
+        return term.text.isascii() and len(term.text) == 1
+    return len(parts) == 1 and parts[0] in tokens.STOP_WORDS
+
+
+def _pieces_of_sentence(parts: list[str]) -> list[str]:
+    """With no spaces to go by, each pair of neighbouring characters may be a word."""
+    if len(parts) < _SHORTEST_SENTENCE and all(map(tokens.is_dense, parts)):
+        return []
+    pieces = [a + b for a, b in pairwise(parts) if tokens.is_dense(a) and tokens.is_dense(b)]
+    pieces += [p for p in parts if not tokens.is_dense(p) and p.isalnum()]
+    return list(dict.fromkeys(pieces))[:MOST_TERMS]
+
+
+def _escaped(term: str) -> str:
+    return "".join(c if c.isalnum() else f"\\x{{{ord(c):x}}}" for c in term)
