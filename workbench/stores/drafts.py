@@ -20,15 +20,16 @@ def written(text: str) -> str:
     return text
 
 
-def title_of(text: str) -> str:
+def first_line(text: str) -> str:
     """The first line that says something, without its heading marks."""
-    lines = (line.strip() for line in text[:2000].split("\n"))
-    first = next((line for line in lines if line.strip("#`~-=§ ")), text[:2000])
-    return one_line(first.lstrip("#") if first.lstrip("#")[:1] == " " else first, TITLE_LENGTH)
+    text = text[:2000]
+    if "\n" in text:
+        text = next((line for line in text.split("\n") if line.strip("#`~-=§ \t")), text)
+    return one_line(text.lstrip("#") if text.lstrip("#")[:1] == " " else text) or one_line(text)
 
 
 def category_of(draft: Draft) -> str:
-    """The category asked for, else one inferred. Another store's own word is not held against it."""
+    """The category asked for, else one inferred. Another store's word is never refused."""
     if draft.category and (draft.origin is None or is_category(draft.category)):
         return draft.category
     return infer_category(draft.text)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from workbench.model.entry import Entry
 from workbench.model.text import one_line
 from workbench.model.times import iso
-from workbench.stores.drafts import TITLE_LENGTH, title_of
+from workbench.stores.drafts import TITLE_LENGTH, first_line
 from workbench.stores.json_rows import Row, dump
 
 # The field that names a gstack row's identity, which is its type and its key.
@@ -94,8 +94,7 @@ def read_row(row: Row, path: str, line: int, raw: str, archived: bool) -> Entry 
     if not keys:
         return None
     text = row[keys[0]].strip()
-    titled = keys[0].lower() == "title"
-    title = one_line(text, 2 * TITLE_LENGTH) if titled else title_of(text)
+    title = one_line(first_line(text), TITLE_LENGTH * (2 if keys[0] == "title" else 1))
     for key in keys[1:]:
         text += _label(key) + row[key].strip()
     get = {role: row[key] for role, key in dialect.roles.items()}.get
@@ -130,7 +129,7 @@ def read_row(row: Row, path: str, line: int, raw: str, archived: bool) -> Entry 
         tags=_words(get("tags")),
         created=iso(get("created")),
         source=_word(get("source")),
-        phase=int(phase) or None if phase else None,
+        phase=int(phase) if phase else None,
         lens=_word(get("lens")),
         confidence=confidence if type(confidence) is int else _word(confidence),
         fields=tuple(field for field in fields if field[1]),

@@ -1,0 +1,105 @@
+"""A whole spec file: its tagged entries, then the untagged ones between them."""
+
+from collections.abc import Callable
+
+from workbench.model.entry import Entry
+from workbench.model.errors import Problem, Refusal
+from workbench.stores.base import Parsed, lines_of
+from workbench.stores.maestro import tags
+from workbench.stores.maestro.tagged import layout_of, read_tagged
+from workbench.stores.maestro.untagged import BOUNDARY, SECTION, read_untagged
+from workbench.stores.markdown import Page, escape, tidy
+from workbench.stores.siblings import is_archive
+
+# Marks the tag that the archive puts around an untagged entry, so that Maestro's loader skips it.
+WRAPPER = {"status": "deprecated", "form": "untagged"}
+
+
+def read_file(path: str, text: str) -> Parsed:
+    lines = lines_of(text)
+    entries: list[Entry] = []
+    problems: list[Problem] = []
+    # What is left between the tagged entries, and the number that each of those lines had.
+    rest: list[str] = []
+    numbers: list[int] = []
+    position = 0
+    for span in [*tags.find_spans(lines, path, problems), None]:
+        between = range(position, span.start if span else len(lines))
+        if not all(lines[index].isspace() for index in between):
+            rest += [*lines[between.start : between.stop], BOUNDARY]
+            numbers += range(between.start + 1, between.stop + 2)
+        if span:
+            position = span.end
+            found = _read_span(path, "".join(lines[span.start : span.end]), span)
+            if isinstance(found, Entry):
+                entries.append(found)
+            elif found:
+                problems.append(found)
+    page = Page("".join(rest), path)
+    problems += [problem._replace(line=numbers[problem.line - 1]) for problem in page.problems]
+    for entry in read_untagged(page):
+        if BOUNDARY not in lines_of(entry.raw):
+            entries.append(entry._replace(line=numbers[entry.line - 1]))
+    entries.sort(key=lambda entry: entry.line)
+    if is_archive(path):
+        entries = [entry._replace(status="archived") for entry in entries]
+    return Parsed(_linked_by_id(entries), sorted(problems))
+
+
+def _read_span(path: str, raw: str, span: tags.Span) -> Entry | Problem | None:
+    line = span.start + 1
+    if not span.closed:
+        return unclosed(path, span)
+    if (layout := layout_of(raw)) is None:
+        return Problem(path, line, "The opening tag never ends", "End it with >")
+    if layout.attributes.get("form") == WRAPPER["form"] and (
+        inner := next(read_untagged(Page(unwrapped(raw), path)), None)
+    ):
+        section = layout.attributes.get("section")
+        fields = ((SECTION, section),) if section else ()
+        return inner._replace(line=line, raw=raw, status="archived", fields=fields)
+    return read_tagged(raw, layout, path, line)
+
+
+def unclosed(path: str, span: tags.Span) -> Problem:
+    remedy = f"End it with {tags.CLOSING}"
+    return Problem(path, span.start + 1, "This entry is never closed", remedy)
+
+
+def is_tagged(entry: Entry) -> bool:
+    return tags.OPENING.match(entry.raw) is not None
+
+
+def is_wrapped(entry: Entry) -> bool:
+    return tags.attributes_of(entry.raw).get("form") == WRAPPER["form"]
+
+
+def unwrapped(raw: str) -> str:
+    return tags.show_tags("".join(lines_of(raw)[1:-1])).strip("\n") + "\n"
+
+
+def _linked_by_id(entries: list[Entry]) -> list[Entry]:
+    """Maestro links entries by `sid`, which is not the id of one that has both."""
+    if not any(entry.supersedes or entry.superseded_by for entry in entries):
+        return entries
+    ids = {sid: entry.id for entry in entries if entry.id and (sid := entry.field("sid"))}
+    return [
+        entry._replace(
+            supersedes=tuple(ids.get(sid, sid) for sid in entry.supersedes),
+            superseded_by=ids.get(entry.superseded_by or "", entry.superseded_by),
+        )
+        for entry in entries
+    ]
+
+
+def holding(path: str, text: str, build: Callable[[str], str]) -> Entry:
+    """The entry that `build` makes of `text`, escaped no more than it takes to read back."""
+    text = tidy(text)
+    hidden = tags.hide_tags(text)
+    bodies = [escape(hidden), escape(hidden, labels=True, bullets=True)]
+    for body in bodies if Page(hidden).problems else [hidden, *bodies]:
+        raw = build(body)
+        entries, problems = read_file(path, raw)
+        if not problems and [(entry.raw, entry.text) for entry in entries] == [(raw, text)]:
+            return entries[0]
+    raise Refusal("That text would not be read back as this one entry", "Reword its start or end")
