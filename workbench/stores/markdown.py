@@ -162,16 +162,19 @@ class Page:
     def raw(self, start: int, end: int) -> str:
         return "".join(self.lines[start:end])
 
-    def text(self, indexes: Iterable[int]) -> str:
-        """What these lines say: `escape` undone, less conflict markers and trailing spaces."""
-        return unescape(tidy("".join(self.lines[i] for i in self._said(indexes))))
+    def text(self, indexes: Iterable[int], first: str = "") -> str:
+        """What these lines say after `first`: `escape` undone, less markers and trailing spaces."""
+        return unescape(tidy("".join([first, "\n", *(self.lines[i] for i in self._said(indexes))])))
 
-    def bullet_text(self, bullet: Bullet, rest: Iterable[int] | None = None) -> str:
-        """The text of a bullet, as `as_bullet` was given it. `rest` picks its further lines."""
+    def bullet_text(
+        self, bullet: Bullet, rest: Iterable[int] | None = None, first: str | None = None
+    ) -> str:
+        """A bullet's text, as `as_bullet` was given it, or that of `first` and the lines `rest`."""
         width = len(bullet.marker)
+        first = self.lines[bullet.start][width:-1] if first is None else first
         rest = range(bullet.start + 1, bullet.end) if rest is None else rest
         lines = [_dedented(self.lines[i], width) for i in self._said(rest)]
-        return unescape(tidy("".join([self.lines[bullet.start][width:], *lines])))
+        return unescape(tidy("".join([first, "\n", *lines])))
 
     def _said(self, indexes: Iterable[int]) -> Iterator[int]:
         return (index for index in indexes if self.roles[index] != "conflict")
@@ -336,5 +339,10 @@ def split_escaped(text: str, *, labels: bool = False, bullets: bool = False) -> 
 def as_bullet(text: str, bullet: str = "- ", lead: str = "", *, labels: bool = False) -> str:
     """Whole lines that hold `text` as one bullet. `lead`, such as an id, goes before it."""
     first, *rest = split_escaped(text, labels=labels)
-    hanging = " " * len(bullet.expandtabs(4))
-    return f"{bullet}{lead}{first}\n" + "".join(f"{line and hanging}{line}\n" for line in rest)
+    return f"{bullet}{lead}{first}\n{hanging(rest, bullet)}"
+
+
+def hanging(lines: Iterable[str], bullet: str) -> str:
+    """`lines`, which have no line ends, indented to continue a bullet."""
+    margin = " " * len(bullet)
+    return "".join(f"{line and margin}{line}\n" for line in lines)

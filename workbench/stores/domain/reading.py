@@ -1,0 +1,117 @@
+"""A domain file's entries."""
+
+import posixpath
+import re
+
+from workbench.model.entry import Entry, Kind
+from workbench.model.settings import Settings
+from workbench.model.times import iso
+from workbench.stores.domain.evidence import counter, counter_in_prose, evidence_of
+from workbench.stores.domain.layout import ARCHIVE, HOMES, domain_of, kind_of_id
+from workbench.stores.freeform.anatomy import Anatomy, dissect, dissect_raw
+from workbench.stores.freeform.labels import CLAIM, CONFIRMED, CREATED, EVIDENCE, FAILED
+from workbench.stores.freeform.outline import Block
+from workbench.stores.freeform.shelf import shelved
+from workbench.stores.freeform.writing import section_of
+from workbench.stores.markdown import Page, plain, tags_of
+
+RETIRED = re.compile(
+    r"\W*(?:archived|retired|discarded|dropped|rejected|refuted|disproven|falsified|deprecated"
+    r"|superseded|verworpen)\b",
+    re.I,
+)
+_DEMOTED = re.compile(r"\W*demoted\b", re.I)
+_PROMOTED = re.compile(r"\W*(?:promoted|graduated)\b", re.I)
+_ANTI = re.compile(r"anti[- ]?pat|反模式", re.I)
+_NOT_FIELDS = CONFIRMED | FAILED | EVIDENCE
+
+
+def is_detail(key: str) -> bool:
+    return key not in CLAIM
+
+
+def read_block(page: Page, block: Block, settings: Settings) -> Entry:
+    if posixpath.basename(page.path) != ARCHIVE:
+        return read_entry(dissect(page, block, is_detail), page.path, settings)
+    if record := shelved(page, block):
+        kind = next((k for k, home in HOMES.items() if home.word == record.word), None)
+        entry = read_entry(dissect_raw(record.lines, is_detail), page.path, settings, kind)
+        entry = entry._replace(fields=entry.fields + record.notes)
+    else:
+        entry = read_entry(dissect(page, block, is_detail), page.path, settings)
+    return entry._replace(
+        status="archived", line=block.start + 1, raw=page.raw(block.start, block.end)
+    )
+
+
+def read_entry(parts: Anatomy, path: str, settings: Settings, kind: Kind | None = None) -> Entry:
+    kind = kind or _kind(parts, posixpath.basename(path))
+    tested = kind == "hypothesis"
+    confirmed = counter(parts, CONFIRMED) or (counter_in_prose(parts) if tested else None)
+    failed = counter(parts, FAILED)
+    confirmations, failures = confirmed.value if confirmed else 0, failed.value if failed else 0
+    confirm_at = (confirmed and confirmed.threshold) or settings.confirmations
+    evidence = evidence_of(parts, True if confirmations and not failures else None)
+    said = {
+        d.key: (d.label.name, parts.value(d)) for d in parts.details if d.key not in _NOT_FIELDS
+    }
+    values = {key: value for key, (_, value) in said.items()}
+    fields = [
+        (name.replace("_", " ").capitalize(), value) for name, value in said.values() if value
+    ]
+    if section := section_of(parts.block):
+        fields.append(("Section", section))
+    dates = (
+        *(value for key, value in values.items() if key in CREATED),
+        parts.lead.date,
+        min((item.date for item in evidence if item.date), default=None),
+        values.get("last tested"),
+    )
+    status = _status(kind, values.get("status", ""), parts.block)
+    return Entry(
+        kind=kind,
+        title=parts.title,
+        text=parts.text,
+        store="domain",
+        path=path,
+        line=parts.block.start + 1,
+        raw=parts.raw,
+        id=parts.lead.id,
+        status=status or ("ready" if tested and confirmations >= confirm_at else "active"),
+        category=values.get("category"),
+        tags=tags_of(values.get("tags")),
+        created=next(filter(None, (_date(value) for value in dates if value)), None),
+        source=values.get("source"),
+        domain=domain_of(path),
+        confirmed=confirmations,
+        failed=failures,
+        confirm_at=confirm_at,
+        fail_at=(failed and failed.threshold) or settings.failures,
+        evidence=evidence,
+        fields=tuple(fields),
+    )
+
+
+def _date(value: str) -> str | None:
+    return iso(value) or iso(plain(value[:80]).partition(" ")[0].rstrip(".,;"))
+
+
+def _kind(parts: Anatomy, file: str) -> Kind:
+    if file in (HOMES["hypothesis"].file, HOMES["rule"].file):
+        return "rule" if file == HOMES["rule"].file else "hypothesis"
+    by_id = kind_of_id(parts.lead.id)
+    if by_id and (file == ARCHIVE or HOMES[by_id].file == file):
+        return by_id
+    own_heading = parts.title if parts.block.level else ""
+    names = (parts.lead.word or "", own_heading[:12], *parts.block.sections[-2:])
+    return "antipattern" if any(map(_ANTI.search, names)) else "fact"
+
+
+def _status(kind: Kind, stated: str, block: Block) -> str | None:
+    """What the entry's Status or its section says, where that takes it out of use."""
+    for name in (stated, *block.sections[1:][-2:], section_of(block)):
+        if RETIRED.match(name) or (kind != "hypothesis" and _DEMOTED.match(name)):
+            return "archived"
+        if kind == "hypothesis" and _PROMOTED.match(name):
+            return "promoted"
+    return None

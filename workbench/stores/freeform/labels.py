@@ -1,0 +1,55 @@
+"""The labels that agents put inside an entry, by what they mean."""
+
+import re
+
+from workbench.stores.markdown import Label, label, marker
+
+
+def _keys(names: str) -> frozenset[str]:
+    return frozenset(names.split(", "))
+
+
+CLAIM = _keys(
+    "hypothesis, hypothese, conjecture, claim, statement, rule, fact, lesson, anti pattern, "
+    "antipattern, 假设, 规则"
+)
+CONFIRMED = _keys(
+    "confirmed count, confirmation count, confirmations, confirmation, confirmed, times confirmed, "
+    "evidence count, evidence for, bevestigingen, bevestigd, 确认次数, 验证次数"
+)
+FAILED = _keys(
+    "failed count, failure count, failures, failed, contradictions, refutations, "
+    "evidence against, counter evidence, 失败次数"
+)
+EVIDENCE = _keys("evidence, evidence so far, supporting evidence, observations, bewijs, 证据")
+CREATED = _keys("date, added, created, logged, proposed, first seen, first observed, since, 日期")
+FILING = CREATED | _keys("tags, category, source, basis")
+# Under a heading, one of these shows that the heading is an entry and not a topic.
+DETAILS = (
+    CONFIRMED
+    | FAILED
+    | EVIDENCE
+    | FILING
+    | _keys(
+        "status, predicted outcome, prediction, last tested, enforces, exception, formerly, "
+        "promotion trigger, applies to, how to apply, why, reason, rationale, context, mistake, "
+        "problem, symptom, cause, root cause, fix, solution, correction, prevention, "
+        "what happened, what went wrong, takeaway, 状态, 问题, 原因, 教训"
+    )
+)
+
+# `**Rule.** text` and `**Confirmations: 2/3**`.
+_IN_BOLD = re.compile(r"\*\*([^\W\d][\w -]{0,30})(?:\.\*\*|[:：](?!\*))[ \t]*")
+_TIMES = re.compile(
+    r"[*_]{0,2}(confirmed)[*_]{0,2} (?=[*_]{0,2}\d+[*_]{0,2} ?(?:times?|[x×])\b)", re.I
+)
+
+
+def entry_label(line: str) -> Label | None:
+    """`markdown.label`, and the looser spellings that only known names may take."""
+    start = len(marker(line)) or len(line) - len(line.lstrip())
+    if found := _TIMES.match(line, start) or _IN_BOLD.match(line, start):
+        loose = Label(found[1], line[found.end() :].strip(), line[: found.end()])
+        if loose.key in DETAILS or loose.key in CLAIM:
+            return loose
+    return label(line)

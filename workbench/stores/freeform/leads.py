@@ -1,0 +1,51 @@
+"""What may stand before an entry's text: an id, a date, a word such as "Rule:", in that order."""
+
+import re
+from typing import NamedTuple
+
+_PREFIX = r"(?:HYP|RULE|FACT|ANTI|LESSON|AP|[HRFKAL])"
+ID = rf"{_PREFIX}(?:-[A-Z]{{1,12}}-|-)?\d{{1,9}}[a-z]?"
+DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?(?:[ T]\d\d:\d\d(?::\d\d)?Z?)?"
+_WORD = r"(?i:hypothes(?:is|e)|rule|fact|anti-?pattern|lesson|memory|假设|规则)(?: #?\d{1,9})?"
+_STOP = r"(?:[:.)](?=\s|\*\*|$)|：| ?[—–]| -(?=\s))"
+_CLOSE = rf"(?:{_STOP}(?:\*\*)?|\*\*{_STOP}?)"
+_PIECES = [
+    re.compile(rf"(?:\*\*)?(?:{piece})[ \t]*")
+    for piece in (
+        rf"\[((?i:{ID}))\](?!\(){_CLOSE}?|({ID}){_CLOSE}|({_PREFIX}-\d{{2,9}})(?= )",
+        rf"[\[(]({DATE})[\])](?!\(){_CLOSE}?|({DATE})(?:{_CLOSE}|$)",
+        rf"({_WORD}){_CLOSE}",
+    )
+]
+
+
+class Lead(NamedTuple):
+    written: str = ""
+    id: str | None = None
+    date: str | None = None
+    word: str | None = None
+
+    @property
+    def opens_bold(self) -> bool:
+        """As in `**H1 — Claim**`, where the text closes what the lead opened."""
+        return self.written.count("**") % 2 == 1
+
+    def before(self, text: str) -> str:
+        """The lead, then `text`."""
+        if not self.opens_bold:
+            return self.written + text
+        if text.startswith("**"):
+            return self.written + text[2:]
+        return self.written.replace("**", "") + text
+
+
+def split_lead(line: str) -> tuple[Lead, str]:
+    """The lead of a line that has lost its bullet or `#`, and the text after it."""
+    end = 0
+    values = []
+    for piece in _PIECES:
+        found = piece.match(line, end)
+        values.append(found[found.lastindex or 0] if found else None)
+        end = found.end() if found else end
+    lead = Lead(line[:end], *values)
+    return lead, "**" * lead.opens_bold + line[end:]

@@ -1,0 +1,150 @@
+"""Which headings and bullets of a page are entries.
+
+Each heading is judged by its own section alone, so that a change to one entry never changes how
+another is read.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from workbench.stores.freeform.labels import CLAIM, DETAILS, entry_label
+from workbench.stores.freeform.leads import split_lead
+from workbench.stores.freeform.table import is_table
+from workbench.stores.markdown import Bullet, Heading, Page, is_placeholder, plain
+
+_ABOUT_THE_FILE = re.compile(
+    r"(?:entry |file )?(?:format|template)(?: for .*)?|legend|(?:table of )?contents|see also"
+    r"|related|references|how to (?:use|add)(?: this \w+| an? \w+| entries)?",
+    re.I,
+)
+_GROUP = re.compile(
+    r"(?:(?:active|open|current|confirmed|auto-applied|demoted|promoted|graduated|retired|archived"
+    r"|discarded|rejected|refuted|under investigation|hypotheses|rules|facts|anti-?patterns"
+    r"|lessons|learned|entries|knowledge) ?)+(?:\(.*\))?",
+    re.I,
+)
+# Text to be filled in: `<claim>`, `[Short title]`, `{name}`, `YYYY-MM-DD`, `HYP-XXX`.
+_BLANK = re.compile(r"<[^<>]*>$|\[[^\[\]]*\]$|\{[^{}]*\}$|\W*(?:YYYY-MM-DD|[A-Z]+-(?:XX+|NN+)\b)")
+_SENTENCE_WORDS = 5
+
+
+class Block(NamedTuple):
+    start: int
+    end: int
+    # 0 for a bullet.
+    level: int
+    # What stands before the lead on the first line: "- " or "## ".
+    marker: str
+    # The headings that it is under, outermost first.
+    sections: tuple[str, ...] = ()
+
+
+class Stretch(NamedTuple):
+    """The lines between a heading that is not an entry and the next heading."""
+
+    start: int
+    end: int
+    sections: tuple[str, ...]
+
+
+def blocks(page: Page, *, tables: bool = False) -> list[Block]:
+    found: list[Block] = []
+    for piece in pieces(page, tables=tables):
+        if isinstance(piece, Block):
+            found.append(piece)
+        else:
+            found += bullet_blocks(page, piece)
+    return found
+
+
+def bullet_blocks(page: Page, stretch: Stretch) -> Iterator[Block]:
+    for bullet in page.bullets(stretch.start, stretch.end):
+        if not is_stand_in(page, bullet):
+            yield Block(bullet.start, bullet.end, 0, bullet.marker, stretch.sections)
+
+
+def pieces(page: Page, *, tables: bool = False) -> Iterator[Block | Stretch]:
+    """The page cut into heading entries and the stretches that may hold other entries."""
+    headings = page.headings()
+    starts = [heading.start for heading in headings] + [len(page.lines)]
+    yield Stretch(0, starts[0], ())
+    above: list[Heading] = []
+    taken = 0
+    for position, heading in enumerate(headings):
+        if heading.start < taken:
+            continue
+        above = [outer for outer in above if outer.level < heading.level]
+        sections = tuple(outer.text for outer in above)
+        body_end = starts[position + 1]
+        child = headings[position + 1] if body_end < heading.end else None
+        if heading.level > 1 and _is_guidance(heading):
+            taken = heading.end
+        elif _is_entry(page, heading, body_end, child, tables):
+            taken = heading.end
+            end = page.trimmed(heading.start, heading.end)
+            yield Block(heading.start, end, heading.level, "#" * heading.level + " ", sections)
+        else:
+            above.append(heading)
+            yield Stretch(heading.start + 1, body_end, (*sections, heading.text))
+
+
+def is_stand_in(page: Page, bullet: Bullet) -> bool:
+    """Whether a bullet is a placeholder or a template."""
+    lead, text = split_lead(page.lines[bullet.start][len(bullet.marker) :].strip())
+    if lead.id or lead.word:
+        return False
+    alone = bullet.end == bullet.start + 1
+    return bool(_BLANK.match(text)) or (alone and is_placeholder(text))
+
+
+def _is_guidance(heading: Heading) -> bool:
+    return bool(_ABOUT_THE_FILE.fullmatch(_name(heading)) or _BLANK.match(heading.text))
+
+
+def _name(heading: Heading) -> str:
+    return plain(heading.text[:200]).rstrip(":：")
+
+
+def _is_entry(page: Page, heading: Heading, end: int, child: Heading | None, tables: bool) -> bool:
+    lead, text = split_lead(heading.text)
+    if lead.id or (lead.word and text and heading.level > 1):
+        return True
+    if heading.level == 1:
+        return False
+    bullets = list(page.bullets(heading.start + 1, end))
+    leads = (split_lead(page.lines[b.start][len(b.marker) :])[0] for b in bullets)
+    if any(found.id for found in leads) or (child and split_lead(child.text)[0].id):
+        return False
+    inside = {index for bullet in bullets for index in range(bullet.start, bullet.end)}
+    prose = [
+        index
+        for index in range(heading.start + 1, end)
+        if index not in inside and page.roles[index] in ("text", "code")
+    ]
+    if _has_details(page, bullets, prose):
+        return True
+    if _GROUP.fullmatch(_name(heading)):
+        return False
+    if child:
+        return _name(child).casefold() in DETAILS | CLAIM
+    if tables and any(is_table(page, index) for index in prose):
+        return False
+    if bullets:
+        return bool(lead.date and text) or (bool(prose) and _reads_as_sentence(text))
+    said = page.text(prose)
+    return bool(prose) and not is_placeholder(said) and not said.endswith((":", "："))
+
+
+def _has_details(page: Page, bullets: list[Bullet], prose: list[int]) -> bool:
+    def keys(indexes: Iterator[int]) -> set[str]:
+        return {found.key for i in indexes if (found := entry_label(page.lines[i]))}
+
+    # A bullet that opens with "Rule:" is an entry itself; such a paragraph is part of one.
+    in_prose = keys(index for index in prose if not page.hidden(index))
+    return bool(in_prose & (DETAILS | CLAIM) or keys(b.start for b in bullets) & DETAILS)
+
+
+def _reads_as_sentence(text: str) -> bool:
+    words = re.sub(r"\([^()]*\)", "", text).split()
+    return len(words) + len(re.findall("[\u3040-\u9fff]", text)) // 2 >= _SENTENCE_WORDS

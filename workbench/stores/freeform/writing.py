@@ -1,0 +1,152 @@
+"""Write an entry so that it reads back as given, and put it in its place."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from workbench.model.entry import Entry
+from workbench.model.errors import Refusal
+from workbench.model.plan import Append, Edit, Insert, Replace
+from workbench.model.times import today
+from workbench.stores.base import Files
+from workbench.stores.freeform.anatomy import (
+    HEADING_LENGTH,
+    Anatomy,
+    IsDetail,
+    dissect,
+    heading_for,
+)
+from workbench.stores.freeform.leads import Lead, split_lead
+from workbench.stores.freeform.outline import Block, Stretch, blocks, is_stand_in, pieces
+from workbench.stores.markdown import Page, escape, hanging, split_escaped, tidy
+
+
+def required(text: str) -> str:
+    if not tidy(text):
+        raise Refusal("The text is empty", "Write what should be remembered")
+    return tidy(text)
+
+
+def written(text: str, opener: str, lead: Lead, details: str, word: str, rule: IsDetail) -> str:
+    """The plainest lines that read back as one entry with this text.
+
+    Failing all else the lead gains `word`, after which nothing is taken for an id or a date.
+    """
+    text = required(text)
+    worded = lead if lead.word else Lead(f"{lead.before('')}{word}: ")
+    spell = _under_heading if opener.startswith("#") else _in_bullet
+    for before in (lead, worded):
+        for lines in spell(text, opener, before):
+            if _reads_back(lines + details, text, lead.id, rule):
+                return lines + details
+    raise Refusal("This text can't be kept as one Markdown entry", "Reword its first line")
+
+
+def _in_bullet(text: str, opener: str, lead: Lead) -> Iterator[str]:
+    for first, *rest in (text.split("\n"), split_escaped(text, labels=True)):
+        yield f"{opener}{lead.before(first)}\n{hanging(rest, opener)}"
+
+
+def _under_heading(text: str, opener: str, lead: Lead) -> Iterator[str]:
+    if len(text.partition("\n")[0]) <= HEADING_LENGTH * 2:
+        for first, *rest in (text.split("\n"), split_escaped(text, labels=True)):
+            yield "\n".join([opener + lead.before(first), *rest, ""])
+    for body in (text, escape(text, labels=True, bullets=True)):
+        yield f"{opener}{lead.before(heading_for(text))}\n\n{body}\n"
+
+
+def _reads_back(lines: str, text: str, entry_id: str | None, rule: IsDetail) -> bool:
+    page = Page(f"{'#' if lines.startswith('#') else '##'} Topic\n{lines}")
+    found = blocks(page)
+    if page.problems or [(b.start, b.end) for b in found] != [(1, len(page.lines))]:
+        return False
+    read = dissect(page, found[0], rule)
+    return (read.text, read.lead.id) == (text, entry_id)
+
+
+def reworded(old: Anatomy, text: str, word: str, rule: IsDetail) -> str:
+    """An entry's lines with another text, and its lead, details and comments as they were."""
+    prose = set(old.prose)
+    kept = [i for i in range(old.block.start + 1, old.block.end) if i not in prose]
+    details = "".join(old.page.lines[index] for index in kept).rstrip()
+    return written(text, old.block.marker, old.lead, details and details + "\n", word, rule)
+
+
+def next_opener(opener: str) -> str:
+    """The marker of the bullet that follows this one."""
+    return re.sub(r"\d+", lambda number: str(int(number[0]) + 1), opener)
+
+
+def next_lead(sample: Lead, word: str) -> Lead:
+    """A lead like `sample` for an entry written today. The caller renews its id."""
+    lead = sample.written
+    if sample.date:
+        lead = lead.replace(sample.date, today())
+    if sample.word:
+        name, _, number = sample.word.partition(" ")
+        name = name if name[:4].casefold() == word[:4].casefold() or not name.isascii() else word
+        lead = lead.replace(sample.word, f"{name} {next_opener(number)}".strip())
+    if lead and not lead.endswith((" ", "：")):
+        lead += " " if lead.endswith((":", "]", "*")) else " — "
+    return split_lead(lead)[0]
+
+
+def after_block(page: Page, block: Block, lines: str, found: Sequence[Block]) -> Edit:
+    """Put `lines` below an entry, spaced as the file's entries are."""
+    if block.level or lines.startswith("#"):
+        ruled = len(found) > 1 and "break" in page.roles[found[-2].end : found[-1].start]
+        return below(page, block.end, ("\n---\n\n" if ruled else "\n") + lines)
+    previous = next((b for b in reversed(found) if b.start < block.start), None)
+    if previous and previous.sections == block.sections:
+        spaced = previous.end < block.start
+    else:
+        spaced = block.end - block.start > 1 and page.roles[block.start - 1] == "blank"
+    return below(page, block.end, "\n" * spaced + lines)
+
+
+def in_section(page: Page, section: str, lines: str) -> Edit:
+    """Put `lines` last under the heading `section`, which is added if the page lacks it."""
+    found = blocks(page)
+    for block in reversed(found):
+        if section_of(block) == section and bool(block.level) == lines.startswith("#"):
+            return after_block(page, block, lines, found)
+    for piece in reversed(list(pieces(page))):
+        if isinstance(piece, Stretch) and section_of(piece) == section:
+            return _in_stretch(page, piece, lines)
+    for heading in page.headings():
+        if heading.text == section:
+            return _in_stretch(page, Stretch(heading.start + 1, heading.end, ()), lines)
+    heading_line = f"## {section}\n\n" if section and not lines.startswith("## ") else ""
+    return Append(page.path, heading_line + lines, gap=True)
+
+
+def section_of(piece: Block | Stretch) -> str:
+    return piece.sections[-1] if piece.sections else ""
+
+
+def _in_stretch(page: Page, stretch: Stretch, lines: str) -> Edit:
+    for bullet in page.bullets(stretch.start, stretch.end):
+        if bullet.end == bullet.start + 1 and is_stand_in(page, bullet):
+            return Replace(page.path, page.lines[bullet.start], lines, bullet.start + 1)
+    end = stretch.end
+    while end > stretch.start and page.roles[end - 1] in ("blank", "break"):
+        end -= 1
+    if end == 0:
+        return Append(page.path, lines, gap=True)
+    return below(page, end, "\n" + lines)
+
+
+def below(page: Page, end: int, lines: str) -> Edit:
+    """Put `lines` before the line `end`."""
+    if end == len(page.lines):
+        return Append(page.path, lines.lstrip("\n"), gap=lines.startswith("\n"))
+    # A few lines, so that the place is still found when the file has shifted.
+    start = max(0, end - 3)
+    return Insert(page.path, page.raw(start, end), lines, start + 1)
+
+
+def removal(files: Files, entry: Entry) -> Replace:
+    """Take an entry out, with the horizontal rule that closes it."""
+    closers = ("\n---\n", "---\n") if entry.raw.startswith("#") else ()
+    text = files.read(entry.path) or "" if closers else ""
+    span = next((entry.raw + c for c in closers if entry.raw + c in text), entry.raw)
+    return Replace(entry.path, span, "", entry.line)
