@@ -1,0 +1,109 @@
+"""Our own archive, for entries whose owner has none: one versioned JSON object a line."""
+
+import os
+import re
+from collections.abc import Sequence
+from typing import cast
+
+from workbench.model.entry import KINDS, Entry, Kind
+from workbench.model.errors import Problem, Refusal
+from workbench.model.plan import Append, Edit, Replace
+from workbench.model.source import Mount
+from workbench.model.text import one_line
+from workbench.model.times import iso, now
+from workbench.stores.base import Document, Files, Outcome, Parsed, Store
+from workbench.stores.catalog import store_named
+from workbench.stores.json_rows import Row, dump, read_rows
+from workbench.stores.structured import load_json
+
+VERSION = 1
+PRIVATE = Mount("private")
+PRIVATE_NAME = "archived.jsonl"
+
+_REQUIRED = ("id", "kind", "store", "path", "ref", "title", "text", "raw")
+_LOCAL_RULES = re.compile(r"rules/(?:[^./\\\0][^/\\\0]*/)*[^./\\\0][^/\\\0]*\.local\.md")
+
+
+class AtticStore(Store):
+    name = "attic"
+    line_based = True
+
+    def parse(self, document: Document) -> Parsed:
+        entries: list[Entry] = []
+        problems: list[Problem] = []
+        for number, raw, row in read_rows(document.path, document.text, problems):
+            if row.get("version") != VERSION:
+                cause, remedy = f"This row is not of version {VERSION}", "Upgrade workbench"
+            elif row.get("kind") not in KINDS or not all(_says(row, key) for key in _REQUIRED):
+                cause, remedy = "This row is incomplete", f"It needs {', '.join(_REQUIRED)}"
+            else:
+                entries.append(_entry(row, document.path, number, raw))
+                continue
+            problems.append(Problem(document.path, number, cause, remedy))
+        return Parsed(entries, problems)
+
+    def scope(self, path: str) -> str:
+        return ""
+
+    def restore(self, files: Files, entry: Entry) -> Outcome:
+        row = load_json(entry.raw, entry.path)
+        path, leaving = row["path"], Replace(entry.path, entry.raw, "", entry.line)
+        if files.absolute(entry.path) == files.private(PRIVATE_NAME):
+            from workbench.stores.profile import put_back
+
+            back = put_back(files, path, row["text"], dict(entry.fields))
+            return Outcome([*back.edits, leaving], row["ref"], back.warnings)
+        # Anyone can commit to a repository's attic, so its rows can't choose just any file.
+        if not _LOCAL_RULES.fullmatch(path):
+            cause = f"This row names {one_line(path, 80)}, which is not a rules/**/*.local.md file"
+            raise Refusal(cause, "Copy its text there by hand if you trust it")
+        ref = store_named("rules").ref(path, _says(row, "entry_id"), row["text"])
+        return Outcome([Append(path, row["raw"].rstrip("\n") + "\n", gap=True), leaving], ref)
+
+
+def put_away(
+    attic_path: str, entry: Entry, reason: str, removal: Sequence[Edit] | None = None
+) -> Outcome:
+    """Move `entry` to an attic. `removal` is for an entry that takes more than its lines with it.
+
+    The private attic has an absolute path, and so must the entries that go there.
+    """
+    row = {
+        "version": VERSION,
+        "id": f"archived-{os.urandom(4).hex()}",
+        "archived": now().isoformat(timespec="seconds"),
+        "reason": reason,
+        "ref": Mount(entry.mount).ref(entry.ref),
+        "entry_id": entry.id,
+        "fields": dict(entry.fields),
+    } | {key: getattr(entry, key) for key in ("kind", "store", "path", "created", "title", "text")}
+    if removal is None:
+        removal = [Replace(entry.path, entry.raw, "", entry.line)]
+    ref = PRIVATE.ref(str(row["id"])) if os.path.isabs(attic_path) else str(row["id"])
+    return Outcome([Append(attic_path, dump(row | {"raw": entry.raw}) + "\n"), *removal], ref)
+
+
+def _says(row: Row, key: str) -> str | None:
+    value = row.get(key)
+    return value if isinstance(value, str) and value.strip() else None
+
+
+def _entry(row: Row, path: str, line: int, raw: str) -> Entry:
+    own = row["fields"] if isinstance(row.get("fields"), dict) else {}
+    story = {"From": row["path"], "Archived": row.get("archived"), "Reason": row.get("reason")}
+    return Entry(
+        cast(Kind, row["kind"]),
+        one_line(row["title"]),
+        row["text"],
+        "attic",
+        path,
+        line,
+        raw,
+        id=one_line(row["id"]),
+        status="archived",
+        created=iso(row.get("created")),
+        fields=tuple((k, v) for k, v in (own | story).items() if v and isinstance(v, str)),
+    )
+
+
+STORE = AtticStore()
