@@ -1,6 +1,7 @@
 """Terms to a Tantivy query over the fields of `fulltext`. Users' text never meets its parser."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -132,14 +133,17 @@ class Compiler:
         for distance in (1, 2) if len(word) >= _SHORTEST_DOUBLE_TYPO else (1,):
             # A fuzzy query finds documents but doesn't say by which word, nor rank them.
             near = Query.fuzzy_term_query(self._schema, SPELLINGS, word, distance)
-            if hits := self._searcher.search(near, 8, count=False).hits:
-                from difflib import get_close_matches
-
+            if hits := self._searcher.search(near, 16, count=False).hits:
                 text = "\n".join(self._text_of(address) for _, address in hits)
                 seen = {tokens.spelling(w) for ws in tokens.words_and_wholes(text) for w in ws}
-                alike = [w for w in seen if abs(len(w) - len(word)) <= distance]
-                return next(iter(get_close_matches(word, alike, 1)), None)
+                alike = sorted(other for other in seen if _within_edits(word, other, distance))
+                return max(alike, key=partial(self._likelihood, word), default=None)
         return None
+
+    def _likelihood(self, typed: str, meant: str) -> tuple[bool, bool, int]:
+        """Swapped letters are the commonest slip, and the first letter is rarely the wrong one."""
+        swapped = sorted(typed) == sorted(meant)
+        return swapped, typed[0] == meant[0], self._searcher.doc_freq(SPELLINGS, meant)
 
     def _in_one_piece(self, parts: list[str]) -> list[Query]:
         """GitHub for github, and the other way round."""
@@ -207,6 +211,18 @@ def _pieces_of_sentence(parts: list[str]) -> list[str]:
     pieces = [a + b for a, b in pairwise(parts) if tokens.is_dense(a) and tokens.is_dense(b)]
     pieces += [p for p in parts if not tokens.is_dense(p) and p.isalnum()]
     return list(dict.fromkeys(pieces))[:MOST_TERMS]
+
+
+def _within_edits(one: str, other: str, edits: int) -> bool:
+    """An edit adds, drops or changes a letter, or swaps two."""
+    if not edits or one == other or abs(len(one) - len(other)) > edits:
+        return one == other
+    while one[:1] == other[:1]:
+        one, other = one[1:], other[1:]
+    rests = [(one[1:], other), (one, other[1:]), (one[1:], other[1:])]
+    if one[:2] == other[1::-1]:
+        rests.append((one[2:], other[2:]))
+    return any(_within_edits(*rest, edits - 1) for rest in rests)
 
 
 def _escaped(term: str) -> str:

@@ -1,0 +1,168 @@
+"""Filters on entries, typed (`kind:rule`) or given as a `Filter`, as Tantivy queries."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import UTC, date, datetime, timedelta
+
+from tantivy import Query
+
+from workbench.model import categories, times
+from workbench.model.entry import KINDS
+from workbench.model.filters import Filter
+from workbench.search import records
+from workbench.search.compiler import all_of, any_of, without
+from workbench.search.fulltext import as_term
+from workbench.search.layout import SLOT_BITS
+from workbench.search.query import Condition
+from workbench.search.records import ARCHIVED, KEYS, LIVE, term
+from workbench.search.snapshot import Snapshot
+
+FILTERS = ("kind", "category", "tag", "domain", "phase", "lens", "store", "is", "before", "after")
+_FLAGS = ("pinned", "personal", "doubted")
+_STATUSES = ("active", "archived", "ready", "snoozed", "promoted", "superseded", "stale")
+_DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}
+_DATE_EXAMPLES = ("today", "yesterday", "7d", "30d", "1y")
+_KIND_SPELLINGS = {"hypotheses": "hypothesis", "memories": "memory"}
+
+
+class Conditions:
+    def __init__(self, snapshot: Snapshot, stale: Sequence[str] = ()) -> None:
+        self._searcher, self._stale = snapshot.searcher, stale
+        self.today = times.today()
+
+    def query(self, where: Filter, typed: Sequence[Condition], notes: list[str]) -> Query:
+        """The entries that pass. What isn't understood passes none, and gets a note."""
+        wanted, unwanted = self._given(where)
+        alternatives: dict[object, list[Query]] = defaultdict(list)
+        archived = where.archived
+        for condition in typed:
+            values = self._meant(condition)
+            if not values and condition.unfinished:
+                continue
+            query = any_of(self._understood(condition.name, v, notes) for v in values or [""])
+            if condition.negated:
+                unwanted.append(query)
+                continue
+            # An entry has one kind, so two are alternatives. It can have two tags.
+            several = condition.name in ("tag", "before", "after") or set(values) & set(_FLAGS)
+            alternatives[condition if several else condition.name].append(query)
+            if condition.name == "is" and "archived" in values:
+                archived = None
+        wanted += map(any_of, alternatives.values())
+        if "archived" in where.statuses and archived is False:
+            archived = None
+        keys = [LIVE, ARCHIVED] if archived is None else [ARCHIVED if archived else LIVE]
+        if self._stale:
+            unwanted.append(records.any_term(f"path:{path}" for path in self._stale))
+        return without(all_of([any_of(map(term, keys)), *wanted]), unwanted)
+
+    def snoozed(self) -> Query:
+        days = [day for day, _ in self.tally("until") if day > self.today]
+        return records.any_term(f"until:{day}" for day in days) if days else Query.empty_query()
+
+    def tally(
+        self, name: str, among: Query | None = None, start: str = ""
+    ) -> list[tuple[str, int]]:
+        """A key's values with their counts, which without `among` include deleted entries."""
+        found = self._searcher.terms_with_prefix(KEYS, as_term(f"{name}:{start}"), among)
+        return [(key[len(name) + 1 :], count) for key, count in found if count]
+
+    def values(self, name: str, start: str) -> list[str]:
+        """What could follow `name:`, the most used first."""
+        fixed = {"kind": KINDS, "is": (*_STATUSES, *_FLAGS)}
+        fixed |= dict.fromkeys(("before", "after"), _DATE_EXAMPLES)
+        if name in fixed:
+            return [value for value in fixed[name] if value.startswith(start)]
+        return [value for value, _ in self.tally(name, records.any_term([LIVE, ARCHIVED]), start)]
+
+    def _given(self, where: Filter) -> tuple[list[Query], list[Query]]:
+        wanted = [self._matching("tag", tag.casefold()) for tag in where.tags]
+        for name in ("category", "phase", "lens", "domain", "store"):
+            if (value := getattr(where, name)) is not None:
+                wanted.append(self._matching(name, str(value).casefold()))
+        if where.kinds:
+            wanted.append(any_of(term(f"kind:{kind}") for kind in where.kinds))
+        if where.statuses:
+            wanted.append(any_of(self._matching("is", status) for status in where.statuses))
+        if where.path is not None:
+            wanted.append(term(f"path:{where.path}"))
+        unwanted: list[Query] = []
+        if where.personal is not None:
+            (wanted if where.personal else unwanted).append(term("is:personal"))
+        return wanted, unwanted
+
+    def _meant(self, condition: Condition) -> list[str]:
+        """The values of `kind:rule,fact`. One still being typed stands for all it could be."""
+        name = condition.name
+        values = [value.strip() for value in condition.value.casefold().split(",") if value.strip()]
+        if values and condition.unfinished:
+            if name in ("before", "after"):
+                return values if _day(values[-1]) else []
+            options = self.values(name, values[-1])
+            if options and values[-1] not in options:
+                values[-1:] = options[:64]
+        if name == "kind":
+            values = [value.replace("-", "") for value in values]
+            return [
+                v if v in KINDS else _KIND_SPELLINGS.get(v, v.removesuffix("s")) for v in values
+            ]
+        return values
+
+    def _understood(self, name: str, value: str, notes: list[str]) -> Query:
+        if name in ("before", "after"):
+            if day := _day(value):
+                return _dated(name, day)
+            notes.append(f"{name}: takes a date such as 2026-03-01, 2026-03 or 7d, not '{value}'")
+        elif not value:
+            notes.append(f"{name}: needs a value")
+        elif name in ("kind", "is") and value not in self.values(name, ""):
+            notes.append(f"{name}: takes {', '.join(self.values(name, ''))}, not '{value}'")
+        else:
+            return self._matching(name, value)
+        return Query.empty_query()
+
+    def _matching(self, name: str, value: str) -> Query:
+        if name == "is" and value not in _FLAGS:
+            snoozed = self.snoozed()
+            return snoozed if value == "snoozed" else without(term(f"status:{value}"), [snoozed])
+        if name == "category":
+            return any_of(_categories(value))
+        if name == "phase" and value.isdecimal():
+            value = value.lstrip("0") or "0"
+        return term(f"{name}:{value}")
+
+
+def _categories(name: str) -> Iterator[Query]:
+    """`name`, and what a store with the other vocabulary would have written for it."""
+    yield term(f"category:{name}")
+    if not categories.is_category(name):
+        return
+    for store, written in (
+        ("jsonl", categories.as_note_category(name)),
+        ("maestro", categories.as_insight_category(name)),
+    ):
+        # Both vocabularies have "pattern", so it stands for another name in one store only.
+        narrowed = [term(f"store:{store}")] * (written == "pattern")
+        yield all_of([term(f"category:{written}"), *narrowed])
+    for other in categories.INSIGHT_CATEGORIES:
+        if categories.as_note_category(other) == name != "pattern":
+            yield term(f"category:{other}")
+
+
+def _day(value: str) -> date | None:
+    value = {"today": "0d", "yesterday": "1d"}.get(value, value)
+    if ago := re.fullmatch(r"([0-9]{1,3})([dwmy])", value):
+        return date.fromisoformat(times.today()) - timedelta(int(ago[1]) * _DAYS[ago[2]])
+    if re.fullmatch(r"[0-9]{4}(-[0-9]{2})?", value):
+        value = f"{value}-01-01"[:10]
+    moment = times.parse_time(value)
+    return moment.date() if moment else None
+
+
+def _dated(name: str, day: date) -> Query:
+    """`after:` includes its day and `before:` doesn't. Neither takes an entry with no date."""
+    midnight = records.seconds(datetime(day.year, day.month, day.day, tzinfo=UTC)) << SLOT_BITS
+    if name == "after":
+        return records.between(records.NEWEST, midnight, (1 << 64) - 1)
+    return records.between(records.NEWEST, 1 << SLOT_BITS, max(midnight - 1, 1 << SLOT_BITS))

@@ -1,0 +1,188 @@
+"""The entries of a workspace, searchable. Threads and processes may share it."""
+
+import re
+from collections.abc import Callable
+from datetime import date, timedelta
+from typing import TypeVar
+
+from tantivy import Query
+
+from workbench.disk.site import Site
+from workbench.model.entry import Entry
+from workbench.model.errors import Problem
+from workbench.model.filters import Filter, Order
+from workbench.search import records
+from workbench.search.compiler import Compiled, Compiler, all_of, without
+from workbench.search.conditions import FILTERS, Conditions
+from workbench.search.hits import Hits, as_of, named_query
+from workbench.search.layout import line_of
+from workbench.search.likeness import NEAR_DUPLICATE, RELATED, most_alike
+from workbench.search.query import parse
+from workbench.search.shelf import Damaged, tantivy_failures
+from workbench.search.snapshot import Snapshot
+from workbench.search.upkeep import Progress, Refreshed, Upkeep
+
+__all__ = ["NEAR_DUPLICATE", "Hits", "Index", "Refreshed"]
+
+_LIVE, _ALL = Filter(), Filter(archived=None)
+_COUNTED_AS = {"domain": "Domain", "category": "Category", "week": "monday"}
+_COMPLETIONS = 20
+_LAST_FILTER = re.compile(r'(?<!\S)-?([A-Za-z]+(?::(?:"[^"]*|\S*))?)\Z')
+T = TypeVar("T")
+
+
+class Index:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._upkeep = Upkeep(site)
+
+    def refresh(self, progress: Progress | None = None, *, wait: bool = True) -> Refreshed:
+        """Make the index equal to the files. `progress` is given bytes done and bytes in all.
+
+        Other threads can query a long build as it goes. With `wait=False` nothing is parsed or
+        waited for: the files that have changed are reported, and queries leave their entries out.
+        """
+        return self._upkeep.refresh(progress) if wait else self._upkeep.glance()
+
+    def rebuild(self, progress: Progress | None = None) -> None:
+        self._upkeep.refresh(progress, afresh=True)
+
+    def search(
+        self,
+        text: str = "",
+        where: Filter = _LIVE,
+        *,
+        order: Order = "best",
+        exact: bool = False,
+        typing: bool = False,
+    ) -> Hits:
+        """`exact` takes all of `text` as a substring. `typing` takes its last word as a prefix."""
+
+        def ask(snapshot: Snapshot, conditions: Conditions) -> Hits:
+            passing, words = _compile(snapshot, conditions, text, where, exact, typing)
+            return Hits(snapshot, passing, words, order, conditions.today)
+
+        return self._asking(ask)
+
+    def get(self, ref: str) -> Entry | None:
+        return next((entry for entry in self._named(ref) if entry.ref == ref), None)
+
+    def with_id(self, entry_id: str) -> list[Entry]:
+        """In any case."""
+        found = [
+            e for e in self._named(entry_id) if e.id and e.id.casefold() == entry_id.casefold()
+        ]
+        return sorted(found, key=lambda entry: entry.ref)
+
+    def counts(self, by: str, text: str = "", where: Filter = _LIVE) -> dict[str, int]:
+        """Hits by kind, store, status, domain, category, path or week (the date of its Monday)."""
+
+        def ask(snapshot: Snapshot, conditions: Conditions) -> dict[str, int]:
+            passing, words = _compile(snapshot, conditions, text, where)
+            among = all_of([passing, *filter(None, [words.query])])
+            if by != "status":
+                return dict(conditions.tally(_COUNTED_AS.get(by, by), among))
+            snoozed = conditions.snoozed()
+            counts = dict(conditions.tally(by, without(among, [snoozed])))
+            asleep = snapshot.count(all_of([among, snoozed]))
+            return counts | ({"snoozed": asleep} if asleep else {})
+
+        counts = self._asking(ask)
+        if by == "week":
+            days = sorted((int(day), count) for day, count in counts.items())
+            return {str(date(1970, 1, 1) + timedelta(day)): count for day, count in days}
+        return counts
+
+    def related(self, entry: Entry, limit: int = 5) -> list[Entry]:
+        """Live entries of any store on the same subject."""
+        title = "" if entry.title.removesuffix("…") in entry.text else entry.title
+        alike = self.similar(" ".join([title, *entry.tags, entry.text]), limit=limit + 1)
+        return [e for e, likeness in alike if e.ref != entry.ref and likeness >= RELATED][:limit]
+
+    def similar(
+        self, text: str, where: Filter = _LIVE, limit: int = 5
+    ) -> list[tuple[Entry, float]]:
+        """The entries most like `text`, each with a likeness from 0 to 1."""
+
+        def ask(snapshot: Snapshot, conditions: Conditions) -> list[tuple[Entry, float]]:
+            alike = most_alike(snapshot, text, conditions.query(where, (), []), limit)
+            return [(as_of(conditions.today, entry), likeness) for entry, likeness in alike]
+
+        return self._asking(ask)
+
+    def complete(self, text: str) -> list[str]:
+        """`text` with the filter name or value that it ends in finished, in each possible way."""
+        if not (last := _LAST_FILTER.search(text)):
+            return []
+        head = text[: last.start(1)]
+        name, colon, start = last[1].casefold().partition(":")
+        if not colon:
+            return [f"{head}{known}:" for known in FILTERS if known.startswith(name)]
+        if name not in FILTERS:
+            return []
+        earlier, comma, start = start.removeprefix('"').rpartition(",")
+        values = self._asking(lambda _, conditions: conditions.values(name, start))
+        values = [earlier + comma + value for value in values if value != start][:_COMPLETIONS]
+        return [f'{head}{name}:"{v}"' if " " in v else f"{head}{name}:{v}" for v in values]
+
+    def problems(self) -> list[Problem]:
+        """What couldn't be found, read or parsed, by file and line."""
+        found = self._upkeep.discovery_problems
+        if found is None:
+            found = list(self._site.discover().problems)
+        return [*found, *self._asking(lambda snapshot, _: _problems(snapshot))]
+
+    def _named(self, name: str) -> list[Entry]:
+        def ask(snapshot: Snapshot, conditions: Conditions) -> list[Entry]:
+            found = snapshot.addresses(all_of([named_query(name), conditions.query(_ALL, (), [])]))
+            return [as_of(conditions.today, snapshot.entry(address)) for address in found]
+
+        return self._asking(ask)
+
+    def _asking(self, ask: Callable[[Snapshot, Conditions], T]) -> T:
+        """Damage that a refresh couldn't see, such as a changed schema, is met here."""
+
+        def attempt() -> T:
+            snapshot = self._upkeep.snapshot
+            return ask(snapshot, Conditions(snapshot, self._upkeep.stale))
+
+        try:
+            with tantivy_failures():
+                return attempt()
+        except Damaged:
+            self.rebuild()
+            return attempt()
+
+
+def _compile(
+    snapshot: Snapshot,
+    conditions: Conditions,
+    text: str,
+    where: Filter,
+    exact: bool = False,
+    typing: bool = False,
+) -> tuple[Query, Compiled]:
+    request, notes = parse(text, FILTERS, exact=exact, typing=typing), list[str]()
+    passing = conditions.query(where, request.conditions, notes)
+    compiler = Compiler(
+        records.SCHEMA,
+        snapshot.searcher,
+        lambda address: "\n".join(t for t, _ in records.searched_text(snapshot.entry(address))),
+    )
+    words = compiler.compile(request.terms)
+    return passing, words._replace(notes=(*notes, *words.notes))
+
+
+def _problems(snapshot: Snapshot) -> list[Problem]:
+    found = []
+    for path, (number, *_) in snapshot.catalog.files.items():
+        if number in snapshot.catalog.troubled:
+            manifest = snapshot.manifest(number)
+            for where, cause, remedy in manifest.problems:
+                line = line_of(manifest.layout, where) if manifest.by_line else where
+                found.append(Problem(path, line, cause, remedy))
+    if repeated := snapshot.addresses(records.term(records.REPEATED)):
+        from workbench.stores.identity import repeated_id
+
+        found += [repeated_id(snapshot.entry(address)) for address in repeated]
+    return sorted(found)

@@ -1,0 +1,74 @@
+"""Entries much like a text: the index finds candidates, and TF-IDF cosine ranks them."""
+
+import math
+from collections import Counter
+from itertools import pairwise
+
+from tantivy import Query
+
+from workbench.model.entry import Entry
+from workbench.search import records, tokens
+from workbench.search.compiler import all_of, any_of, unscored
+from workbench.search.fulltext import WORDS
+from workbench.search.snapshot import Snapshot
+
+# Words in common can't tell a paraphrase from its opposite, so this only ever leads to a warning.
+NEAR_DUPLICATE = 0.7
+RELATED = 0.1
+_COMPARED_CHARACTERS = 2000
+_QUERY_TERMS = 12
+_SPARE_CANDIDATES = 10
+
+
+def most_alike(
+    snapshot: Snapshot, text: str, among: Query, limit: int
+) -> list[tuple[Entry, float]]:
+    searcher = snapshot.searcher
+    frequencies: dict[str, int] = {}
+
+    def weights(text: str) -> dict[tuple[str, ...], float]:
+        found = {}
+        for feature, count in _features(text).items():
+            for stem in feature:
+                if stem not in frequencies:
+                    frequencies[stem] = searcher.doc_freq(WORDS, stem)
+            documents = min(frequencies[stem] for stem in feature)
+            rarity = 1 + math.log((2 + searcher.num_docs) / (2 + min(documents, searcher.num_docs)))
+            found[feature] = (1 + math.log(count)) * rarity
+        return found
+
+    wanted = weights(text)
+    indexed = [feature for feature in wanted if all(frequencies[stem] for stem in feature)]
+    telling = sorted(indexed, key=wanted.__getitem__, reverse=True)[:_QUERY_TERMS]
+    if not telling or limit < 1:
+        return []
+    query = all_of([any_of(map(_query, telling)), unscored(among)])
+    hits = searcher.search(query, limit + _SPARE_CANDIDATES, count=False).hits
+    entries = [snapshot.entry(address) for _, address in hits]
+    scored = [(entry, _cosine(wanted, weights(entry.text or entry.title))) for entry in entries]
+    return sorted(scored, key=lambda pair: -pair[1])[:limit]
+
+
+def _features(text: str) -> Counter[tuple[str, ...]]:
+    """Stems, and pairs of characters where there are no spaces."""
+    words = [w for w in tokens.words(text[:_COMPARED_CHARACTERS]) if w not in ",;:!?。、"]
+    dense = {word for word in set(words) if len(word) == 1 and tokens.is_dense(word)}
+    found: Counter[tuple[str, ...]] = Counter(
+        (tokens.stem(word),)
+        for word in words
+        if word not in dense and word not in tokens.STOP_WORDS
+    )
+    found.update(pair for pair in pairwise(words) if dense.issuperset(pair))
+    return found or Counter((tokens.stem(word),) for word in words)
+
+
+def _query(feature: tuple[str, ...]) -> Query:
+    if len(feature) == 1:
+        return Query.term_query(records.SCHEMA, WORDS, feature[0], "freq")
+    return Query.phrase_query(records.SCHEMA, WORDS, list(feature))
+
+
+def _cosine(one: dict[tuple[str, ...], float], other: dict[tuple[str, ...], float]) -> float:
+    shared = sum(weight * other.get(feature, 0.0) for feature, weight in one.items())
+    size = math.hypot(*one.values()) * math.hypot(*other.values())
+    return min(1.0, round(shared / size, 6)) if size else 0.0

@@ -1,0 +1,187 @@
+"""Read one file against what the index holds of it, parsing no more than has changed."""
+
+import io
+import marshal
+import os
+import zlib
+from collections.abc import Iterator, Sequence
+from hashlib import blake2b
+from typing import NamedTuple
+
+from workbench.disk.reading import decode, read_bytes
+from workbench.model import limits
+from workbench.model.entry import Entry
+from workbench.model.errors import BadFile
+from workbench.model.settings import Settings
+from workbench.model.source import Source
+from workbench.search import changes, layout, records
+from workbench.search.layout import FIRST_SLOT, GAP, SLOT_BITS, SLOTS
+from workbench.search.records import Record
+from workbench.search.snapshot import Manifest, Snapshot
+from workbench.stores.base import Document
+from workbench.stores.catalog import store_named
+
+_LINES_AT_ONCE = 500
+
+
+class Step(NamedTuple):
+    """Part of the way from a file's old records to its new ones. The index may commit after any."""
+
+    # A manifest with no blocks vouches for no line, so a killed run is taken up again.
+    manifest: Manifest
+    added: Sequence[Record] = ()
+    # Places.
+    removed: Sequence[int] = ()
+    bytes_parsed: int = 0
+
+
+class Scan:
+    def __init__(self, source: Source, number: int, settings: Settings) -> None:
+        self._source, self._number, self._settings = source, number, settings
+        self._store = store_named(source.store)
+        # Breaks ties between files the same way in every build.
+        self._first_slot = FIRST_SLOT + zlib.crc32(os.fsencode(source.local)) % 1024 * GAP
+
+    def steps(self, snapshot: Snapshot | None) -> Iterator[Step]:
+        """`snapshot` is None for a file that it doesn't hold."""
+        self._snapshot = snapshot
+        try:
+            if self._store.line_based:
+                yield from self._by_line(
+                    snapshot.manifest(self._number) if snapshot else Manifest()
+                )
+            else:
+                yield self._whole()
+        except BadFile as error:
+            removed = [self._place(slot) for slot, _ in self._held()]
+            problem = error.problem.line, error.problem.cause, error.problem.remedy
+            yield Step(Manifest(problems=[problem]), removed=removed)
+
+    def _whole(self) -> Step:
+        source = self._source
+        data = read_bytes(source.file, source.path, limits.DOCUMENT_BYTES) or b""
+        text = decode(data, source.path)
+        sidecar, beside, trouble = b"", "", []
+        if source.sidecar:
+            try:
+                sidecar = read_bytes(source.sidecar, source.sidecar, limits.DOCUMENT_BYTES) or b""
+                beside = decode(sidecar, source.sidecar)
+            except BadFile as error:
+                trouble.append((1, error.cause, error.remedy))
+        entries, problems = self._store.parse(Document(source.local, text, self._settings, beside))
+        entries = sorted(entries, key=lambda entry: entry.line)
+        placed = [self._placed(entry) for entry in entries]
+        # Marshal's later versions write equal values in more than one way.
+        digests = [_digest(marshal.dumps(records.plain(entry), 2)) for entry in placed]
+        old = self._held()
+        kept = layout.kept_slots(old, digests)
+        slots = self._slots(kept)
+        manifest = Manifest(
+            layout.joined((slot, e.line, 1) for slot, e in zip(slots, entries, strict=True)),
+            [changes.whole(data)],
+            [changes.whole(sidecar)],
+            trouble + [(p.line, p.cause, p.remedy) for p in problems],
+        )
+        added = [
+            self._record(entries[at], placed[at], slot, digests[at])
+            for at, slot in enumerate(slots)
+            if slot != kept[at]
+        ]
+        return Step(manifest, added, self._removed(old, kept, slots), len(data))
+
+    def _by_line(self, known: Manifest) -> Iterator[Step]:
+        before, data, after = self._region(known.blocks)
+        blocks = [*before, *changes.blocks_of(data), *after]
+        lines = io.BytesIO(data).readlines()
+        del data
+        top = 1 + sum(count for _, count, _ in before)
+        old_end = 1 + sum(block[1] for block in known.blocks[: len(known.blocks) - len(after)])
+        above = list(layout.cut(known.layout, 1, top))
+        below = list(layout.cut(known.layout, old_end, shift=top + len(lines) - old_end))
+        below = below if after else []
+        low = above[-1][0] + (above[-1][2] - 1) * GAP if above else -1
+        high = below[0][0] if below else SLOTS
+        old = self._held(low, high)
+        digests = list(map(_digest, lines))
+        kept = layout.kept_slots(old, digests)
+        slots = (
+            layout.filled(kept, low, high, self._first_slot) if known.blocks else self._slots(kept)
+        )
+        if slots is None:
+            yield from self._by_line(known._replace(blocks=()))
+            return
+        runs = layout.joined([*above, *((s, top + at, 1) for at, s in enumerate(slots)), *below])
+        removed = self._removed(old, kept, slots)
+        staying = {slot for slot, was in zip(slots, kept, strict=True) if slot == was}
+        problems = [p for p in known.problems if p[0] in staying or not low < p[0] < high]
+        partial = Manifest(runs, problems=problems, by_line=True)
+        new = [at for at, slot in enumerate(slots) if slot != kept[at]]
+        for start in range(0, len(new), _LINES_AT_ONCE):
+            some = [(slots[at], digests[at], lines[at]) for at in new[start:][:_LINES_AT_ONCE]]
+            added = self._parse_lines(some, problems)
+            yield Step(partial, added, removed, sum(len(line) for _, _, line in some))
+            removed = []
+        yield Step(partial._replace(blocks=blocks), removed=removed)
+
+    def _region(self, blocks: Sequence[changes.Block]) -> changes.Region:
+        file = self._source.file
+        try:
+            if blocks and os.path.isfile(file) and os.path.getsize(file) <= limits.FILE_BYTES:
+                with open(file, "rb") as stream:
+                    return changes.changed_region(stream, blocks)
+        except OSError:
+            pass  # `read_bytes` puts it into words.
+        return changes.Region((), read_bytes(file, self._source.path) or b"", ())
+
+    def _parse_lines(
+        self, lines: Sequence[tuple[int, int, bytes]], problems: list[tuple[int, str, str]]
+    ) -> list[Record]:
+        texts = []
+        for slot, _, line in lines:
+            try:
+                texts.append(decode(line, self._source.path))
+            except BadFile as error:
+                problems.append((slot, error.problem.cause, error.problem.remedy))
+                texts.append("\n")
+        parsed = self._store.parse(Document(self._source.local, "".join(texts), self._settings))
+        problems += [(lines[p.line - 1][0], p.cause, p.remedy) for p in parsed.problems]
+        return [self._record(e, self._placed(e), *lines[e.line - 1][:2]) for e in parsed.entries]
+
+    def _held(self, low: int = -1, high: int = SLOTS) -> list[tuple[int, int]]:
+        return self._snapshot.digests(self._number, low, high) if self._snapshot else []
+
+    def _slots(self, kept: Sequence[int | None]) -> list[int]:
+        """For a whole file. With no room left at all, every entry is given a new one."""
+        slots = layout.filled(kept, -1, SLOTS, self._first_slot)
+        return slots if slots is not None else list(range(len(kept)))
+
+    def _removed(
+        self, old: Sequence[tuple[int, int]], kept: Sequence[int | None], slots: Sequence[int]
+    ) -> list[int]:
+        staying = {slot for slot, was in zip(slots, kept, strict=True) if slot == was}
+        return [self._place(slot) for slot, _ in old if slot not in staying]
+
+    def _ref_of(self, entry: Entry) -> str:
+        if hasattr(self._store, "ref_of"):
+            return str(self._store.ref_of(entry))
+        return self._store.ref(entry.path, entry.id, entry.text)
+
+    def _place(self, slot: int) -> int:
+        return self._number << SLOT_BITS | slot
+
+    def _placed(self, entry: Entry) -> Entry:
+        mount = self._source.mount
+        ref, path = mount.ref(self._ref_of(entry)), mount.base + entry.path
+        return entry._replace(ref=ref, path=path, mount=mount.name, base=mount.base, line=0)
+
+    def _record(self, entry: Entry, placed: Entry, slot: int, digest: int) -> Record:
+        claims: tuple[str, ...] = ()
+        for name in entry.supersedes:
+            # Named by its id in the same file, or by its ref.
+            refs = {self._ref_of(entry._replace(id=name)), name}
+            claims += tuple(map(self._source.mount.ref, sorted(refs)))
+        return Record(self._place(slot), digest, placed, self._store.revision_key(entry), claims)
+
+
+def _digest(data: bytes) -> int:
+    return int.from_bytes(blake2b(data, digest_size=8).digest())

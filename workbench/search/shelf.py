@@ -1,0 +1,216 @@
+"""A Tantivy index in a cache folder that several processes share, and that may be damaged."""
+
+import json
+import os
+import sys
+import threading
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import tantivy
+
+from workbench.disk.folders import make_private, write_private
+from workbench.search.fulltext import register_analyzers
+
+_LOCK = "lock"
+_WRITER_HEAP = 160_000_000
+# Tantivy starts merging at this many segments.
+_MERGES_FROM = 8
+
+
+class Damaged(Exception):
+    """The index can't be trusted. The cure is to wipe it."""
+
+
+@contextmanager
+def tantivy_failures() -> Iterator[None]:
+    """Raise `Damaged` for Tantivy's errors: ValueError, or a panic, whose class has no import."""
+    try:
+        yield
+    except BaseException as error:
+        if isinstance(error, ValueError) or type(error).__name__ == "PanicException":
+            raise Damaged(str(error)) from error
+        raise
+
+
+class Memo:
+    """What has been checked already, so that no process checks it twice. Losing it costs time."""
+
+    def __init__(self, file: str) -> None:
+        self._file = file
+
+    def read(self) -> set[str]:
+        try:
+            with open(self._file, encoding="ascii", errors="replace") as stream:
+                return set(stream.read().split())
+        except OSError:
+            return set()
+
+    def write(self, facts: set[str]) -> None:
+        with suppress(OSError):
+            write_private(self._file, "\n".join(facts).encode())
+
+
+class Shelf:
+    """Read with `searcher()`. Write inside `locked()`, with `writer()` or after `wipe()`."""
+
+    def __init__(self, folder: str, schema: tantivy.Schema) -> None:
+        self.folder, self.schema = folder, schema
+        self._memory: tantivy.Index | None = None
+        self._opened: tuple[object, tantivy.Searcher] | None = None
+        self._lock_file: int | None = None
+        self._intact = Memo(os.path.join(folder, "intact"))
+
+    @property
+    def in_memory(self) -> bool:
+        return self._memory is not None
+
+    def searcher(self) -> tantivy.Searcher | None:
+        """The latest commit, as the same object until there is another. None with no index.
+
+        Outside `locked()`, `Damaged` may only mean that another process is wiping or merging.
+        """
+        if self._memory is not None:
+            self._memory.reload()
+            return self._memory.searcher()
+        with tantivy_failures():
+            if (state := self._verified_state()) is None:
+                return None
+            opened = self._opened
+            if opened is None or opened[0] != state:
+                opened = self._opened = state, self._open().searcher()
+            return opened[1]
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Wait for other writers. Tantivy's own lock can't be waited on, nor cover a wipe."""
+        if self._memory is not None:
+            yield
+            return
+        make_private(self.folder)
+        descriptor = os.open(os.path.join(self.folder, _LOCK), os.O_RDWR | os.O_CREAT, 0o600)
+        try:
+            _wait_for(descriptor)
+            self._lock_file = descriptor
+            yield
+        finally:
+            os.close(descriptor)
+
+    def wipe(self) -> None:
+        """Start again with an empty index. Searchers that are open keep their view."""
+        if self._memory is not None:
+            self.move_to_memory()
+            return
+        # The list of segments goes first, so that a kill leaves no index rather than half of one.
+        for name in sorted(os.listdir(self.folder), key=lambda name: name != "meta.json"):
+            if name != _LOCK:
+                with suppress(FileNotFoundError):
+                    os.unlink(os.path.join(self.folder, name))
+        with tantivy_failures():
+            tantivy.Index(self.schema, self.folder)
+
+    def move_to_memory(self) -> None:
+        """Give up on the folder, for the life of this process."""
+        self._memory = _prepared(tantivy.Index(self.schema))
+
+    @contextmanager
+    def writer(self) -> Iterator[tantivy.IndexWriter]:
+        """What is not committed inside the block is dropped."""
+        with tantivy_failures():
+            # Opened afresh: an Index remembers which files exist, and others have written since.
+            index = self._memory or self._open()
+            writer = index.writer(_WRITER_HEAP, 1)
+        try:
+            yield writer
+        finally:
+            segments = self._segments()
+            if self._memory or self._lock_file is None or len(segments) < _MERGES_FROM:
+                self._finish(writer, None)
+            else:
+                # Nobody needs to wait for a merge but the next writer.
+                arguments = writer, os.dup(self._lock_file)
+                threading.Thread(target=self._finish, args=arguments, daemon=False).start()
+
+    def _finish(self, writer: tantivy.IndexWriter, lock: int | None) -> None:
+        # A merge that fails changes nothing, and damage is met again by the next reader.
+        with suppress(Damaged), tantivy_failures():
+            writer.wait_merging_threads()
+            if lock is not None:
+                self._verified_state()
+        if lock is not None:
+            os.close(lock)
+
+    def _open(self) -> tantivy.Index:
+        return _prepared(tantivy.Index.open(self.folder))
+
+    def _meta(self) -> bytes | None:
+        try:
+            with open(os.path.join(self.folder, "meta.json"), "rb") as stream:
+                return stream.read()
+        except OSError:
+            return None
+
+    def _segments(self) -> list[bytes]:
+        return (self._meta() or b"").split(b'"segment_id"')[1:]
+
+    def _verified_state(self) -> object:
+        """Tantivy writes a checksum into each file but reads none, so we do, once for each."""
+        if (meta := self._meta()) is None:
+            return None
+        try:
+            prefixes = {}
+            for segment in json.loads(meta)["segments"]:
+                deletes = segment["deletes"] or {}
+                prefixes[segment["segment_id"].replace("-", "")] = f".{deletes.get('opstamp')}.del"
+            files = {}
+            for file in os.scandir(self.folder):
+                deletions = prefixes.get(file.name.partition(".")[0])
+                if deletions and (file.name.endswith(deletions) or not file.name.endswith(".del")):
+                    status = file.stat()
+                    files[f"{file.name}:{status.st_size}:{status.st_ctime_ns}"] = file.path
+            if unchecked := files.keys() - self._intact.read():
+                for name in unchecked:
+                    _check_footer(files[name])
+                self._intact.write(set(files))
+        except (OSError, LookupError, TypeError, AttributeError) as error:
+            raise Damaged(str(error)) from error
+        return meta, set(files)
+
+
+def _prepared(index: tantivy.Index) -> tantivy.Index:
+    register_analyzers(index)
+    return index
+
+
+def _check_footer(file: str) -> None:
+    """A file ends with a JSON footer, the footer's length and a magic number."""
+    with open(file, "rb") as stream:
+        end = stream.seek(-8, os.SEEK_END)
+        length = int.from_bytes(stream.read(4), "little")
+        left = stream.seek(end - length)
+        expected, checksum = json.loads(stream.read(length))["crc"], 0
+        stream.seek(0)
+        while piece := stream.read(min(left, 1 << 18)):
+            checksum, left = zlib.crc32(piece, checksum), left - len(piece)
+    if checksum != expected:
+        raise Damaged(f"{file} fails its checksum")
+
+
+def _wait_for(descriptor: int) -> None:
+    """Take a lock that ends with the descriptor, and so with a killed process."""
+    if sys.platform == "win32":
+        import errno
+        import msvcrt
+
+        while True:
+            try:
+                msvcrt.locking(descriptor, msvcrt.LK_LOCK, 1)
+                return
+            except OSError as error:  # It gives up every ten seconds.
+                if error.errno != errno.EDEADLOCK:
+                    raise
+    else:
+        import fcntl
+
+        fcntl.flock(descriptor, fcntl.LOCK_EX)

@@ -1,0 +1,129 @@
+"""One commit of the index, with what it says of the files it was made from.
+
+That bookkeeping is stored as documents of the same commit, so no kill can part it from the entries.
+"""
+
+import marshal
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import tantivy
+
+from workbench.model.entry import Entry
+from workbench.search import fulltext, records
+from workbench.search.changes import Block
+from workbench.search.compiler import unscored
+from workbench.search.layout import SLOT_BITS, SLOTS, Run, line_of
+from workbench.search.records import Record
+from workbench.search.shelf import Damaged
+
+CATALOG, STAMPS = "catalog", "stamps"
+
+# A file's number, its store and mount, the signature it was read at (None while half read), and
+# whether that was fresh. A plain tuple, as thousands are loaded by every command.
+Known = tuple[int, str, int | None, bool]
+
+
+class Catalog(NamedTuple):
+    # Of the code and settings that parsed the files.
+    edition: str
+    # Changes whenever a query could notice.
+    generation: str
+    documents: int
+    # By `Source.path`.
+    files: dict[str, Known]
+    # The signature of the decision logs.
+    decisions: int | None
+    # The numbers of files with problems.
+    troubled: set[int]
+
+
+class Manifest(NamedTuple):
+    """What is kept for each file."""
+
+    layout: Sequence[Run] = ()
+    blocks: Sequence[Block] = ()
+    sidecar: Sequence[Block] = ()
+    # Where, cause and remedy. Where is a slot in a file that is read by line, else a line.
+    problems: Sequence[tuple[int, str, str]] = ()
+    by_line: bool = False
+
+
+def manifest_key(number: int) -> str:
+    return f"manifest:{number}"
+
+
+def note(key: str, value: object) -> tantivy.Document:
+    """A document of bookkeeping."""
+    made = tantivy.Document()
+    made.add_text(records.KEYS, key)
+    made.add_bytes(records.STORED, marshal.dumps(value))  # type: ignore[arg-type]
+    return made
+
+
+class Snapshot:
+    def __init__(self, searcher: tantivy.Searcher) -> None:
+        self.searcher = searcher
+        self._manifests: dict[int, Manifest] = {}
+        found = self.addresses(records.term(CATALOG))
+        self.catalog = Catalog("", "", 0, {}, None, set())
+        if found:
+            self.catalog = Catalog(*records.stored(searcher, found[0]))
+        if self.catalog.documents != self._count_records():
+            raise Damaged("The index has lost or gained entries")
+
+    @classmethod
+    def empty(cls) -> "Snapshot":
+        index = tantivy.Index(records.SCHEMA)
+        fulltext.register_analyzers(index)
+        return cls(index.searcher())
+
+    def _count_records(self) -> int:
+        notes = len(self.catalog.files) + 2 * bool(self.catalog.edition)
+        return self.searcher.num_docs - notes
+
+    def count(self, query: tantivy.Query) -> int:
+        return int(self.searcher.search(unscored(query), 1).count)  # type: ignore[attr-defined]
+
+    def addresses(self, query: tantivy.Query) -> list[tantivy.DocAddress]:
+        """Every match, in the order they are stored, which is the quickest to read them in."""
+        found = self.searcher.search(unscored(query), 16)
+        if (count := found.count) > 16:  # type: ignore[attr-defined]
+            found = self.searcher.search(unscored(query), count, count=False)
+        return [address for _, address in found.hits]
+
+    def records(self, query: tantivy.Query) -> Iterator[Record]:
+        for address in self.addresses(query):
+            yield records.as_record(records.stored(self.searcher, address))
+
+    def entry(self, address: tantivy.DocAddress) -> Entry:
+        values = records.stored(self.searcher, address)
+        place = records.place_of(values)
+        layout = self.manifest(place >> SLOT_BITS).layout
+        return records.as_entry(values, line_of(layout, place % SLOTS))
+
+    def digests(self, number: int, low: int, high: int) -> list[tuple[int, int]]:
+        """The slot and digest of a file's records between two slots, neither included."""
+        base = number << SLOT_BITS
+        if high - low < 2:
+            return []
+        found = self.addresses(records.between(records.PLACE, base + low + 1, base + high - 1))
+        places = self.searcher.fast_field_values(records.PLACE, found)
+        digests = self.searcher.fast_field_values(records.DIGEST, found)
+        return sorted(
+            (int(p or 0) - base, int(d or 0)) for p, d in zip(places, digests, strict=True)
+        )
+
+    def manifest(self, number: int) -> Manifest:
+        if number not in self._manifests:
+            self._manifests[number] = Manifest(*self._note(manifest_key(number)))
+        return self._manifests[number]
+
+    def stamps(self) -> dict[str, str]:
+        """`Ledger.stamps` as they were when the entries were annotated."""
+        return dict(self._note(STAMPS)) if self.catalog.edition else {}
+
+    def _note(self, key: str) -> Any:
+        if not (found := self.addresses(records.term(key))):
+            raise Damaged(f"The index has lost its {key}")
+        return records.stored(self.searcher, found[0])

@@ -1,0 +1,87 @@
+"""What the index has yet to take in. For unchanged files this costs one stat each."""
+
+import os
+import zlib
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from workbench.disk.site import Site
+from workbench.model.source import Source
+from workbench.search import changes
+from workbench.search.shelf import Memo
+from workbench.search.snapshot import Snapshot
+
+# The settings that a store's `parse` may look at.
+_PARSED_WITH = ("confirmations", "failures")
+
+
+class Backlog(NamedTuple):
+    edition: str
+    # The index was made by other code or settings, or not at all.
+    outdated: bool
+    sources: list[Source]
+    # Paths.
+    gone: list[str]
+    decisions: bool
+
+    def __bool__(self) -> bool:
+        return bool(self.outdated or self.sources or self.gone or self.decisions)
+
+
+def origin(source: Source) -> str:
+    return f"{source.mount.name}:{source.store}"
+
+
+def find_backlog(site: Site, sources: Sequence[Source], snapshot: Snapshot, memo: Memo) -> Backlog:
+    catalog = snapshot.catalog
+    edition = repr([_code_edition(), *(getattr(site.settings, name) for name in _PARSED_WITH)])
+    if edition != catalog.edition:
+        return Backlog(edition, True, list(sources), list(catalog.files), True)
+    gone, changed = dict(catalog.files), []
+    doubtful = []
+    for source in sources:
+        now = changes.signature(source.file, source.sidecar)
+        number, known_as, signature, fresh = gone.pop(source.path, (0, "", None, False))
+        if signature != now.value or known_as != origin(source):
+            changed.append(source)
+        elif fresh:
+            doubtful.append((source, number, now))
+    if doubtful:
+        changed += _rewritten_unseen(doubtful, snapshot, memo)
+    decisions = changes.signature(*site.decision_files).value != catalog.decisions
+    return Backlog(edition, False, changed, list(gone), decisions)
+
+
+def _rewritten_unseen(
+    doubtful: Sequence[tuple[Source, int, changes.Signature]], snapshot: Snapshot, memo: Memo
+) -> list[Source]:
+    """Files read within a clock tick of their last write are compared until that tick is over."""
+    before, vouched, changed = memo.read(), set(), []
+    for source, number, now in doubtful:
+        fact = f"{number}:{now.value}"
+        if fact not in before:
+            manifest = snapshot.manifest(number)
+            same = os.path.isfile(source.file) and changes.still_holds(source.file, manifest.blocks)
+            if not (same and changes.still_holds(source.sidecar, manifest.sidecar)):
+                changed.append(source)
+                continue
+        if not now.fresh:
+            vouched.add(fact)
+    if vouched - before:
+        memo.write(vouched)
+    return changed
+
+
+@cache
+def _code_edition() -> int:
+    """Changes with the code that fills the index, so no release has to remember to say so."""
+    package = os.path.dirname(os.path.dirname(__file__))
+    sizes = [
+        (name, os.path.getsize(os.path.join(folder, name)))
+        for part in ("model", "stores", "search")
+        for folder, _, names in os.walk(os.path.join(package, part))
+        for name in names
+        if name.endswith(".py")
+    ]
+    return zlib.crc32(repr(sorted(sizes)).encode())

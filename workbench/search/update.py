@@ -1,0 +1,152 @@
+"""Bring the index up to date, in commits that are each true of the files they vouch for."""
+
+import os
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+import tantivy
+
+from workbench.disk.site import Site
+from workbench.model.source import Source
+from workbench.search import changes, records
+from workbench.search.layout import SLOT_BITS, SLOTS
+from workbench.search.records import Record
+from workbench.search.relations import Relations
+from workbench.search.scanning import Scan
+from workbench.search.shelf import tantivy_failures
+from workbench.search.snapshot import CATALOG, STAMPS, Manifest, Snapshot, manifest_key, note
+from workbench.search.staleness import Backlog, origin
+
+Progress = Callable[[int, int], None]
+# A small first stage puts rows on screen. Large later ones leave few segments and little to merge.
+_FIRST_STAGE_BYTES = 256 * 1024
+_STAGE_BYTES = 8 * 1024**2
+
+
+class Update:
+    """`committed` is called after each commit, and returns the index as it then is."""
+
+    def __init__(
+        self,
+        site: Site,
+        snapshot: Snapshot,
+        writer: tantivy.IndexWriter,
+        committed: Callable[[], Snapshot],
+    ) -> None:
+        self._site, self._snapshot, self._writer = site, snapshot, writer
+        self._committed = committed
+        self._files = dict(snapshot.catalog.files)
+        self._troubled = set(snapshot.catalog.troubled)
+        self._added: list[Record] = []
+        self._removed: set[int] = set()
+        self._manifests: dict[int, Manifest | None] = {}
+        self._noticeable = not snapshot.catalog.edition
+        self._neighbours = 0
+
+    def run(self, backlog: Backlog, progress: Progress | None) -> None:
+        self._edition = backlog.edition
+        # Taken before the logs are read, so that a decision made meanwhile is met next time.
+        self._decisions = changes.signature(*self._site.decision_files).value
+        self._relations = Relations(self._site.ledger())
+        number = max((known[0] for known in self._files.values()), default=0)
+        for path in backlog.gone:
+            self._forget(path)
+        sizes = [_size(source) for source in backlog.sources]
+        total, done, unsaved = sum(sizes), 0, 0
+        stage = _FIRST_STAGE_BYTES if total > 4 * _FIRST_STAGE_BYTES else total + 1
+        for source, size in zip(backlog.sources, sizes, strict=True):
+            known = self._files.get(source.path)
+            if known and known[1] != origin(source):
+                self._forget(source.path)
+                known = None
+            number += known is None
+            file, end = known[0] if known else number, done + size
+            for parsed in self._read(source, file, indexed=known is not None):
+                done, unsaved = min(done + parsed, end), unsaved + parsed
+                # A stage never costs less than the neighbours it loads, which keeps a file of
+                # duplicates linear.
+                if unsaved >= stage and len(self._added) >= self._neighbours:
+                    self._commit()
+                    left = max(total - done, _STAGE_BYTES)
+                    stage, unsaved = left // round(left / _STAGE_BYTES) + 1, 0
+                if progress and parsed and done < total:
+                    progress(done, total)
+            done = end
+        self._commit()
+        if progress and total:
+            progress(total, total)
+
+    def _forget(self, path: str) -> None:
+        number = self._files.pop(path)[0]
+        held = self._snapshot.digests(number, -1, SLOTS)
+        self._removed.update(number << SLOT_BITS | slot for slot, _ in held)
+        self._manifests[number] = None
+        self._troubled.discard(number)
+        self._noticeable = True
+
+    def _read(self, source: Source, number: int, indexed: bool) -> Iterable[int]:
+        """Take in a file's steps, yielding the bytes that each one parsed."""
+        signature = changes.signature(source.file, source.sidecar)
+        before = self._snapshot.manifest(number) if indexed else Manifest()
+        scan = Scan(source, number, self._site.settings)
+        for manifest, added, removed, parsed in scan.steps(self._snapshot if indexed else None):
+            self._added += added
+            self._removed.update(removed)
+            self._manifests[number] = manifest
+            self._files[source.path] = number, origin(source), None, False
+            (self._troubled.add if manifest.problems else self._troubled.discard)(number)
+            if (manifest.layout, manifest.problems) != (before.layout, before.problems):
+                self._noticeable = True
+            yield parsed
+        self._files[source.path] = number, origin(source), *signature
+
+    def _commit(self) -> None:
+        snapshot, relations = self._snapshot, self._relations
+        with tantivy_failures():
+            gone = list(snapshot.records(_at(self._removed))) if self._removed else []
+            stamps = snapshot.stamps()
+            decided = relations.links_decided_since(stamps)
+            near = relations.neighbours(snapshot, [*self._added, *gone], self._removed, decided)
+        was = {record.place: record for record in near}
+        settled = [r for r in relations.settle([*near, *self._added]) if was.get(r.place) != r]
+        outdated = [*self._removed, *(r.place for r in settled if r.place in was)]
+        catalog = snapshot.catalog._replace(
+            edition=self._edition,
+            documents=snapshot.catalog.documents + len(self._added) - len(gone),
+            files=self._files,
+            decisions=self._decisions,
+            troubled=self._troubled,
+        )
+        if self._noticeable or settled or gone:
+            catalog = catalog._replace(generation=os.urandom(8).hex())
+        notes: dict[str, object] = {CATALOG: tuple(catalog)}
+        if stamps != relations.stamps or not snapshot.catalog.edition:
+            notes[STAMPS] = relations.stamps
+        for number, manifest in self._manifests.items():
+            notes[manifest_key(number)] = None if manifest is None else tuple(manifest)
+        self._write(outdated, settled, notes)
+        self._added, self._removed, self._manifests = [], set(), {}
+        self._neighbours = len(near)
+        self._snapshot = self._committed()
+
+    def _write(self, outdated: list[int], new: list[Record], notes: dict[str, object]) -> None:
+        with tantivy_failures():
+            if outdated:
+                self._writer.delete_documents_by_query(_at(outdated))
+            self._writer.delete_documents_by_query(records.any_term(notes))
+            for record in new:
+                self._writer.add_document(records.document(record))
+            for key, value in notes.items():
+                if value is not None:
+                    self._writer.add_document(note(key, value))
+            self._writer.commit()
+
+
+def _at(places: Iterable[int]) -> tantivy.Query:
+    return tantivy.Query.term_set_query(records.SCHEMA, records.PLACE, list(places))
+
+
+def _size(source: Source) -> int:
+    with suppress(OSError):
+        return os.path.getsize(source.file)
+    return 0

@@ -1,0 +1,119 @@
+"""Keep a snapshot that is equal to the files, whatever has happened to the cache."""
+
+import os
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+from workbench.disk.site import Site
+from workbench.model.errors import Problem
+from workbench.search.records import SCHEMA
+from workbench.search.shelf import Damaged, Memo, Shelf, tantivy_failures
+from workbench.search.snapshot import Snapshot
+from workbench.search.staleness import Backlog, find_backlog
+
+VERSION = 1
+Progress = Callable[[int, int], None]
+
+
+class Refreshed(NamedTuple):
+    # Queries may now answer differently, by this process's work or another's.
+    changed: bool = False
+    # A damaged index was made again. Not set by a first build.
+    rebuilt: bool = False
+    # Paths that the index is behind on, which only a refresh that doesn't wait leaves.
+    stale: tuple[str, ...] = ()
+
+
+class Upkeep:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        folder = os.path.join(site.own.cache, f"entries-{VERSION}")
+        self._shelf = Shelf(folder, SCHEMA)
+        self._memo = Memo(os.path.join(folder, "compared"))
+        self._refreshing = threading.RLock()
+        self._snapshot: Snapshot | None = None
+        self._reported: object = None
+        self.stale: tuple[str, ...] = ()
+        self.discovery_problems: list[Problem] | None = None
+
+    @property
+    def snapshot(self) -> Snapshot:
+        """As of the last refresh or stage of one. Before any, whatever the cache holds."""
+        return self._snapshot or self._load_or_empty()
+
+    def refresh(self, progress: Progress | None, *, afresh: bool = False) -> Refreshed:
+        with self._refreshing:
+            current = False
+            with suppress(Damaged):  # Looked at again under the lock, where no writer interferes.
+                current = not afresh and not self._backlog(self._load())
+            rebuilt = not current and self._write(progress, afresh)
+            return self._report(rebuilt, ())
+
+    def glance(self) -> Refreshed:
+        """Find what is stale, without parsing or waiting."""
+        try:
+            backlog = self._backlog(self._load())
+        except Damaged:
+            self._snapshot = Snapshot.empty()
+            backlog = self._backlog(self._snapshot)
+        stale = [*(source.path for source in backlog.sources), *backlog.gone]
+        if backlog.decisions and not backlog.outdated:
+            stale += filter(os.path.exists, self._site.decision_files)
+        return self._report(False, tuple(dict.fromkeys(stale)))
+
+    def _report(self, rebuilt: bool, stale: tuple[str, ...]) -> Refreshed:
+        self.stale = stale
+        state = self.snapshot.catalog.generation, stale, self.discovery_problems
+        changed, self._reported = state != self._reported, state
+        return Refreshed(changed, rebuilt, stale)
+
+    def _write(self, progress: Progress | None, afresh: bool) -> bool:
+        """Update; failing that rebuild; failing that, as on a full disk, build in memory."""
+        damaged = False
+        try:
+            with self._shelf.locked():
+                try:
+                    self._update(progress, afresh)
+                except Damaged:
+                    damaged = True
+                    self._update(progress, afresh=True)
+        except (OSError, Damaged):
+            if self._shelf.in_memory:
+                raise
+            self._shelf.move_to_memory()
+            self._update(progress, afresh=True)
+            return False
+        return damaged
+
+    def _update(self, progress: Progress | None, afresh: bool) -> None:
+        snapshot = Snapshot.empty() if afresh else self._load()
+        if not (backlog := self._backlog(snapshot)):
+            return
+        from workbench.search.update import Update
+
+        if backlog.outdated:
+            self._shelf.wipe()
+            snapshot, backlog = Snapshot.empty(), backlog._replace(gone=[])
+        with self._shelf.writer() as writer:
+            Update(self._site, snapshot, writer, self._load).run(backlog, progress)
+
+    def _backlog(self, snapshot: Snapshot) -> Backlog:
+        found = self._site.discover()
+        self.discovery_problems = list(found.problems)
+        with tantivy_failures():
+            return find_backlog(self._site, found.sources, snapshot, self._memo)
+
+    def _load(self) -> Snapshot:
+        searcher, snapshot = self._shelf.searcher(), self._snapshot
+        if snapshot is None or snapshot.searcher is not searcher:
+            with tantivy_failures():
+                snapshot = self._snapshot = Snapshot(searcher) if searcher else Snapshot.empty()
+        return snapshot
+
+    def _load_or_empty(self) -> Snapshot:
+        try:
+            return self._load()
+        except Damaged:
+            return Snapshot.empty()

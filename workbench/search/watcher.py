@@ -1,0 +1,94 @@
+"""Say when to look at the files again. What changed is for `Index.refresh` to find."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, suppress
+from typing import NamedTuple
+
+from workbench.disk.site import Site
+
+# Events are collected until a step passes without one. Shorter steps cost CPU while idle.
+_STEP_MS = 20
+_DEBOUNCE_MS = 100
+_FIRST_LOOK_MS = 200
+# For what no event reports: a network disk, or a store in a folder that held none.
+RESCAN_SECONDS = 30.0
+_POLL_SECONDS = 1.0
+_OUR_SUFFIXES = (".md", ".jsonl", ".json", ".toml", ".yaml", ".yml")
+
+
+class _Watched(NamedTuple):
+    # With their inodes, since a watch stays on a folder that has been replaced.
+    folders: dict[str, int]
+    extra: frozenset[str]
+    files: frozenset[str]
+
+
+def watch(
+    site: Site, stop: threading.Event, extra: Callable[[], Iterable[str]] = tuple
+) -> Iterator[None]:
+    """Yield after each burst of changes in the stores' folders, or in those that `extra` gives."""
+    while not stop.is_set():
+        try:
+            yield from _until_folders_change(site, stop, extra)
+        except (OSError, RuntimeError, UnicodeError):
+            # A folder went as we came to it, the system is out of watches, or a name isn't text.
+            yield
+            stop.wait(_POLL_SECONDS)
+
+
+def _until_folders_change(
+    site: Site, stop: threading.Event, extra: Callable[[], Iterable[str]]
+) -> Iterator[None]:
+    import watchfiles
+
+    watched = _find(site, extra)
+    batches = watchfiles.watch(
+        *watched.folders,
+        watch_filter=None,
+        debounce=_DEBOUNCE_MS,
+        step=_STEP_MS,
+        stop_event=stop,
+        rust_timeout=_FIRST_LOOK_MS,
+        yield_on_timeout=True,
+        recursive=False,
+        ignore_permission_denied=True,
+    )
+    due = 0.0  # At once, for whatever happened before the watches were in place.
+    with closing(batches):
+        for batch in batches:
+            paths = {path for _, path in batch}
+            if time.monotonic() < due and not any(_matters(path, watched) for path in paths):
+                continue
+            yield
+            due = time.monotonic() + RESCAN_SECONDS
+            remade = any(c.name != "modified" and path in watched.folders for c, path in batch)
+            if paths and paths <= watched.files:
+                continue
+            before, watched = watched, _find(site, extra)
+            if remade or watched.folders != before.folders:
+                return
+
+
+def _matters(path: str, watched: _Watched) -> bool:
+    """A build's log beside a store is no reason to look."""
+    return (
+        path.endswith(_OUR_SUFFIXES)
+        or path in watched.files
+        or os.path.dirname(path) in watched.extra
+        or os.path.islink(path)
+        or not os.path.isfile(path)
+    )
+
+
+def _find(site: Site, extra: Callable[[], Iterable[str]]) -> _Watched:
+    found, more = site.discover(), frozenset(extra())
+    folders = {}
+    for folder in (*found.folders, *more):
+        while not os.path.isdir(folder) and folder != os.path.dirname(folder):
+            folder = os.path.dirname(folder)
+        with suppress(OSError):
+            folders[folder] = os.stat(folder).st_ino
+    return _Watched(folders, more, frozenset(source.file for source in found.sources))
