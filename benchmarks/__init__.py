@@ -1,0 +1,1 @@
+"""Speed, measured on generated data: `python -m benchmarks`."""
