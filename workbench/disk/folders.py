@@ -37,7 +37,7 @@ def make_private(folder: str) -> None:
         os.makedirs(folder, mode=0o700, exist_ok=True)
 
 
-def write_private(file: str, data: bytes) -> None:
+def write_private(file: str, data: bytes, durable: bool = False) -> None:
     """Atomically replace one of the workbench's own files: a draft, a counter, a cache."""
     make_private(os.path.dirname(file))
     temporary = f"{file}.{os.urandom(4).hex()}.tmp"
@@ -46,6 +46,9 @@ def write_private(file: str, data: bytes) -> None:
             temporary, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)
         ) as stream:
             stream.write(data)
+            if durable:
+                stream.flush()
+                os.fsync(stream.fileno())
         os.replace(temporary, file)
     finally:
         if os.path.lexists(temporary):

@@ -93,6 +93,11 @@ class Entry(NamedTuple):
     def personal(self) -> bool:
         return self.mount == PERSONAL
 
+    @property
+    def has_own_title(self) -> bool:
+        """Whether the title says something that the text doesn't open with."""
+        return not _letters(self.text[:2000]).startswith(_letters(self.title))
+
     def field(self, label: str) -> str | None:
         return next((v for name, v in self.fields if name.casefold() == label.casefold()), None)
 
@@ -102,6 +107,10 @@ class Entry(NamedTuple):
             "fields": dict(self.fields),
             "evidence": [item._asdict() for item in self.evidence],
         }
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text))
 
 
 _PUBLIC_KEYS = (

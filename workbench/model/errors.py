@@ -38,3 +38,7 @@ class BadFile(Refusal):
 
 class Conflict(Refusal):
     """The files changed after the plan was made. Planning again may succeed."""
+
+
+class Misuse(Refusal):
+    """A command that was called the wrong way."""

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from workbench.model.decision import Decision
-from workbench.model.entry import Entry
+from workbench.model.entry import Entry, Evidence
 
 
 class Ledger:
@@ -77,6 +77,8 @@ def _apply(entry: Entry, decision: Decision) -> Entry:
         case "pin" | "unpin" if not decision.data.get("native"):
             return entry._replace(pinned=decision.verb == "pin")
         case "confirm":
+            if entry.kind == "rule" and not decision.data.get("native"):
+                entry = entry._replace(confirmed=(entry.confirmed or 0) + 1)
             return entry._replace(last_confirmed=decision.time, doubted=False)
         case "doubt":
             return entry._replace(doubted=True)
@@ -85,12 +87,21 @@ def _apply(entry: Entry, decision: Decision) -> Entry:
         case "reject":
             return entry._replace(rejected=said("reason"))
         case "restore":
-            status = "active" if entry.status in ("promoted", "superseded") else entry.status
+            # A promoted learning that comes out of the archive still has its successor.
+            lifted = ("superseded",) if said("was") == "archived" else ("superseded", "promoted")
+            revived = entry.status in lifted or (entry.kind, entry.status) == (
+                "proposal",
+                "promoted",
+            )
+            status = "active" if revived else entry.status
             return entry._replace(
                 status=status, rejected=None, snoozed_until=None, superseded_by=None
             )
-        case "tag" if isinstance(tags := decision.data.get("tags"), list):
+        case "tag" if isinstance(tags := decision.data.get("tags", []), list):
             return entry._replace(tags=tuple(map(str, tags)))
+        case "cite":
+            link = Evidence(said("note"), session=said("session"), message=said("message"))
+            return entry._replace(evidence=(*entry.evidence, link))
         case "promote" if not decision.data.get("moved"):
             return entry._replace(promoted_to=said("to"), status=becoming("promoted"))
         case "supersede":

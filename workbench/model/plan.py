@@ -77,8 +77,8 @@ class Plan(NamedTuple):
     approvals: tuple[str, ...] = ()
     # Commands for the person to run afterwards. The workbench never runs them.
     follow_up: tuple[str, ...] = ()
-    # What an agent writes is in the history but not on the undo stack.
-    by_agent: bool = False
+    # Who made it, if not the person. What an agent writes is in the history but can't be undone.
+    agent: str | None = None
 
     def __bool__(self) -> bool:
         return bool(self.edits or self.decisions)

@@ -34,3 +34,8 @@ def counted(count: int, noun: str) -> str:
         noun = re.sub(r"(?<![aeiou])y$", "ie", noun.removesuffix("is") + "e" * noun.endswith("is"))
         noun += "s"
     return f"{count:,} {noun}"
+
+
+def split_tags(*texts: str) -> tuple[str, ...]:
+    tags = (one_line(tag) for text in texts for tag in text.replace("，", ",").split(","))
+    return tuple(dict.fromkeys(filter(None, tags)))

@@ -1,0 +1,34 @@
+from workbench.disk.reading import read_text
+from workbench.disk.site import Site
+from workbench.disk.staged import MountFiles, Staged
+from workbench.disk.writer import Writer
+from workbench.model.plan import Plan
+from workbench.model.source import Mount
+from workbench.stores.base import Document
+from workbench.stores.identity import read_entries
+
+
+class Folder:
+    """Real files under one store, changed by the real writer, with no index in between."""
+
+    def __init__(self, root):
+        self.site = Site.open(root)
+        self.writer = Writer(self.site)
+
+    @property
+    def files(self):
+        return MountFiles(Staged(self.site), Mount())
+
+    def parse(self, store, path):
+        text = read_text(self.site.absolute(path), path) or ""
+        return read_entries(store, Document(path, text, self.site.settings))
+
+    def entries(self, store, path):
+        return list(self.parse(store, path).entries)
+
+    def apply(self, outcome):
+        self.writer.apply(Plan("Changed", tuple(outcome.edits)), "Robin")
+        return outcome
+
+    def undo(self):
+        self.writer.take_back("undo", "Robin", only_own=False)

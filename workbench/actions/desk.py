@@ -1,0 +1,71 @@
+"""Everything that an action may read."""
+
+import os
+from functools import cached_property
+
+from workbench.disk.site import Site
+from workbench.model.decision import Decision
+from workbench.model.entry import Entry
+from workbench.model.errors import Refusal
+from workbench.model.filters import Filter
+from workbench.model.ledger import Ledger
+from workbench.model.settings import Settings
+from workbench.model.times import today
+from workbench.search.index import Index
+
+
+class Desk:
+    def __init__(self, site: Site) -> None:
+        self.site = site
+        self.index = Index(site)
+        self._ledger: tuple[list[tuple[int, ...]], Ledger] | None = None
+
+    @property
+    def root(self) -> str:
+        return self.site.root
+
+    @property
+    def settings(self) -> Settings:
+        return self.site.settings
+
+    @property
+    def ledger(self) -> Ledger:
+        found = [os.stat(file) for file in self.site.decision_files if os.path.exists(file)]
+        stamp: list[tuple[int, ...]] = [(s.st_ino, s.st_size, s.st_mtime_ns) for s in found]
+        if self._ledger is None or self._ledger[0] != stamp:
+            self._ledger = stamp, self.site.ledger()
+        return self._ledger[1]
+
+    @cached_property
+    def who(self) -> str:
+        """The person's name, for decisions and the history."""
+        from workbench.disk.git import ask_git
+
+        login = os.environ.get("USER") or os.environ.get("USERNAME") or "someone"
+        return self.settings.name or ask_git(self.root, "config", "user.name") or login
+
+    def default_task(self) -> str:
+        from workbench.disk.git import branch
+
+        return f"{branch(self.root) or 'local'}@{today()}"
+
+    def own(self, where: Filter) -> Filter:
+        """`where`, less the personal entries that join every project's search."""
+        return where._replace(personal=bool(self.site.mount.name))
+
+    def find(self, ref: str) -> Entry:
+        """The entry with this ref, or this id, or that had this ref before it was changed."""
+        if entry := self.index.get(ref):
+            return entry
+        found = self.index.with_id(ref)
+        if len(found) > 1:
+            remedy = f"Use one of: {', '.join(entry.ref for entry in found)}"
+            raise Refusal(f"Several entries have the id {ref}", remedy)
+        if entry := found[0] if found else self.index.get(self.ledger.current(ref)):
+            return entry
+        raise Refusal(f"No entry is called {ref}", "Find it with 'workbench search'", code="E004")
+
+    def history_of(self, entry: Entry) -> list[Decision]:
+        former = self.ledger.former_ref(entry)
+        is_same = former is not None and self.index.get(former) is None
+        return self.ledger.history(former if is_same else None, entry.ref)

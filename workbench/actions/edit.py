@@ -1,0 +1,59 @@
+"""Reword an entry, or merge several into one."""
+
+from collections.abc import Sequence
+
+from workbench.actions.capture import wording
+from workbench.actions.desk import Desk
+from workbench.actions.stage import Stage, in_file_order, live, named, store_of
+from workbench.model.entry import Entry
+from workbench.model.errors import Refusal
+from workbench.model.plan import Plan
+from workbench.model.safety import hazards
+
+
+def edit(desk: Desk, entry: Entry, text: str) -> Plan:
+    stage = Stage(desk)
+    stage_edit(stage, entry, text)
+    return stage.plan(f"Edited {named([entry])}")
+
+
+def stage_edit(stage: Stage, entry: Entry, text: str) -> Entry:
+    if (text := wording(text)) == entry.text.strip():
+        stage.refs.append(entry.ref)
+        return entry
+    changed = stage.change(entry, store_of(entry).edit, text)
+    stage.decide("edit", changed)
+    stage.warnings += hazards(text)
+    return changed
+
+
+def merge(desk: Desk, entries: Sequence[Entry], into: Entry, text: str | None = None) -> Plan:
+    """Keep `into`, optionally reworded, and retire the others as superseded by it."""
+    stage = Stage(desk)
+    others = stage_merge(stage, entries, into, text)
+    return stage.plan(f"Merged {named(others)} into {named([into])}")
+
+
+def stage_merge(
+    stage: Stage, entries: Sequence[Entry], into: Entry, text: str | None = None
+) -> list[Entry]:
+    others = [live(entry) for entry in in_file_order(entries) if entry.ref != live(into).ref]
+    if not others:
+        raise Refusal("An entry can't be merged into itself", "Choose a second one")
+    if into.kind == "skill":
+        from workbench.actions.skills.merging import stage_skill_merge
+
+        stage_skill_merge(stage, others, into, text)
+        return others
+    if into.route:
+        from workbench.actions.team.regroup import stage_candidate_merge
+
+        stage_candidate_merge(stage, others, into)
+        return others
+    kept = into if text is None else stage_edit(stage, into, text)
+    stage.decide("merge", kept, supersedes=[entry.ref for entry in others])
+    for entry in others:
+        stage.decide(
+            "supersede", stage.change(entry, store_of(entry).supersede, kept), into=kept.ref
+        )
+    return others

@@ -1,0 +1,90 @@
+"""Write entries out as Markdown, JSON Lines or CSV."""
+
+import csv
+import io
+import json
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from workbench.actions.desk import Desk
+from workbench.actions.stage import Stage
+from workbench.model.entry import Entry
+from workbench.model.errors import Refusal
+from workbench.model.plan import Plan, Rewrite
+from workbench.model.text import counted, one_line
+
+DEFAULT_PATHS = {
+    "markdown": "artifacts/memory/learnings-export.md",
+    "jsonl": "artifacts/memory/learnings-export.jsonl",
+    "csv": "artifacts/memory/learnings-export.csv",
+}
+_COLUMNS = (
+    *("ref", "id", "kind", "status", "created", "category", "domain", "tags", "title", "text"),
+    *("source", "confirmed", "failed", "store", "path", "line"),
+)
+
+
+def export(
+    desk: Desk, entries: Sequence[Entry], form: str = "markdown", output: str | None = None
+) -> Plan:
+    """`output` is relative to the workspace, or absolute."""
+    stage, site = Stage(desk), desk.site
+    path = site.shown(os.path.expanduser(output or DEFAULT_PATHS[form]))
+    file = os.path.realpath(site.absolute(path))
+    if any(source.file == file for source in site.discover().sources):
+        raise Refusal(f"{path} is a store, and an export would replace it", "Name another file")
+    if output:
+        stage.reach(file)
+    stage.write(Rewrite(path, stage.staged.read(path), render(entries, form)))
+    return stage.plan(f"Exported {counted(len(entries), 'entry')} to {path}")
+
+
+def render(entries: Iterable[Entry], form: str) -> str:
+    text = {"markdown": _markdown, "jsonl": _json_lines, "csv": _csv}[form](entries)
+    # JSON escapes can spell half a character, which no file can hold.
+    return text.encode(errors="replace").decode()
+
+
+def _markdown(entries: Iterable[Entry]) -> str:
+    groups: dict[str, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        # A hypothesis must never pass for a fact.
+        group = entry.category or "uncategorised" if entry.kind == "learning" else entry.kind
+        groups[one_line("hypothesis (unconfirmed)" if group == "hypothesis" else group)].append(
+            entry
+        )
+    only_learnings = all(entry.kind == "learning" for group in groups.values() for entry in group)
+    lines = ["# Learnings" if only_learnings else "# Knowledge", ""]
+    for name in sorted(groups):
+        lines += [f"## {name}", ""]
+        for entry in groups[name]:
+            head = [entry.created or "undated", f"`{entry.ref}`"]
+            head += [f"**{entry.title}**"] * entry.has_own_title
+            body = [f"  {line}".rstrip() for line in entry.text.strip().split("\n")]
+            lines += ["- " + " · ".join(head), "", *body, ""]
+    return "\n".join(lines)
+
+
+def _json_lines(entries: Iterable[Entry]) -> str:
+    rows = (json.dumps(entry.as_json(), ensure_ascii=False) for entry in entries)
+    # Valid inside a JSON string, but many readers split lines there.
+    breaks = {point: f"\\u{point:04x}" for point in (0x85, 0x2028, 0x2029)}
+    return "".join(row + "\n" for row in rows).translate(breaks)
+
+
+def _csv(entries: Iterable[Entry]) -> str:
+    sheet = io.StringIO()
+    rows = csv.writer(sheet, lineterminator="\n")
+    rows.writerow(_COLUMNS)
+    rows.writerows([_cell(getattr(entry, column)) for column in _COLUMNS] for entry in entries)
+    return sheet.getvalue()
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, tuple):
+        value = ", ".join(value)
+    if not isinstance(value, str):
+        return value
+    is_formula = value.lstrip().startswith(tuple("=+-@＝＋－＠")) or value.startswith(("\t", "\r"))
+    return "'" * is_formula + value.replace("\r", "\n")

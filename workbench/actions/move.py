@@ -1,0 +1,52 @@
+"""Move entries between a project and the personal workspace."""
+
+from collections.abc import Sequence
+
+from workbench.actions.desk import Desk
+from workbench.actions.places import place_for
+from workbench.actions.stage import Stage, in_file_order, live, named, store_of
+from workbench.actions.wording import default_wording
+from workbench.model.categories import is_category
+from workbench.model.entry import DOMAIN_KINDS, Draft, Entry
+from workbench.model.errors import Refusal
+from workbench.model.plan import Plan
+
+
+def move(desk: Desk, entries: Sequence[Entry]) -> Plan:
+    """Personal entries go to this project, and the project's to the personal workspace."""
+    if desk.site.mount == desk.site.personal:
+        raise Refusal(
+            "There is no project to move it to", "Open the project and move it from there"
+        )
+    stage, entries = Stage(desk), in_file_order(entries)
+    for entry in map(live, entries):
+        if entry.kind not in ("learning", *DOMAIN_KINDS):
+            raise Refusal(f"A {entry.kind} can't be moved", "Move a learning or a domain's entry")
+        mount = desk.site.mount if entry.personal else desk.site.personal
+        ref = stage.add(place_for(stage, entry.kind, mount, entry.domain), _copy(entry))
+        stage.change(entry, store_of(entry).take_out)
+        moved = stage.alias(entry, ref)._replace(mount=mount.name, base=mount.base)
+        stage.decide("move", moved, to=ref)
+        if entry.pinned:
+            # The pin was in the other side's log, which only this project reads.
+            stage.decide("pin", moved)
+    sides = {"this project" if entry.personal else "the personal workspace" for entry in entries}
+    return stage.plan(f"Moved {named(entries)} to {' and '.join(sorted(sides))}")
+
+
+def _copy(entry: Entry) -> Draft:
+    return Draft(
+        entry.kind,
+        default_wording(entry, "notes/"),
+        entry.category if is_category(entry.category or "") else None,
+        entry.tags,
+        entry.source,
+        entry.phase or 0,
+        str(entry.confidence) if entry.confidence in ("high", "medium", "low") else None,
+        entry.confirmed or 0,
+        entry.failed or 0,
+        entry.evidence,
+        entry.fields,
+        by_decision=entry.kind == "rule" and not entry.confirmed,
+        origin=entry,
+    )

@@ -1,0 +1,181 @@
+"""Promote: move what was learned to where it has more effect."""
+
+import os
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from workbench.actions.capture import BY_DECISION, wording
+from workbench.actions.desk import Desk
+from workbench.actions.places import default_domain, home_mount, place_for
+from workbench.actions.stage import Stage, in_file_order, live, named, store_of
+from workbench.actions.wording import chosen_parts, default_wording
+from workbench.disk.folders import within
+from workbench.model.categories import is_category
+from workbench.model.entry import DOMAIN_KINDS, KINDS, Draft, Entry, Kind
+from workbench.model.errors import Refusal
+from workbench.model.plan import Plan
+from workbench.model.safety import hazards
+from workbench.model.source import Place
+from workbench.model.text import slug
+from workbench.stores.domain import file_for
+
+# Besides the kinds and a file's path: a team rule's two routes, and a proposal's own operations.
+ROUTES = ("workspace", "local")
+AS_PROPOSED = "as proposed"
+_KIND_TARGETS = tuple(kind for kind in KINDS if kind != "proposal")
+
+
+class Promotion(NamedTuple):
+    """The person's choices. What is left out takes its default."""
+
+    to: str | None = None
+    domain: str | None = None
+    text: str | None = None
+    # The parts to accept, counted from 1: see `wording.parts`.
+    only: tuple[int, ...] = ()
+    # Allows a rule that was not earned.
+    force: bool = False
+
+
+def default_target(entry: Entry) -> str | None:
+    match entry.kind:
+        case "proposal" if entry.intents:
+            return AS_PROPOSED
+        case "proposal":
+            return entry.route or entry.target or "hypothesis"
+        case "learning" | "fact" | "antipattern":
+            return "hypothesis"
+        case "hypothesis":
+            return "rule"
+        case "rule" if entry.store == "rules" and not entry.mount:
+            return "workspace"
+    return None
+
+
+def targets(entry: Entry) -> list[str]:
+    """What to offer for `entry`, the default first. Any file's path will do as well."""
+    routes = ROUTES if entry.route else ()
+    offered = [default_target(entry), *routes, *(k for k in _KIND_TARGETS if k != entry.kind)]
+    return list(dict.fromkeys(filter(None, offered)))
+
+
+def promote(desk: Desk, entries: Sequence[Entry], how: Promotion = Promotion()) -> Plan:  # noqa: B008
+    stage, entries = Stage(desk), in_file_order(entries)
+    went = list(dict.fromkeys(stage_promote(stage, entry, how) for entry in entries))
+    return stage.plan(
+        f"Promoted {named(entries)} to {went[0] if len(went) == 1 else 'their targets'}"
+    )
+
+
+def stage_promote(stage: Stage, entry: Entry, how: Promotion) -> str:
+    """Gives where it went: a ref, or a file's path."""
+    target = how.to or default_target(live(entry))
+    if live(entry).status == "promoted":
+        stage.warnings.append(f"{named([entry])} was already promoted to {entry.promoted_to}")
+    if target is None:
+        remedy = f"Name one with --to: {', '.join(targets(entry))}, or a file"
+        raise Refusal(f"A {entry.kind} has no next step of its own", remedy)
+    if target == AS_PROPOSED and entry.intents:
+        from workbench.actions.intents import stage_intents
+
+        return _settle(stage, entry, stage_intents(stage, entry, how.text, how.only))
+    target, how = _as_kind(stage.desk, target, how)
+    texts = chosen_parts(entry, how.only) if how.only else [default_wording(entry, target)]
+    texts = [
+        wording(store_of(entry).for_export(entry, t)) for t in ([how.text] if how.text else texts)
+    ]
+    stage.warnings += hazards("\n".join(texts))
+    went = [_write(stage, entry, target, text, how) for text in texts]
+    moves = entry.kind in DOMAIN_KINDS and target in (*DOMAIN_KINDS, *ROUTES) and not how.only
+    if not moves:
+        return _settle(stage, entry, ", ".join(dict.fromkeys(went)), target)
+    stage.change(entry, store_of(entry).take_out)
+    stage.decide("promote", stage.alias(entry, stage.refs[-1]), to=went[0], moved=True)
+    return went[0]
+
+
+def _settle(stage: Stage, entry: Entry, destination: str, target: str = "") -> str:
+    store = store_of(entry)
+    marked = stage.change(entry, store.mark_promoted, destination)
+    stage.decide("promote", marked, to=destination, target=target)
+    stage.follow_up += store.follow_up(entry)
+    return destination
+
+
+def _write(stage: Stage, entry: Entry, target: str, text: str, how: Promotion) -> str:
+    """Add the new entry, with its ref last in `stage.refs` if it has one, and say where it is."""
+    if target in ROUTES:
+        from workbench.actions.team.promotion import stage_team_rule
+
+        return stage_team_rule(stage, entry, text, target)
+    if target == "skill":
+        from workbench.actions.skills.creating import stage_skill_from
+
+        return stage_skill_from(stage, entry, text)
+    if target not in _KIND_TARGETS:
+        place = _file_place(stage, entry, target)
+        stage.add(place, Draft("learning", text, tags=entry.tags, origin=entry))
+        return place.path
+    desk, kind = stage.desk, _KIND_TARGETS[_KIND_TARGETS.index(target)]
+    if kind == entry.kind:
+        raise Refusal(f"{named([entry])} is already a {kind}", "Choose another target")
+    domain = (how.domain or default_domain(desk, entry)) if kind in DOMAIN_KINDS else None
+    place = place_for(stage, kind, home_mount(desk, entry), domain)
+    stage.refs.append(stage.add(place, _draft(stage, entry, kind, text, how.force)))
+    return stage.refs[-1]
+
+
+def _draft(stage: Stage, entry: Entry, kind: Kind, text: str, force: bool) -> Draft:
+    category = entry.category if is_category(entry.category or "") else None
+    draft = Draft(kind, text, category, entry.tags, origin=entry)
+    if entry.kind in DOMAIN_KINDS:
+        history = tuple(item._replace(supports=None) for item in entry.evidence)
+        draft = draft._replace(evidence=history, fields=entry.fields)
+    if kind != "rule":
+        return draft
+    goal = entry.confirm_at or stage.desk.settings.confirmations
+    if entry.kind == "hypothesis" and (entry.confirmed or 0) >= goal:
+        return draft._replace(confirmed=entry.confirmed or 0, evidence=entry.evidence)
+    if not (force or entry.route):
+        has = f"{entry.confirmed or 0} of {goal} confirmations"
+        remedy = "Confirm it as a hypothesis first, or adopt it by decision with --force"
+        raise Refusal(f"{named([entry])} has {has}", remedy)
+    stage.warnings.append(BY_DECISION)
+    return draft._replace(by_decision=True)
+
+
+def _as_kind(desk: Desk, target: str, how: Promotion) -> tuple[str, Promotion]:
+    """A path to a domain's file or to the profile means the kind that lives there."""
+    if target in (*_KIND_TARGETS, *ROUTES):
+        return target, how
+    path = desk.site.shown(os.path.expanduser(target))
+    if found := re.fullmatch(r"(?:docs/)?knowledge/([^/.]+)(?:/(\w+\.md))?", path):
+        for kind in ("hypothesis", "rule", "fact"):
+            if found[2] in (None, file_for(kind)):
+                return kind, how._replace(domain=found[1])
+    return next(
+        (k for k in ("profile", "memory") if desk.site.profile(k).path == path), target
+    ), how
+
+
+def _file_place(stage: Stage, entry: Entry, target: str) -> Place:
+    site = stage.desk.site
+    file = site.absolute(os.path.expanduser(target))
+    if target.endswith("/") or os.path.isdir(file):
+        file = os.path.join(file, f"{slug(entry.title) or 'note'}.md")
+    elif not re.search(r"[./]", target) and not os.path.exists(file):
+        raise Refusal(
+            f"Unknown target '{target}'", f"Use {', '.join(targets(entry))}, or a file's path"
+        )
+    resolved = os.path.realpath(file)
+    if any(within(resolved, own) for own in site.folders) and not within(resolved, site.root):
+        raise Refusal(f"{resolved} is the workbench's own file", "Name another target")
+    stage.reach(resolved)
+    place = site.place("lessons", file)
+    owners = (source.store for source in site.discover().sources if source.file == resolved)
+    return place._replace(store=next((s for s in owners if s in _LISTS), "lessons"))
+
+
+# Stores of one file with many entries, which know how to take one more.
+_LISTS = ("jsonl", "maestro", "rules", "improvement", "profile")

@@ -1,0 +1,84 @@
+"""Find what no longer earns its place, each with a reason, and archive what the person ticks."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from workbench.actions.desk import Desk
+from workbench.actions.stage import Stage, in_file_order, named, store_of
+from workbench.model.entry import Entry
+from workbench.model.filters import Filter
+from workbench.model.plan import Plan
+from workbench.model.text import normalised
+from workbench.model.times import days_since
+
+
+class Candidate(NamedTuple):
+    entry: Entry
+    reason: str
+    ticked: bool
+    # What it repeats or contradicts, to show beside it.
+    other: Entry | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        other = self.other.ref if self.other else None
+        return self.entry.as_json() | {"reason": self.reason, "ticked": self.ticked, "other": other}
+
+
+def candidates(desk: Desk, older_than: int | None = None) -> list[Candidate]:
+    """Ticked ones first. Age alone ticks an entry only when `older_than` is given."""
+    where = desk.own(Filter(kinds=("learning",), archived=None))
+    learnings = list(desk.index.search("", where, order="oldest"))
+    found: dict[str, Candidate] = {}
+    for candidate in (
+        *_retired(learnings),
+        *_repeated(learnings),
+        *_aged(desk, learnings, older_than),
+    ):
+        if not candidate.entry.pinned:
+            found.setdefault(candidate.entry.ref, candidate)
+    return sorted(found.values(), key=lambda candidate: not candidate.ticked)
+
+
+def prune(desk: Desk, chosen: Sequence[Candidate]) -> Plan:
+    if not chosen:
+        return Plan("Nothing to prune")
+    stage, reasons = Stage(desk), {candidate.entry.ref: candidate.reason for candidate in chosen}
+    entries = in_file_order(candidate.entry for candidate in chosen)
+    for entry in entries:
+        reason = reasons[entry.ref]
+        stage.decide("prune", stage.change(entry, store_of(entry).prune, reason), reason=reason)
+    return stage.plan(f"Pruned {named(entries)}")
+
+
+def _retired(learnings: Sequence[Entry]) -> Iterator[Candidate]:
+    for entry in learnings:
+        lingers = entry.archived and store_of(entry).lingers(entry)
+        if entry.status == "superseded" or (lingers and entry.superseded_by):
+            yield Candidate(entry, f"superseded by {entry.superseded_by or 'a later entry'}", True)
+        elif lingers:
+            yield Candidate(entry, "already removed", True)
+
+
+def _repeated(learnings: Sequence[Entry]) -> Iterator[Candidate]:
+    """Of exact duplicates, the one that a person has vouched for stays, else the oldest."""
+    standing = [entry for entry in learnings if entry.status not in ("archived", "superseded")]
+    kept: dict[tuple[str, str], Entry] = {}
+    for entry in sorted(
+        standing, key=lambda e: (not e.pinned, not e.promoted_to, not e.last_confirmed)
+    ):
+        first = kept.setdefault((normalised(entry.title), normalised(entry.text)), entry)
+        if first is not entry:
+            yield Candidate(entry, f"exact duplicate of {first.ref}", True, first)
+
+
+def _aged(desk: Desk, learnings: Sequence[Entry], older_than: int | None) -> Iterator[Candidate]:
+    limit = desk.settings.prune_after_days if older_than is None else older_than
+    for entry in learnings:
+        if entry.archived:
+            continue
+        days = days_since(entry.last_confirmed or entry.created)
+        if days is not None and days > limit:
+            since = "since it was confirmed" if entry.last_confirmed else "old, never confirmed"
+            yield Candidate(entry, f"{int(days)} days {since}", older_than is not None)
+        elif entry.doubted:
+            yield Candidate(entry, "doubted, and not confirmed since", False)

@@ -1,0 +1,31 @@
+"""Make a folder a workspace, and let it reach further."""
+
+import os
+
+from workbench.actions.desk import Desk
+from workbench.actions.stage import Stage
+from workbench.disk.connections import save_edit
+from workbench.disk.site import PROJECT_CONFIG
+from workbench.model.plan import Append, Plan
+from workbench.model.settings import Settings
+from workbench.stores.domain import INDEX_HEADER
+
+_SUGGESTED = ("confirmations", "failures", "prune_above", "prune_after_days")
+
+
+def init(desk: Desk) -> Plan:
+    stage = Stage(desk)
+    defaults = "".join(f"# {name} = {getattr(Settings(), name)}\n" for name in _SUGGESTED)
+    config = f"# Settings shared by everyone who opens this repository.\nversion = 1\n\n{defaults}"
+    files = {PROJECT_CONFIG: config, "knowledge/INDEX.md": INDEX_HEADER}
+    missing = [path for path in files if not stage.staged.exists(path)]
+    stage.write(*(Append(path, "", header=files[path]) for path in missing))
+    return stage.plan(f"Created {' and '.join(missing)}" if missing else "Already set up")
+
+
+def approve(desk: Desk, path: str) -> Plan:
+    resolved = os.path.realpath(path)
+    if desk.site.reaches(resolved):
+        return Plan(f"{resolved} is already within reach")
+    edit = save_edit(desk.site.folders, desk.site.approving([resolved]).connections)
+    return Plan(f"Approved {resolved} for this workspace", (edit,))

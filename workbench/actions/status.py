@@ -1,0 +1,66 @@
+"""What there is, and what waits for a person."""
+
+from typing import Any, NamedTuple
+
+from workbench.actions.desk import Desk
+from workbench.model.entry import KINDS
+from workbench.model.filters import Filter
+from workbench.model.times import days_since
+
+OPEN_PROPOSALS = Filter(kinds=("proposal",), statuses=("active",))
+READY_HYPOTHESES = Filter(kinds=("hypothesis",), statuses=("ready",))
+
+
+class StoreCount(NamedTuple):
+    store: str
+    entries: int
+    paths: list[str]
+
+
+class Status(NamedTuple):
+    root: str
+    counts: dict[str, int]
+    stores: list[StoreCount]
+    personal: int
+    waiting: int
+    # When the oldest open proposal was made.
+    oldest: str | None
+    ready: int
+    prune_recommended: bool
+    problems: int
+    stale_exports: list[str]
+
+    def as_json(self) -> dict[str, Any]:
+        stores = [{"store": name, "count": n, "paths": paths} for name, n, paths in self.stores]
+        days = days_since(self.oldest)
+        return self._asdict() | {"stores": stores, "oldest_days": days and max(int(days), 0)}
+
+
+def status(desk: Desk) -> Status:
+    from workbench.actions.instructions import stale_exports
+
+    index, own = desk.index, desk.own(Filter())
+    kinds, per_store = index.counts("kind", where=own), index.counts("store", where=own)
+    paths: dict[str, list[str]] = {}
+    for source in desk.site.discover().sources:
+        if not source.mount.base or source.mount != desk.site.personal:
+            paths.setdefault(source.store, []).append(source.path)
+    waiting, oldest = queue(desk)
+    return Status(
+        desk.root,
+        {kind: kinds.get(kind, 0) for kind in KINDS},
+        [StoreCount(name, per_store.get(name, 0), paths[name]) for name in sorted(paths)],
+        len(index.search("", Filter(personal=True))),
+        waiting,
+        oldest,
+        len(index.search("", desk.own(READY_HYPOTHESES))),
+        kinds.get("learning", 0) > desk.settings.prune_above,
+        len(index.problems()),
+        stale_exports(desk),
+    )
+
+
+def queue(desk: Desk) -> tuple[int, str | None]:
+    """How many proposals are open, and when the oldest was made."""
+    proposals = desk.index.search("", desk.own(OPEN_PROPOSALS), order="oldest")
+    return len(proposals), next((entry.created for entry in proposals if entry.created), None)

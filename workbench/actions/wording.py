@@ -1,0 +1,69 @@
+"""What an entry says once it is promoted, before the person rewords it."""
+
+import re
+
+from workbench.model.entry import DOMAIN_KINDS, Entry
+from workbench.model.errors import Refusal
+from workbench.model.text import one_line
+
+_CLAIM_LENGTH = 400
+_BULLET = re.compile(r"(?:[-*+]|\d{1,3}[.)])[ \t]+(\S.*)")
+_HEADER_FIELD = re.compile(r"\*\*(date|session|project)(:\*\*|\*\*:)", re.I)
+
+
+def default_wording(entry: Entry, target: str) -> str:
+    """A claim for a domain or a profile, a paragraph for a learning or a list, all of it for a note."""
+    if entry.route and entry.wording:
+        return entry.wording
+    title, text, is_titled = entry.title, entry.text.strip(), entry.has_own_title
+    if entry.kind in DOMAIN_KINDS or not text:
+        return text or title
+    if target == "skill" or target.startswith(("notes/", "docs/")):
+        return f"{title}\n\n{text}" if is_titled else text
+    if entry.wording and entry.wording != title:
+        return entry.wording
+    if len(text) <= _CLAIM_LENGTH and not text.startswith("#"):
+        return _joined(title, text) if is_titled else text
+    if target in (*DOMAIN_KINDS, "profile", "memory"):
+        return title if is_titled or entry.kind == "proposal" else text
+    return _joined(title, _first_paragraph(text)) if is_titled or text.startswith("#") else text
+
+
+def parts(entry: Entry) -> list[str]:
+    """What can be accepted one by one: a proposal's operations, else the bullets of the text."""
+    if entry.intents:
+        from workbench.actions.intents import describe_intents
+
+        return describe_intents(entry)
+    found: list[str] = []
+    fenced = continuing = False
+    for line in entry.text.split("\n"):
+        fenced ^= line.lstrip().startswith(("```", "~~~"))
+        if not fenced and (bullet := _BULLET.match(line)):
+            continuing = not _HEADER_FIELD.match(bullet[1])
+            found += [bullet[1].strip()] * continuing
+        elif continuing := continuing and line[:1].isspace() and bool(line.strip()):
+            found[-1] += " " + line.strip()
+    return found
+
+
+def chosen_parts(entry: Entry, only: tuple[int, ...]) -> list[str]:
+    """`only` counts from 1."""
+    available = parts(entry)
+    if not available:
+        raise Refusal("It has no bullets to choose from", "Give your own wording instead")
+    if wrong := [number for number in only if not 1 <= number <= len(available)]:
+        raise Refusal(f"There is no bullet {wrong[0]}", f"Choose from 1 to {len(available)}")
+    return [available[number - 1] for number in sorted(set(only))]
+
+
+def _joined(title: str, text: str) -> str:
+    ends_itself = title.endswith((".", "!", "?", ":", "。")) or not text
+    return f"{title}{'' if ends_itself else '.'} {text}".strip()
+
+
+def _first_paragraph(text: str) -> str:
+    prose = (
+        block for block in text.split("\n\n") if not block.lstrip().startswith(("#", "```", "|"))
+    )
+    return one_line(next(filter(str.strip, prose), ""))

@@ -1,0 +1,128 @@
+"""One run of one command: its arguments, its workspace, and how it answers."""
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from workbench.cli import output
+from workbench.disk.reading import decode
+from workbench.model.entry import Entry
+from workbench.model.errors import Misuse, Refusal
+from workbench.model.plan import Plan
+from workbench.model.text import visible
+from workbench.workspace import Workspace
+
+if TYPE_CHECKING:
+    from workbench.disk.journal import Record
+
+_PROBLEMS_SHOWN = 5
+
+
+class Call:
+    def __init__(self, args: Namespace) -> None:
+        self.args = args
+
+    def open(self) -> Workspace:
+        """The workspace, not yet caught up with its files."""
+        args = self.args
+        return Workspace.open(
+            args.folder, personal=args.personal, read_only=args.read_only, refresh=False
+        )
+
+    @cached_property
+    def ws(self) -> Workspace:
+        workspace = self.open()
+        with output.progress("Indexing") as progress:
+            if workspace.refresh(progress).rebuilt:
+                output.warn("W002 The index disagreed with the files and was rebuilt.")
+        return workspace
+
+    def entries(self) -> list[Entry]:
+        """Those that the REF arguments name."""
+        return [self.ws.find(ref) for ref in self.args.refs]
+
+    def path(self, given: str) -> str:
+        """A path from the command line. As with git, it is relative to -C DIR."""
+        return os.path.abspath(os.path.join(self.args.folder, os.path.expanduser(given)))
+
+    def text(self, given: str | None, question: str) -> str:
+        """`given`; stdin if it is "-"; else the answer to `question`, on a terminal."""
+        if given == "-":
+            return decode(sys.stdin.buffer.read(), "stdin")
+        if given is not None:
+            return given
+        if not sys.stdin.isatty():
+            raise Misuse("No text was given", "Pass it as an argument, or '-' to read stdin")
+        return self._ask(f"{question}: ")
+
+    def answer(self, value: object, show: Callable[[], None]) -> None:
+        """`value` with --json, else whatever `show` prints."""
+        output.print_json(value) if self.args.json else show()
+
+    def warn_of_problems(self) -> None:
+        problems = self.ws.index.problems()
+        for problem in problems[:_PROBLEMS_SHOWN]:
+            output.warn(problem)
+        if len(problems) > _PROBLEMS_SHOWN:
+            output.warn(f"{len(problems) - _PROBLEMS_SHOWN} more; 'workbench doctor' lists them.")
+
+    def refuse(self, refusal: Refusal) -> None:
+        output.warn(refusal, "error")
+        if self.args.json:
+            output.print_json(
+                {"error": refusal.cause, "remedy": refusal.remedy, "code": refusal.code or None}
+            )
+
+    def change(self, planner: Callable[[], Plan], *, approve: bool = False, **extra: Any) -> None:
+        """Make a change, or show it with --dry-run, and say what happened."""
+        plan, record = self.carry_out(planner, approve=approve)
+        self.report(plan, record, **extra)
+
+    def carry_out(
+        self, planner: Callable[[], Plan], *, approve: bool = False
+    ) -> "tuple[Plan, Record | None]":
+        if self.args.dry_run:
+            plan, record = planner(), None
+        else:
+            plan, record = self.ws.perform(planner, approve=approve or self._approves(planner))
+        for warning in plan.warnings:
+            output.warn(warning)
+        return plan, record
+
+    def report(self, plan: Plan, record: "Record | None", **extra: Any) -> None:
+        """`extra` joins the JSON."""
+        diff = self.ws.diff(plan) if self.args.dry_run else None
+        if self.args.json:
+            found = () if self.args.dry_run else filter(None, map(self.ws.index.get, plan.refs))
+            result = {
+                "summary": plan.summary,
+                "applied": record is not None,
+                "paths": record.paths if record else [],
+                "entries": [entry.as_json() for entry in found],
+                "warnings": plan.warnings,
+                "follow_up": plan.follow_up,
+                "diff": diff,
+            }
+            output.print_json(result | extra)
+        elif diff is not None:
+            logged = (f"+ {d.ref}: {d.describe()}\n" for d in plan.decisions if d.verb != "alias")
+            output.show_diff(diff or "".join(logged) or "No change")
+            output.say((f"Dry run, nothing written: {plan.summary}", "dim"))
+        else:
+            output.say(plan.summary if record or not plan.warnings else "Nothing changed")
+            for command in plan.follow_up:
+                output.say(("Next: ", "dim"), command)
+
+    def _approves(self, planner: Callable[[], Plan]) -> bool:
+        if self.args.json or not sys.stdin.isatty() or not (outside := planner().approvals):
+            return False
+        return self._ask(
+            f"Write outside the workspace, to {', '.join(outside)}? [y/N] "
+        ).lower() in ("y", "yes")
+
+    def _ask(self, question: str) -> str:
+        print(visible(question), end="", file=sys.stderr, flush=True)
+        return sys.stdin.readline().strip()

@@ -1,0 +1,115 @@
+"""add, learn and edit."""
+
+import shlex
+import sys
+
+from workbench.actions import capture
+from workbench.actions.edit import edit
+from workbench.actions.places import CAPTURE_PATHS
+from workbench.cli import output
+from workbench.cli.call import Call
+from workbench.cli.command import REF, Command, arg, whole
+from workbench.disk.editor import edit_text
+from workbench.model.entry import KINDS, Draft
+from workbench.model.errors import Misuse
+from workbench.model.text import split_tags
+
+_LEARN_WORDS = ("add", "list", "search", "show", "remove", "export")
+
+
+def add(call: Call) -> None:
+    args, ws = call.args, call.ws
+    text = call.text(" ".join(args.words) if args.words else None, "What did you learn")
+    draft = Draft(
+        args.kind,
+        text,
+        args.category,
+        split_tags(*args.tag),
+        args.source,
+        args.phase,
+        args.confidence,
+    )
+    plan, record = call.carry_out(
+        lambda: capture.add(ws, draft, store=args.store, domain=args.domain)
+    )
+    entry = ws.index.get(plan.refs[0]) if record else None
+    if entry is None:
+        call.report(plan, record)
+        return
+
+    def show() -> None:
+        output.say("Added ", (entry.ref, "bold cyan"), f" to {entry.path}")
+        rows = [
+            ("category", entry.category),
+            ("domain", entry.domain),
+            ("tags", ", ".join(entry.tags)),
+        ]
+        if entry.confidence:
+            rows += [("phase", entry.phase or "none"), ("confidence", entry.confidence)]
+        output.table([row for row in rows if row[1]], ("dim",))
+        next_steps = (
+            f"workbench show {shlex.quote(entry.ref)} · workbench list · workbench search WORDS"
+        )
+        output.say((f"Next: {next_steps}", "dim"))
+
+    call.answer(entry.as_json(), show)
+
+
+def route_learn(words: list[str]) -> tuple[str, list[str]]:
+    """The command that `learn WORDS` means, and its arguments."""
+    first, _, rest = (words[0] if words else "").strip().partition(" ")
+    if first not in _LEARN_WORDS:
+        return "add", words
+    # A slash command passes everything as one string.
+    if " --" in f" {rest}" or first not in ("add", "search"):
+        try:
+            return first, [*shlex.split(rest), *words[1:]]
+        except ValueError:
+            return first, [*rest.split(), *words[1:]]
+    return first, [*filter(None, [rest]), *words[1:]]
+
+
+def reword(call: Call) -> None:
+    [entry] = call.entries()
+    if call.args.text is not None:
+        text = call.text(call.args.text, "")
+        call.change(lambda: edit(call.ws, call.ws.find(entry.ref), text))
+    elif sys.stdin.isatty():
+        with edit_text(entry.text, call.ws.site.own.state) as edited:
+            call.change(lambda: edit(call.ws, entry, edited))
+    else:
+        raise Misuse("No text was given, and there is no terminal for an editor", "Pass --text")
+
+
+_ADD = Command(
+    add,
+    (
+        arg("words", nargs="*", metavar="TEXT", help="asked for when missing; - reads stdin"),
+        arg(
+            "--store", choices=tuple(CAPTURE_PATHS), help="maestro if .workflow/ exists, else jsonl"
+        ),
+        arg("--kind", choices=[k for k in KINDS if k != "skill"], default="learning", metavar="K"),
+        arg("--domain", metavar="D", help="for a fact, antipattern, hypothesis or rule"),
+        arg("--category", metavar="C", help="inferred from the words when left out"),
+        arg("--tag", action="append", default=[], metavar="A,B"),
+        arg("--source", metavar="S", help="session, user, review or incident"),
+        arg("--phase", type=whole, metavar="N", help="0 for none"),
+        arg("--confidence", type=str.lower, choices=("high", "medium", "low")),
+    ),
+    changes=True,
+    examples=(
+        "add 'Never run migrations from a worker' --tag db,deploy",
+        "add --kind hypothesis --domain pricing 'Rounding per line avoids cent drift'",
+        "--personal add 'Prefer small commits'",
+    ),
+)
+COMMANDS = {
+    "add": _ADD,
+    "learn": _ADD._replace(examples=("learn 'Prefer UTC in cron jobs'", "learn list --limit 5")),
+    "edit": Command(
+        reword,
+        (REF, arg("--text", help="the new text; - reads stdin; without it your editor opens")),
+        changes=True,
+        examples=["edit pricing/HYP-001 --text 'Round once, at the total'"],
+    ),
+}

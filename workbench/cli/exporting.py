@@ -1,0 +1,54 @@
+"""export."""
+
+import sys
+
+from workbench.actions import export, instructions
+from workbench.cli import output
+from workbench.cli.call import Call
+from workbench.cli.command import Command, arg, whole
+from workbench.cli.finding import FILTERS, chosen_filter
+from workbench.model.text import visible
+
+
+def run(call: Call) -> None:
+    args, ws = call.args, call.ws
+    file = None if args.output in (None, "-") else call.path(args.output)
+    for_agent = args.format in instructions.DEFAULT_PATHS
+    where = ws.own(chosen_filter(call, "rule" if for_agent else "learning"))
+    entries = ws.index.search("", where, order="newest")[: args.limit or None]
+    call.warn_of_problems()
+    writer = instructions if for_agent else export
+    if args.output != "-":
+        # Naming the file is the person's approval of it.
+        call.change(
+            lambda: writer.export(ws, entries, args.format, file), approve=True, count=len(entries)
+        )
+        return
+    text = writer.render(entries, args.format)
+    if args.json:
+        output.print_json({"format": args.format, "count": len(entries), "text": text})
+    else:
+        sys.stdout.write(
+            text if args.format == "jsonl" and not sys.stdout.isatty() else visible(text)
+        )
+
+
+COMMANDS = {
+    "export": Command(
+        run,
+        (
+            arg(
+                "--format",
+                choices=(*export.DEFAULT_PATHS, *instructions.DEFAULT_PATHS),
+                default="markdown",
+                metavar="F",
+                help="markdown, jsonl or csv; or the rules for claude, agents, cursor or copilot",
+            ),
+            arg("--output", metavar="PATH", help="another file than the usual one; - is stdout"),
+            *FILTERS,
+            arg("--limit", type=whole, default=0, metavar="N", help="only the newest N"),
+        ),
+        changes=True,
+        examples=("export", "export --format csv --kind all --output -", "export --format claude"),
+    )
+}

@@ -1,0 +1,55 @@
+"""The entry point: pick a command, run it, and turn what went wrong into an exit code."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from workbench.cli.call import Call
+from workbench.cli.parser import parse
+from workbench.model.errors import Misuse, Refusal
+
+_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    if _is_hook(argv):
+        # To an agent, exit code 2 means "block", so a hook does without argparse.
+        from workbench.agents.hooks import run_hook
+
+        return run_hook(argv)
+    try:
+        code = _run(argv)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has what it wanted. Point stdout away so that the final flush is quiet too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    return code
+
+
+def _run(argv: Sequence[str]) -> int:
+    try:
+        command, args = parse(argv)
+    except SystemExit as done:
+        return int(done.code or 0)
+    call = Call(args)
+    try:
+        if command and not args.version:
+            command.run(call)
+        else:
+            from workbench.cli.setup import open_app, show_version
+
+            (show_version if args.version else open_app)(call)
+    except Refusal as refusal:
+        call.refuse(refusal)
+        return 2 if isinstance(refusal, Misuse) else 1
+    return 0
+
+
+def _is_hook(argv: Sequence[str]) -> bool:
+    values = {at + 1 for at, word in enumerate(argv) if word in ("-C", "--theme")}
+    words = (word for at, word in enumerate(argv) if at not in values and word[:1] != "-")
+    return next(words, None) == "hook" and not {"-h", "--help"} & set(argv)

@@ -1,0 +1,61 @@
+"""show."""
+
+from workbench.cli import output
+from workbench.cli.call import Call
+from workbench.cli.command import Command, arg
+from workbench.model.entry import Entry
+from workbench.model.errors import Misuse
+
+_LABELLED = (
+    *("kind", "status", "category", "domain", "tags", "created", "source", "phase", "lens"),
+    *("confidence", "confirmed", "failed", "route", "occurrences", "repos", "pinned", "personal"),
+    *("promoted_to", "superseded_by"),
+)
+_SIDES = {True: "+", False: "-", None: "·"}
+
+
+def show(call: Call) -> None:
+    if call.args.ref is None:
+        raise Misuse("'show' needs an id", "'workbench list' shows the ids", code="E003")
+    entry = call.ws.find(call.args.ref)
+    history = call.ws.history_of(entry)
+
+    def print_entry() -> None:
+        output.say((entry.ref, "bold cyan"), "  ", (entry.title, "bold"))
+        output.table(facts(entry), ("dim",))
+        output.say("\n", entry.text)
+        evidence = [
+            (_SIDES[e.supports], e.date, e.task or e.session, e.note) for e in entry.evidence
+        ]
+        for heading, rows in (
+            ("Evidence", evidence),
+            ("History", [(d.time[:10], d.describe()) for d in history]),
+            ("Related", [(other.ref, other.title) for other in call.ws.index.related(entry)]),
+        ):
+            if rows:
+                output.say("\n", (heading, "bold"))
+                output.table(rows, ("dim",))
+
+    logged = [{"time": d.time, "who": d.who, "verb": d.verb, "data": d.data} for d in history]
+    call.answer(entry.as_json() | {"history": logged}, print_entry)
+
+
+def facts(entry: Entry) -> list[tuple[str, object]]:
+    values = ((name.replace("_", " "), getattr(entry, name)) for name in _LABELLED)
+    return [
+        ("file", f"{entry.path}:{entry.line}"),
+        *(
+            (
+                name,
+                ", ".join(value) if isinstance(value, tuple) else "yes" if value is True else value,
+            )
+            for name, value in values
+            if value not in (None, ()) and value is not False
+        ),
+        *((label.lower(), value) for label, value in entry.fields),
+    ]
+
+
+COMMANDS = {
+    "show": Command(show, [arg("ref", nargs="?", metavar="REF")], examples=["show pricing/HYP-001"])
+}

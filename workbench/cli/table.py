@@ -1,0 +1,77 @@
+"""Every command, by section. A module is imported only when one of its commands is used."""
+
+from importlib import import_module
+
+from workbench.cli.command import Command
+
+# name: (module, summary). The module's COMMANDS holds "name", or "name sub" for each subcommand.
+SECTIONS = {
+    "Start": {
+        "demo": ("setup", "Open a fictional workspace to try things in"),
+        "init": ("setup", "Create .workbench/ and knowledge/INDEX.md"),
+        "status": ("upkeep", "The stores found, and what waits for you"),
+    },
+    "Capture and find": {
+        "add": ("capture", "Add a learning, or an entry of another kind"),
+        "learn": ("capture", "Capture text, or: learn add|list|search|show|remove|export"),
+        "list": ("finding", "List entries, newest first"),
+        "search": ("finding", "Search every store, best first"),
+        "show": ("showing", "One entry in full, with its history"),
+    },
+    "Decide": {
+        "confirm": ("judging", "Record evidence for an entry"),
+        "fail": ("judging", "Record evidence against an entry"),
+        "promote": ("judging", "Turn an entry into a hypothesis, a rule, or a line in a file"),
+        "demote": ("judging", "Send a rule back to the hypotheses"),
+        "reject": ("tidying", "Archive a proposal, with the reason"),
+        "snooze": ("tidying", "Take a proposal out of the queue for some days"),
+    },
+    "Tidy": {
+        "edit": ("capture", "Reword an entry"),
+        "tag": ("tidying", "Set an entry's tags"),
+        "pin": ("tidying", "Exempt entries from pruning and the curator"),
+        "unpin": ("tidying", "Remove a pin"),
+        "merge": ("tidying", "Keep one entry, and retire others as superseded by it"),
+        "move": ("tidying", "Move entries between this project and your personal workspace"),
+        "archive": ("tidying", "Retire entries, in their store's own way"),
+        "remove": ("tidying", "Another name for archive"),
+        "restore": ("tidying", "Bring archived or snoozed entries back"),
+        "prune": ("tidying", "List what could go, with reasons, and archive it"),
+        "export": (
+            "exporting",
+            "Write entries to a file, or the rules to where an agent loads them",
+        ),
+    },
+    "Safety": {
+        "undo": ("upkeep", "Take back your latest change"),
+        "redo": ("upkeep", "Make an undone change again"),
+        "history": ("upkeep", "The changes made here, newest first"),
+        "doctor": ("upkeep", "What is wrong, by file and line"),
+        "reindex": ("upkeep", "Build the search index again"),
+        "approve": ("setup", "Let this workspace read and write a path outside it"),
+    },
+    "Teams": {
+        "team": ("team", "Turn recurring review findings into shared rules"),
+        "review": ("review", "Review entries together, with votes and minutes"),
+    },
+    "Agents": {
+        "connect": ("connecting", "Follow an agent's sessions, memory and skills"),
+        "disconnect": ("connecting", "Reverse connect"),
+        "context": ("handback", "What an agent would be told"),
+        "sessions": ("sessions", "Search and read past agent sessions"),
+        "reflect": ("reflecting", "Turn a session into proposals"),
+        "skill": ("skills", "Create and change skills"),
+        "curator": ("curating", "Propose merges and archives of what went stale"),
+        "hook": ("handback", "What an agent's hooks call"),
+        "mcp": ("handback", "Serve the workbench to an agent over MCP"),
+    },
+    "Shell": {"completion": ("setup", "Print a completion script for your shell")},
+}
+COMMANDS = {name: row for section in SECTIONS.values() for name, row in section.items()}
+
+
+def load(name: str) -> dict[str, Command]:
+    """The command under the key "", or else its subcommands."""
+    declared: dict[str, Command] = import_module(f"{__package__}.{COMMANDS[name][0]}").COMMANDS
+    words = ((key.partition(" "), command) for key, command in declared.items())
+    return {sub: command for (first, _, sub), command in words if first == name}

@@ -1,0 +1,139 @@
+"""status, doctor, reindex, undo, redo and history."""
+
+import os
+from functools import partial
+from typing import Literal
+
+from workbench.actions import doctor
+from workbench.actions.status import Status, status
+from workbench.cli import output
+from workbench.cli.call import Call
+from workbench.cli.command import Command, arg, flag, whole
+from workbench.model.filters import Filter
+from workbench.model.text import counted
+from workbench.model.times import age, parse_time
+
+
+def show_status(call: Call) -> None:
+    found = status(call.ws)
+    call.warn_of_problems()
+    call.answer(found.as_json(), partial(_print_status, found))
+
+
+def _print_status(found: Status) -> None:
+    output.say((found.root, "bold"))
+    if not found.stores:
+        output.say("No store found. Start one with: workbench add 'what you learned'")
+    rows = [(name, f"{count:,}", _where(paths)) for name, count, paths in found.stores]
+    output.table(rows, ("cyan", "bold", "dim"))
+    counts = [counted(count, kind) for kind, count in found.counts.items() if count]
+    counts += [f"{found.personal:,} personal"] * bool(found.personal)
+    if counts:
+        output.say("\n", ", ".join(counts))
+    oldest = f", oldest {age(found.oldest)}" if found.oldest else ""
+    for is_due, what, command in (
+        (
+            found.waiting,
+            f"{counted(found.waiting, 'proposal')} waiting{oldest}",
+            "list --kind proposal",
+        ),
+        (found.ready, f"{counted(found.ready, 'hypothesis')} ready to promote", "search is:ready"),
+        (found.prune_recommended, "Many learnings, so pruning is recommended", "prune"),
+        (
+            found.stale_exports,
+            f"Export out of date ({', '.join(found.stale_exports)})",
+            "export --format …",
+        ),
+        (found.problems, f"{counted(found.problems, 'problem')} in the files", "doctor"),
+    ):
+        if is_due:
+            output.say((what, "yellow"), (f": workbench {command}", "dim"))
+
+
+def _where(paths: list[str]) -> str:
+    if len(paths) <= 2:
+        return ", ".join(paths)
+    shared = os.path.dirname(os.path.commonprefix(paths))
+    return counted(len(paths), "file") + (f" in {shared}/" if shared else "")
+
+
+def run_doctor(call: Call) -> None:
+    """Its JSON is the problems that remain."""
+    args, ws = call.args, call.ws
+    if args.fix:
+        plan, record = call.carry_out(lambda: doctor.repair(ws, doctor.examine(ws)))
+        if not args.json:
+            call.report(plan, record)
+    findings = doctor.examine(ws)
+
+    def show() -> None:
+        for finding in findings:
+            output.say(str(finding.problem), (" (fixable)" if finding.repair else "", "green"))
+        if any(finding.repair for finding in findings) and not args.fix:
+            output.say(
+                "'workbench doctor --fix' repairs the fixable ones; add --dry-run to see how."
+            )
+        if not findings:
+            output.say("No problems found")
+
+    call.answer([finding.as_json() for finding in findings], show)
+
+
+def reindex(call: Call) -> None:
+    ws = call.open()
+    with output.progress("Indexing") as progress:
+        ws.index.rebuild(progress)
+    count = len(ws.index.search("", Filter(archived=None)))
+    call.answer({"entries": count}, lambda: output.say(f"Indexed {counted(count, 'entry')}"))
+
+
+def take_back(action: Literal["undo", "redo"], call: Call) -> None:
+    ws, who, diff = call.ws, call.args.who, None
+    if call.args.dry_run:
+        record, diff = ws.preview(action, who)
+    else:
+        record = ws.undo(who) if action == "undo" else ws.redo(who)
+
+    def show() -> None:
+        if diff:
+            output.show_diff(diff)
+        done = "Undid" if action == "undo" else "Redid"
+        output.say((f"{done if diff is None else f'Would {action}'}: ", "bold"), record.summary)
+
+    call.answer(record.as_json() | {"applied": diff is None, "diff": diff}, show)
+
+
+def history(call: Call) -> None:
+    records = call.open().history()[: call.args.limit or None]
+    rows = [
+        (_local(r.time), r.who, r.summary if r.action == "do" else f"{r.action}: {r.summary}")
+        for r in records
+    ]
+    call.answer(
+        [record.as_json() for record in records], lambda: output.table(rows, ("dim", "cyan"))
+    )
+
+
+def _local(time: str) -> str:
+    moment = parse_time(time)
+    return f"{moment.astimezone():%Y-%m-%d %H:%M}" if moment else time
+
+
+_AS = [arg("--as", dest="who", metavar="NAME", help="only this reviewer's steps")]
+COMMANDS = {
+    "status": Command(show_status, examples=["status --json"]),
+    "doctor": Command(
+        run_doctor,
+        [flag("--fix", "make the safe repairs")],
+        True,
+        ["doctor", "doctor --fix --dry-run"],
+    ),
+    "reindex": Command(reindex, examples=["reindex"]),
+    "undo": Command(partial(take_back, "undo"), _AS, True, ["undo", "undo --dry-run"]),
+    "redo": Command(partial(take_back, "redo"), _AS, True, ["redo"]),
+    "history": Command(
+        history,
+        [arg("--limit", type=whole, default=50, metavar="N", help="at most N (50); 0 is all")],
+        examples=["history --limit 5"],
+    ),
+}

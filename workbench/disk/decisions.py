@@ -1,0 +1,53 @@
+"""The decision logs: append-only JSON Lines that merge by union."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+
+from workbench.disk.reading import read_text
+from workbench.model.decision import VERSION, Decision, Scope
+from workbench.model.errors import BadFile, Problem
+from workbench.model.plan import Append
+from workbench.stores.structured import load_json
+
+LOG = ".workbench/decisions.jsonl"
+_TEXT_KEYS = ("id", "time", "who", "verb", "ref", "path", "title")
+
+
+def read_decisions(file: str, path: str, scope: Scope) -> tuple[list[Decision], list[Problem]]:
+    decisions, problems = [], []
+    try:
+        lines = (read_text(file, path) or "").split("\n")
+    except BadFile as error:
+        return [], [error.problem]
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            try:
+                decisions.append(_decision(load_json(line, path, number), path, number, scope))
+            except BadFile as error:
+                problems.append(error.problem)
+    return decisions, problems
+
+
+def append_edits(decisions: Iterable[Decision], logs: Mapping[Scope, str]) -> list[Append]:
+    rows: dict[Scope, list[str]] = {}
+    for decision in decisions:
+        row = {"v": VERSION} | {key: getattr(decision, key) for key in (*_TEXT_KEYS, "data")}
+        line = json.dumps(row, ensure_ascii=False).encode(errors="replace").decode()
+        rows.setdefault(decision.scope, []).append(line + "\n")
+    edits = [Append(logs[scope], "".join(lines)) for scope, lines in rows.items()]
+    if any(edit.path == LOG for edit in edits):
+        attributes = f"{os.path.dirname(LOG)}/.gitattributes"
+        edits.append(Append(attributes, "", header="decisions.jsonl merge=union\n"))
+    return edits
+
+
+def _decision(row: object, path: str, line: int, scope: Scope) -> Decision:
+    if isinstance(row, dict) and isinstance(row.get("data"), dict):
+        if row.get("v") != VERSION:
+            cause = f"A decision in format {row.get('v')}"
+            raise BadFile(Problem(path, line, cause, "Upgrade the workbench to read it"))
+        texts = [row[key] for key in _TEXT_KEYS if isinstance(row.get(key), str)]
+        if len(texts) == len(_TEXT_KEYS):
+            return Decision._make([*texts, row["data"], scope])
+    raise BadFile(Problem(path, line, "Not a decision", "Correct the line or remove it"))

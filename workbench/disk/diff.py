@@ -1,0 +1,55 @@
+"""What a plan, an undo or a redo would do to the files, as a unified diff."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from difflib import unified_diff
+
+from workbench.disk.journal import Record
+from workbench.disk.lines import Lines
+from workbench.disk.site import Site
+from workbench.disk.staged import Staged
+from workbench.disk.writer import reversed_moves
+from workbench.model.plan import Move, Plan
+
+# Above this many lines, comparing whole files is slow, and each change is shown alone.
+_COMPARE_UP_TO = 5000
+
+
+def plan_diff(site: Site, plan: Plan) -> str:
+    staged = Staged(site.approving(plan.approvals), plan.edits)
+    for path in staged.edits:
+        staged.site.writable(path)
+    pairs = ((staged.original(path), staged.lines(path)) for path in staged.edits)
+    return _diff(pairs, staged.moves)
+
+
+def reversal_diff(site: Site, record: Record) -> str:
+    staged = Staged(site)
+    steps = [step.after(record.moves) for step in record.steps]
+    for step in steps:
+        step.revert(staged.lines(step.path))
+    pairs = ((staged.original(step.path), staged.lines(step.path)) for step in steps)
+    return _diff(pairs, reversed_moves(record))
+
+
+def _diff(pairs: Iterable[tuple[Lines, Lines]], moves: Sequence[Move]) -> str:
+    lines = [line for before, after in pairs if after.changes for line in _file_diff(before, after)]
+    lines += [f"rename from {move.path}\nrename to {move.to}" for move in moves]
+    return "".join(line + "\n" for line in lines)
+
+
+def _file_diff(before: Lines, after: Lines) -> Iterator[str]:
+    yield f"--- {before.path if before.exists else '/dev/null'}"
+    yield f"+++ {after.path if after.exists else '/dev/null'}"
+    if len(before.lines) <= _COMPARE_UP_TO:
+        yield from list(unified_diff(_texts(before.lines), _texts(after.lines), n=2, lineterm=""))[
+            2:
+        ]
+        return
+    for change in after.changes:
+        yield f"@@ -{change.at + 1},{len(change.old)} +{change.at + 1},{len(change.new)} @@"
+        yield from ("-" + text for text in _texts(change.old))
+        yield from ("+" + text for text in _texts(change.new))
+
+
+def _texts(lines: Iterable[bytes]) -> list[str]:
+    return [line.rstrip(b"\r\n").decode(errors="replace") for line in lines]

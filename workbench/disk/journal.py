@@ -1,0 +1,101 @@
+"""The history of changes, from which the undo and redo stacks follow."""
+
+import json
+import os
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
+
+from workbench.disk.reading import read_bytes
+from workbench.disk.steps import Step
+from workbench.model.decision import Decision
+from workbench.model.errors import BadFile, Problem
+from workbench.model.plan import Move
+
+VERSION = 1
+Action = Literal["do", "undo", "redo"]
+
+
+class Record(NamedTuple):
+    id: str
+    time: str
+    who: str
+    action: Action
+    summary: str
+    # The record that an undo or redo takes back.
+    of: str | None = None
+    by_agent: bool = False
+    refs: Sequence[str] = ()
+    # What a "do" or "redo" decided, and what an "undo" reversed.
+    decisions: Sequence[Decision] = ()
+    steps: Sequence[Step] = ()
+    moves: Sequence[Move] = ()
+    made_folders: Sequence[str] = ()
+    paths: Sequence[str] = ()
+
+    def as_json(self) -> dict[str, Any]:
+        """The public form."""
+        keys = ("id", "time", "who", "action", "summary", "by_agent", "refs", "paths")
+        return {key: getattr(self, key) for key in keys}
+
+
+class Journal:
+    def __init__(self, folder: str) -> None:
+        self.file = os.path.join(folder, "journal.jsonl")
+
+    def size(self) -> int:
+        return os.path.getsize(self.file) if os.path.exists(self.file) else 0
+
+    def append(self, record: Record) -> None:
+        row = {"v": VERSION, **record._asdict(), "steps": [s.as_json() for s in record.steps]}
+        with open(self.file, "a+b") as stream:
+            stream.seek(max(self.size() - 1, 0))
+            torn = stream.read() not in (b"", b"\n")
+            stream.write(b"\n" * torn + json.dumps(row).encode() + b"\n")
+            stream.flush()
+            os.fsync(stream.fileno())
+
+    def truncate(self, size: int) -> None:
+        if self.size() > size:
+            os.truncate(self.file, size)
+
+    def read(self) -> list[Record | Problem]:
+        """Oldest first, with a Problem in the place of each damaged line."""
+        lines = (read_bytes(self.file, self.file) or b"").split(b"\n")
+        return [self._record(line, number) for number, line in enumerate(lines, 1) if line.strip()]
+
+    def next_to(self, action: Literal["undo", "redo"], who: str | None = None) -> Record | None:
+        """The record that `action` would take back, among `who`'s if given."""
+        done: dict[str, Record] = {}
+        undone: dict[str, Record] = {}
+        damage: Problem | None = None
+        before_damage: set[str] = set()
+        for record in self.read():
+            if isinstance(record, Problem):
+                damage, before_damage = record, {*done, *undone}
+            elif not record.by_agent and who in (None, record.who):
+                source, target = (done, undone) if record.action == "undo" else (undone, done)
+                source.pop(record.of or "", None)
+                target[record.id] = record
+                if record.action == "do":
+                    undone.clear()
+        stack = done if action == "undo" else undone
+        found = next(reversed(stack.values()), None)
+        # The damaged line may be the step that the person means.
+        if damage and (found is None or found.id in before_damage):
+            raise BadFile(damage)
+        return found
+
+    def _record(self, line: bytes, number: int) -> Record | Problem:
+        try:
+            row = json.loads(line)
+            if row.pop("v") != VERSION:
+                return Problem(
+                    self.file, number, "Written by a later version", "Upgrade to read it"
+                )
+            row["steps"] = [Step.from_json(step) for step in row["steps"]]
+            row["moves"] = [Move(*move) for move in row["moves"]]
+            row["decisions"] = [Decision(*decision) for decision in row["decisions"]]
+            return Record(**row)
+        except (ValueError, TypeError, KeyError, AttributeError):
+            remedy = "Your files are unharmed; remove that line to undo the steps before it"
+            return Problem(self.file, number, "The undo journal is damaged", remedy)

@@ -1,0 +1,124 @@
+"""The one writer: applies plans, and takes them back."""
+
+import os
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from typing import Literal
+
+from workbench.disk import decisions
+from workbench.disk.connections import connections_file, load_connections, with_paths
+from workbench.disk.folders import make_private, write_private
+from workbench.disk.journal import Journal, Record
+from workbench.disk.lines import Lines
+from workbench.disk.locks import held
+from workbench.disk.recovery import remove_if_empty, roll_back
+from workbench.disk.replacement import Overtaken
+from workbench.disk.site import Site
+from workbench.disk.transaction import Job, Transaction
+from workbench.model.decision import Decision, new_id, stamp
+from workbench.model.errors import Conflict, Refusal
+from workbench.model.plan import Edit, Move, Plan
+
+_RETRIES = 20
+
+
+class Writer:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._threads = threading.RLock()
+        self._holding = False
+        self.journal = Journal(site.own.state)
+
+    @contextmanager
+    def locked(self, patience: float | None = None) -> Iterator[None]:
+        """Keep other workbenches from writing, and roll back what a dead one left half done."""
+        with self._threads, ExitStack() as stack:
+            try:
+                if not self._holding:
+                    make_private(self._site.own.state)
+                    stack.enter_context(held(os.path.join(self._site.own.state, "lock"), patience))
+                    # Two people on one checkout have separate state folders but one root.
+                    if os.path.isdir(self._site.root):
+                        stack.enter_context(held(self._site.root, patience))
+                    roll_back(self._site)
+                    self._holding = True
+                    stack.callback(setattr, self, "_holding", False)
+                yield
+            except OSError as error:
+                where = f" {error.filename}" if error.filename else ""
+                remedy = "Nothing was changed; check the disk's space and the permissions"
+                raise Refusal(f"Can't write{where} ({error.strerror})", remedy) from error
+
+    def recover(self) -> None:
+        with self.locked():
+            pass
+
+    def apply(self, plan: Plan, who: str) -> Record:
+        record = Record(
+            new_id(), stamp(), who, "do", plan.summary, None, bool(plan.agent), plan.refs
+        )
+        moves = [edit for edit in plan.edits if isinstance(edit, Move)]
+        record = record._replace(decisions=plan.decisions)
+        return self._run(record, _jobs(plan.edits), moves, plan.decisions)
+
+    def take_back(self, action: Literal["undo", "redo"], who: str, only_own: bool) -> Record:
+        with self.locked():
+            last = self.last(action, who if only_own else None)
+            # A reversed decision stays reversed, so a redo decides afresh.
+            again = _afresh(last.decisions)
+            logged = again if action == "redo" else list(map(_reversal, last.decisions))
+            record = Record(new_id(), stamp(), who, action, last.summary, last.id, refs=last.refs)
+            record = record._replace(decisions=again)
+            steps = [step.after(last.moves) for step in last.steps]
+            jobs = [Job(step.path, step.revert, step.mode) for step in steps]
+            try:
+                record = self._run(record, jobs, reversed_moves(last), logged)
+            except Conflict as error:
+                cause = f'Can\'t {action} "{last.summary}": {error.cause}'
+                raise Refusal(
+                    cause, "Nothing was changed, so that the later edit is kept"
+                ) from None
+            remove_if_empty(list(last.made_folders))
+            return record
+
+    def last(self, action: Literal["undo", "redo"], who: str | None) -> Record:
+        if record := self.journal.next_to(action, who):
+            return record
+        raise Refusal(f"There is nothing to {action}", "'workbench history' lists what was done")
+
+    def approve(self, paths: Iterable[str]) -> None:
+        """Remember that this workspace may write to resolved paths outside it."""
+        with self.locked():
+            known = load_connections(self._site.folders)
+            known = known._replace(approved=with_paths(known.approved, self._site.root, *paths))
+            write_private(connections_file(self._site.folders), known.dumps().encode())
+            self._site.reload()
+
+    def _run(
+        self, record: Record, jobs: list[Job], moves: Sequence[Move], logged: Sequence[Decision]
+    ) -> Record:
+        jobs = jobs + _jobs(decisions.append_edits(logged, self._site.decision_logs))
+        with self.locked():
+            for _ in range(_RETRIES):
+                with suppress(Overtaken):
+                    return Transaction(self._site, jobs, moves).run(record)
+            return Transaction(self._site, jobs, moves).run(record)
+
+
+def reversed_moves(record: Record) -> list[Move]:
+    return [Move(move.to, move.path) for move in reversed(record.moves)]
+
+
+def _jobs(edits: Iterable[Edit]) -> list[Job]:
+    return [Job(e.path, partial(Lines.apply, edit=e)) for e in edits if not isinstance(e, Move)]
+
+
+def _reversal(decision: Decision) -> Decision:
+    return decision._replace(id=new_id(), time=stamp(), verb="undo", data={"of": decision.id})
+
+
+def _afresh(decisions: Iterable[Decision]) -> list[Decision]:
+    time = None
+    return [d._replace(id=new_id(), time=(time := stamp(after=time))) for d in decisions]

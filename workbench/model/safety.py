@@ -1,0 +1,65 @@
+"""What should not reach an agent, a rule or a kept transcript unnoticed."""
+
+import re
+
+from workbench.model.text import visible
+
+MASK = "[secret]"
+
+# Each pattern opens with a literal, which lets the search skip ahead quickly.
+_TOKENS = (
+    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[A-Za-z0-9+/=\s\\:,]*(?:-----END [A-Z ]{1,32}-----)?",
+    r"sk(?<![A-Za-z0-9]sk)(?:-|_live_|_test_)[\w-]{20,}",
+    r"gh[pousr]_[A-Za-z0-9]{30,}",
+    r"github_pat_\w{30,}",
+    r"glpat-[\w-]{20,}",
+    r"xox[abeprs]-[\w-]{10,}",
+    r"A[KS]IA[0-9A-Z]{16}",
+    r"AIza[\w-]{35}",
+    r"hf_[A-Za-z0-9]{30,}",
+    r"npm_[A-Za-z0-9]{36}",
+    r"eyJ(?<![\w-]eyJ)[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}",
+)
+_TOKEN_CUES = (
+    "-----BEGIN",
+    "sk-",
+    "sk_",
+    "gh",
+    "github_",
+    "glpat",
+    "xox",
+    "IA",
+    "AIza",
+    "hf_",
+    "npm_",
+    "eyJ",
+)
+_TOKEN = "|".join(_TOKENS)
+_NAMED_CUES = ("passw", "secret", "token", "key", "bearer ", "basic ", "://")
+# Group 1 stays. A value with no digit is most often code or prose, unless it is quoted.
+_NAMED = (
+    r"(?i)((?:passw(?:or)?d|secret|token|(?:api|access|private|secret)[_-]?key)\\?[\"']?[ \t]{0,3}[:=][ \t]{0,3})"
+    r"(?:\\?[\"'][^\s\"'$<{]{8,200}[\"']|(?=[\w+/=!@#%-]{0,200}\d)[\w+/=!@#%.-]{8,}(?![\w(]))"
+    r"|((?:bearer|basic) )(?=[\w.+/=~-]{0,200}\d)[\w.+/=~-]{16,}"
+    r"|(://[^\s/:@]{1,64}:)[^\s/@$<{]{3,200}(?=@)"
+)
+
+
+def mask_secrets(text: str) -> str:
+    if any(cue in text for cue in _TOKEN_CUES):
+        text = re.sub(_TOKEN, MASK, text, flags=re.A)
+    lowered = text.lower()
+    if any(cue in lowered for cue in _NAMED_CUES):
+        text = re.sub(_NAMED, rf"\1\2\3{MASK}", text, flags=re.A)
+    return text
+
+
+def hazards(text: str) -> list[str]:
+    """Warnings about `text`, to show before an agent is given it."""
+    found = []
+    if hidden := sorted(char for char in set(text) if visible(char) != char):
+        points = ", ".join(f"U+{ord(char):04X}" for char in hidden[:5])
+        found.append(f"The text holds invisible characters ({points})")
+    if mask_secrets(text) != text:
+        found.append("The text holds what looks like a secret")
+    return found

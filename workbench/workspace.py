@@ -1,0 +1,132 @@
+"""The one way in, for the front ends and for scripts: read, preview, apply, undo."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+from workbench.actions.desk import Desk
+from workbench.disk.site import Site
+from workbench.model.errors import Conflict, Problem, Refusal
+from workbench.model.plan import Plan
+from workbench.search.index import Refreshed
+
+if TYPE_CHECKING:
+    from workbench.disk.journal import Record
+    from workbench.disk.writer import Writer
+
+_REPLANS = 5
+
+
+class Workspace(Desk):
+    def __init__(self, site: Site, read_only: bool = False) -> None:
+        super().__init__(site)
+        self.read_only = read_only
+
+    @classmethod
+    def open(
+        cls,
+        folder: str | os.PathLike[str] = ".",
+        *,
+        personal: bool = False,
+        read_only: bool = False,
+        refresh: bool = True,
+    ) -> "Workspace":
+        """The workspace at or above `folder`. Without `refresh`, call `refresh()` yourself."""
+        workspace = cls(Site.open_personal() if personal else Site.open(folder), read_only)
+        if refresh:
+            workspace.refresh()
+        return workspace
+
+    def refresh(
+        self, progress: Callable[[int, int], None] | None = None, *, wait: bool = True
+    ) -> Refreshed:
+        """Catch up with the files, first rolling back a change that a crash interrupted."""
+        self.site.reload()
+        if wait and not self.read_only and os.path.exists(self.site.pending_file):
+            self._writer.recover()
+        return self.index.refresh(progress, wait=wait)
+
+    def diff(self, plan: Plan) -> str:
+        from workbench.disk.diff import plan_diff
+
+        return plan_diff(self.site, plan)
+
+    def apply(self, plan: Plan, *, approve: bool = False) -> "Record | None":
+        """Carry out a plan; None if it was empty. `approve` consents to `plan.approvals`."""
+        self.require_writable()
+        if not plan:
+            return None
+        if plan.approvals and not approve:
+            outside = ", ".join(plan.approvals)
+            raise Refusal(f"{outside} is outside the workspace", "Approve it once with --yes")
+        with self._writer.locked():
+            self._check_unchanged(plan)
+            if plan.approvals:
+                self._writer.approve(plan.approvals)
+            record = self._writer.apply(plan, plan.agent or self.who)
+        self.refresh()
+        return record
+
+    def perform(
+        self, planner: Callable[[], Plan], *, approve: bool = False
+    ) -> "tuple[Plan, Record | None]":
+        """Plan and apply with no other workbench in between, and again if an agent interferes."""
+
+        def attempt() -> "tuple[Plan, Record | None]":
+            self.refresh()
+            plan = planner()
+            return plan, self.apply(plan, approve=approve)
+
+        self.require_writable()
+        with self._writer.locked():
+            for _ in range(_REPLANS):
+                with suppress(Conflict):
+                    return attempt()
+            return attempt()
+
+    def undo(self, who: str | None = None) -> "Record":
+        """Take back the latest step, or `who`'s latest."""
+        return self._take_back("undo", who)
+
+    def redo(self, who: str | None = None) -> "Record":
+        return self._take_back("redo", who)
+
+    def preview(
+        self, action: Literal["undo", "redo"], who: str | None = None
+    ) -> "tuple[Record, str]":
+        """The step that `action` would take back, and the diff of doing so."""
+        from workbench.disk.diff import reversal_diff
+
+        record = self._writer.last(action, who)
+        return record, reversal_diff(self.site, record)
+
+    def history(self) -> "list[Record]":
+        """Newest first."""
+        return [r for r in reversed(self._writer.journal.read()) if not isinstance(r, Problem)]
+
+    def require_writable(self) -> None:
+        if self.read_only:
+            raise Refusal(
+                "The workbench is read-only", "Start it without --read-only to change files"
+            )
+
+    @cached_property
+    def _writer(self) -> "Writer":
+        from workbench.disk.writer import Writer
+
+        return Writer(self.site)
+
+    def _take_back(self, action: Literal["undo", "redo"], who: str | None) -> "Record":
+        self.require_writable()
+        record = self._writer.take_back(action, who or self.who, only_own=who is not None)
+        self.refresh()
+        return record
+
+    def _check_unchanged(self, plan: Plan) -> None:
+        if plan.seen:
+            self.index.refresh()
+        for ref, raw in plan.seen:
+            if (entry := self.index.get(ref)) is None or entry.raw != raw:
+                raise Conflict(f"{ref} has changed since it was shown", "Look at it again")
