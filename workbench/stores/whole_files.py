@@ -18,10 +18,12 @@ def is_entry_file(path: str, text: str) -> bool:
     return bool(text.strip()) and stem(path).upper() != "README"
 
 
-def free_path(files: Files, folder: str, name: str) -> str:
-    """`folder/name.md`, with a number added if that is taken."""
+def free_path(files: Files, folder: str, name: str, *, new: bool = False) -> str:
+    """`folder/name.md`, with a number added if that is taken. A `new` entry also passes over a
+    name that decisions were recorded for."""
     paths = (posixpath.join(folder, f"{name}{f'-{n}' if n > 1 else ''}.md") for n in count(1))
-    return next(path for path in paths if not files.exists(path))
+    unused = (path for path in paths if not (new and files.remembers(stem(path))))
+    return next(path for path in unused if not files.exists(path))
 
 
 def conflicts(page: Page) -> list[Problem]:

@@ -65,7 +65,7 @@ class JsonlStore(Store):
         _check_length(text)
         note = note_from(draft._replace(text=text), self._free_id(files, path))
         line = dump(note.model_dump(exclude_none=True)) + "\n"
-        edits = [Absent(path, dump(note.id)), Append(path, line)]
+        edits: list[Edit] = [Absent(path, dump(note.id)), Append(path, line)]
         return Outcome(edits, self._written(path, line).ref, warnings)
 
     def edit(self, files: Files, entry: Entry, text: str) -> Outcome:
@@ -127,7 +127,12 @@ class JsonlStore(Store):
         """Every row of the entry. One left behind would come alive in its place."""
         if (key := self.revision_key(entry)) is None:
             return [entry]
-        rows = self.parse(Document(entry.path, files.read(entry.path) or "")).entries
+        rows = [
+            row._replace(line=number)
+            for number, line in enumerate((files.read(entry.path) or "").split("\n"), 1)
+            if (entry.id or "") in line
+            for row in self.parse(Document(entry.path, line)).entries
+        ]
         return [row for row in rows if self.revision_key(row) == key] or [entry]
 
     def _written(self, path: str, line: str) -> Entry:

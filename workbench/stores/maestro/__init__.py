@@ -42,7 +42,7 @@ class MaestroStore(Store):
         entry_id = next(candidate for candidate in ids if candidate not in before)
         new = capture(files, path, draft._replace(text=text), entry_id)
         raw = holding(path, text, new.block).raw
-        edits = [Absent(path, entry_id), Append(path, raw, header(path), gap=True)]
+        edits: list[Edit] = [Absent(path, entry_id), Append(path, raw, header(path), gap=True)]
         warnings = new.warnings + _appending_warnings(path, before, raw)
         return Outcome(edits, self.ref(path, entry_id, text), warnings)
 
@@ -55,7 +55,7 @@ class MaestroStore(Store):
         else:
             hidden = tags.hide_tags(text)
             new = holding(entry.path, text, lambda body: untagged.with_text(entry, body, hidden))
-        ref = self.ref_of(new) if entry.id is None else None
+        ref = self.ref(entry.path, None, new.text) if entry.id is None else None
         return Outcome([_replace(entry, new.raw)], ref)
 
     def archive(self, files: Files, entry: Entry, reason: str) -> Outcome:
@@ -66,7 +66,7 @@ class MaestroStore(Store):
         values["section"] = entry.field(untagged.SECTION) or ""
         raw = tags.block(values, tags.hide_tags(entry.raw.removesuffix("\n")))
         edits = [Append(path, raw, header(path), gap=True), _replace(entry, "")]
-        return Outcome(edits, self.ref_of(entry._replace(path=path)))
+        return Outcome(edits, self.ref(path, entry.id, entry.text))
 
     def restore(self, files: Files, entry: Entry) -> Outcome:
         live = entry._replace(path=live_path(entry.path))
@@ -76,7 +76,10 @@ class MaestroStore(Store):
             revived = tags.with_attributes(entry.raw, {"status": None, "superseded-by": None})
             live = live._replace(raw=revived)
         if is_archive(entry.path):
-            return Outcome([_put_back(files, live), _replace(entry, "")], self.ref_of(live))
+            return Outcome(
+                [_put_back(files, live), _replace(entry, "")],
+                self.ref(live.path, live.id, live.text),
+            )
         edits = [_replace(entry, live.raw)]
         for other in _entries(files, entry.path) if entry.superseded_by else ():
             if entry.id in other.supersedes and other.raw != entry.raw:
@@ -159,22 +162,28 @@ def _appending_warnings(path: str, before: str, raw: str) -> list[str]:
 
 
 def _put_back(files: Files, entry: Entry) -> Edit:
-    """Beside its like, so that it is not read as a part of an entry of another shape."""
-    path, section = entry.path, entry.field(untagged.SECTION)
+    """Beside its like if it can be, and never where it would run into another entry."""
+    path, raw, section = entry.path, entry.raw, entry.field(untagged.SECTION)
+    page, entries = Page(files.read(path) or ""), _entries(files, path)
 
     def shape(other: Entry) -> tuple[str, str | None]:
         return other.raw.split(maxsplit=1)[0], other.field(untagged.SECTION)
 
-    if like := [other for other in _entries(files, path) if shape(other) == shape(entry)]:
-        gap = "" if marker(entry.raw) else "\n"
-        return Insert(path, like[-1].raw, gap + entry.raw, like[-1].line)
-    page = Page(files.read(path) or "")
-    for heading in reversed(page.headings()):
-        if plain(heading.text) == (section or "Entries") and heading.level > 1:
-            return Insert(path, page.lines[heading.start], "\n" + entry.raw, heading.start + 1)
-    alone = not section and not any(untagged.read_untagged(page))
-    group = "" if alone else f"## {section or 'Entries'}\n\n"
-    return Append(path, group + entry.raw, header(path), gap=True)
+    like = [other for other in entries if shape(other) == shape(entry)][-1:]
+    topic = [h.start for h in page.headings() if section and plain(h.text) == section][-1:]
+    places: list[Insert | Append] = [
+        *(Insert(path, e.raw, raw if marker(raw) else "\n" + raw, e.line) for e in like),
+        *(Insert(path, page.lines[start], "\n" + raw, start + 1) for start in topic),
+        *([] if section else [Append(path, raw, header(path), gap=True)]),
+    ]
+    wanted = sorted([raw, *(other.raw for other in entries)])
+    for place in places:
+        end = len(page.lines)
+        at = place.line - 1 + place.after.count("\n") if isinstance(place, Insert) else end
+        after = read_file(path, page.raw(0, at) + place.text + page.raw(at, end)).entries
+        if sorted(other.raw for other in after) == wanted:
+            return place
+    return Append(path, f"## {section or 'Entries'}\n\n{raw}", header(path), gap=True)
 
 
 STORE = MaestroStore()

@@ -31,7 +31,7 @@ _LEAD = re.compile(
 )
 _HELP = re.compile(r"(?:entry )?(?:format|template|usage|how to (?:use|add)\b.*|格式|模板)", re.I)
 _GROUP = re.compile(r"(?:\w+ )?(?:entries|learnings|lessons(?: learned)?)|条目", re.I)
-_BOILERPLATE = re.compile(r"/spec-add|manage-learn|maestro spec|gotchas, and lessons|YYYY", re.I)
+_BOILERPLATE = re.compile(r"spec-add|manage-learn|maestro spec|gotchas, and lessons|YYYY", re.I)
 # Bullets with these labels describe their heading. Any others are learnings under a topic.
 _LABELS = {
     *("context", "lesson", "learning", "problem", "issue", "symptom", "cause", "root cause"),
@@ -135,6 +135,6 @@ def loader_serves_prose(page: Page) -> bool:
     return any(
         role in ("text", "bullet")
         and not _BOILERPLATE.search(line)
-        and not is_placeholder(line.strip())
+        and not is_placeholder(line.removeprefix(marker(line)).strip())
         for role, line in zip(page.roles, page.lines, strict=True)
     )

@@ -83,7 +83,7 @@ class QueueStore(Store):
             raise Refusal(f"Unknown category '{draft.category}'", remedy, code="E002")
         title = one_line(first_line(text), TITLE_LENGTH)
         folder = posixpath.dirname(path) if path.endswith(".md") else path.rstrip("/")
-        path = free_path(files, folder, f"{created:%Y%m%d}-{slug(title) or 'learning'}")
+        path = free_path(files, folder, f"{created:%Y%m%d}-{slug(title) or 'learning'}", new=True)
         values: dict[str, str | None] = {
             "title": title,
             "type": "learning",
@@ -139,7 +139,7 @@ class QueueStore(Store):
         return [*findings, *links_from_documents(files)]
 
     def _to_history(self, files: Files, entry: Entry, raw: str) -> Outcome:
-        """One invalid file in a month's history blocks the owner's archiver, so it goes repaired."""
+        """It goes repaired: one invalid file in history blocks the owner's archiver."""
         if conflicts(Page(raw)):
             raise Refusal(f"{entry.path} has git conflict markers", "Finish the merge first")
         folder = posixpath.dirname(entry.path)
