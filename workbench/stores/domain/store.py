@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from itertools import count, groupby
+from itertools import groupby
 
 from workbench.model.entry import Draft, Entry, Evidence, Kind
 from workbench.model.errors import BadFile, Problem
@@ -33,6 +33,7 @@ from workbench.stores.freeform.writing import (
     in_section,
     next_lead,
     next_opener,
+    numbered_like,
     removal,
     required,
     reworded,
@@ -74,7 +75,7 @@ class DomainStore(Store):
         if lead.id:
             like = lead.id if kind_of_id(lead.id) == draft.kind else f"{home.prefixes[0]}-000"
             new_id = self._unused_id(files, path, like)
-            lead = lead._replace(written=lead.written.replace(lead.id, new_id), id=new_id)
+            lead = lead.with_id(new_id)
             edits.insert(0, Absent(path, new_id))
         opener = next_opener(style.opener)
         if not kin and opener == "## " and draft.kind == "antipattern":
@@ -110,13 +111,9 @@ class DomainStore(Store):
         return []
 
     def _unused_id(self, files: Files, path: str, like: str) -> str:
-        prefix, digits = re.findall(r"^(\D+)(\d+)", like)[0]
-        mention = re.compile(rf"(?<![A-Za-z\d]){re.escape(prefix)}(\d{{1,9}})(?!\d)", re.I)
         text = "\n".join(files.read(beside(path, name)) or "" for name in (*LIVE_FILES, ARCHIVE))
-        highest = max(map(int, mention.findall(text)), default=0)
-        width = len(digits) if digits.startswith("0") else 1
-        ids = (f"{prefix}{number:0{width}}" for number in count(highest + 1))
-        return next(i for i in ids if i not in text and not files.remembers(self.ref(path, i, "")))
+        ids = numbered_like(like, text)
+        return next(new for new in ids if not files.remembers(self.ref(path, new, "")))
 
     def edit(self, files: Files, entry: Entry, text: str) -> Outcome:
         if posixpath.basename(entry.path) == ARCHIVE:

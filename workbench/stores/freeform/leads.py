@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 _PREFIX = r"(?:HYP|RULE|FACT|ANTI|LESSON|AP|[HRFKAL])"
 ID = rf"{_PREFIX}(?:-[A-Z]{{1,12}}-|-)?\d{{1,9}}[a-z]?"
-DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?(?:[ T]\d\d:\d\d(?::\d\d)?Z?)?"
+DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?(?:[ T]\d\d:\d\d(?::\d\d)?(?:Z|[+-]\d\d:\d\d)?)?"
 _WORD = r"(?i:hypothes(?:is|e)|rule|fact|anti-?pattern|lesson|memory|假设|规则)(?: #?\d{1,9})?"
 _STOP = r"(?:[:.)](?=\s|\*\*|$)|：| ?[—–]| -(?=\s))"
 _CLOSE = rf"(?:{_STOP}(?:\*\*)?|\*\*{_STOP}?)"
@@ -29,6 +29,9 @@ class Lead(NamedTuple):
     def opens_bold(self) -> bool:
         """As in `**H1 — Claim**`, where the text closes what the lead opened."""
         return self.written.count("**") % 2 == 1
+
+    def with_id(self, new: str) -> "Lead":
+        return self._replace(written=self.written.replace(self.id or "", new, 1), id=new)
 
     def before(self, text: str) -> str:
         """The lead, then `text`."""

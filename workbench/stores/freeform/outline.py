@@ -5,17 +5,19 @@ another is read.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from workbench.stores.freeform.labels import CLAIM, DETAILS, entry_label
+from workbench.stores.freeform.labels import CLAIM, CONFIRMED, CREATED, DETAILS, entry_label
 from workbench.stores.freeform.leads import split_lead
 from workbench.stores.freeform.table import is_table
-from workbench.stores.markdown import Bullet, Heading, Page, is_placeholder, plain
+from workbench.stores.markdown import Bullet, Heading, Page, is_placeholder, label, plain
 
 _ABOUT_THE_FILE = re.compile(
-    r"(?:entry |file )?(?:format|template)(?: for .*)?|legend|(?:table of )?contents|see also"
-    r"|related|references|how to (?:use|add)(?: this \w+| an? \w+| entries)?",
+    r"(?:(?:entry|file|lesson|rule|hypothesis) (?:format|template|schema)|format|template)"
+    r"(?: for .*| ?\(.*\))?|legend|(?:table of )?contents|see also|related|references"
+    r"|how to (?:use|add)(?: this \w+| an? \w+| entries)?",
     re.I,
 )
 _GROUP = re.compile(
@@ -24,8 +26,12 @@ _GROUP = re.compile(
     r"|lessons|learned|entries|knowledge) ?)+(?:\(.*\))?",
     re.I,
 )
+_LOG = re.compile(r"entries|lessons(?: \(.*\))?", re.I)
 # Text to be filled in: `<claim>`, `[Short title]`, `{name}`, `YYYY-MM-DD`, `HYP-XXX`.
-_BLANK = re.compile(r"<[^<>]*>$|\[[^\[\]]*\]$|\{[^{}]*\}$|\W*(?:YYYY-MM-DD|[A-Z]+-(?:XX+|NN+)\b)")
+_BLANK = re.compile(
+    r"<[^<>]*>$|\{[^{}]*\}$|\W*(?:YYYY-MM-DD|[A-Z]+-(?:XX+|NN+)\b)"
+    r"|\[(?=[^\]]*\b(?i:title|date|name|description|claim|what|your))[^\[\]]*\](?![(\[]| \w)"
+)
 _SENTENCE_WORDS = 5
 
 
@@ -68,6 +74,8 @@ def pieces(page: Page, *, tables: bool = False) -> Iterator[Block | Stretch]:
     """The page cut into heading entries and the stretches that may hold other entries."""
     headings = page.headings()
     starts = [heading.start for heading in headings] + [len(page.lines)]
+    # Lists above a section such as "Entries" are instructions, if a sentence introduces them.
+    has_log = any(heading.level == 2 and _LOG.fullmatch(heading.text) for heading in headings)
     yield Stretch(0, starts[0], ())
     above: list[Heading] = []
     taken = 0
@@ -79,7 +87,11 @@ def pieces(page: Page, *, tables: bool = False) -> Iterator[Block | Stretch]:
         body_end = starts[position + 1]
         child = headings[position + 1] if body_end < heading.end else None
         if heading.level > 1 and _is_guidance(heading):
-            taken = heading.end
+            # Real entries are sometimes written straight below the template, a level deeper.
+            inside = headings[position + 1 : bisect_left(starts, heading.end)]
+            taken = next((h.start for h in inside if _is_real(h)), heading.end)
+        elif position == 0 and has_log and _introduces_list(page, heading, body_end):
+            above.append(heading)
         elif _is_entry(page, heading, body_end, child, tables):
             taken = heading.end
             end = page.trimmed(heading.start, heading.end)
@@ -95,11 +107,23 @@ def is_stand_in(page: Page, bullet: Bullet) -> bool:
     if lead.id or lead.word:
         return False
     alone = bullet.end == bullet.start + 1
+    if alone and (found := label(text)) and not lead.date:
+        return found.value in ("", "…", "...") or bool(_BLANK.match(found.value))
     return bool(_BLANK.match(text)) or (alone and is_placeholder(text))
 
 
 def _is_guidance(heading: Heading) -> bool:
     return bool(_ABOUT_THE_FILE.fullmatch(_name(heading)) or _BLANK.match(heading.text))
+
+
+def _is_real(heading: Heading) -> bool:
+    lead = split_lead(heading.text)[0]
+    return bool(lead.id or lead.date)
+
+
+def _introduces_list(page: Page, title: Heading, end: int) -> bool:
+    lines = (page.lines[i] for i in range(title.start, end) if page.roles[i] == "text")
+    return title.level == 1 and any(line.rstrip().endswith(":") for line in lines)
 
 
 def _name(heading: Heading) -> str:
@@ -122,27 +146,32 @@ def _is_entry(page: Page, heading: Heading, end: int, child: Heading | None, tab
         for index in range(heading.start + 1, end)
         if index not in inside and page.roles[index] in ("text", "code")
     ]
-    if _has_details(page, bullets, prose):
-        return True
     if _GROUP.fullmatch(_name(heading)):
         return False
+    if _has_details(page, bullets, prose):
+        return True
     if child:
         return _name(child).casefold() in DETAILS | CLAIM
     if tables and any(is_table(page, index) for index in prose):
         return False
     if bullets:
-        return bool(lead.date and text) or (bool(prose) and _reads_as_sentence(text))
+        has_code = any(map(page.hidden, prose))
+        return bool(lead.date and text) or has_code or (bool(prose) and _reads_as_sentence(text))
     said = page.text(prose)
     return bool(prose) and not is_placeholder(said) and not said.endswith((":", "："))
 
 
 def _has_details(page: Page, bullets: list[Bullet], prose: list[int]) -> bool:
-    def keys(indexes: Iterator[int]) -> set[str]:
-        return {found.key for i in indexes if (found := entry_label(page.lines[i]))}
+    def keys(indexes: Iterator[int]) -> list[str]:
+        return [found.key for i in indexes if (found := entry_label(page.lines[i]))]
 
     # A bullet that opens with "Rule:" is an entry itself; such a paragraph is part of one.
-    in_prose = keys(index for index in prose if not page.hidden(index))
-    return bool(in_prose & (DETAILS | CLAIM) or keys(b.start for b in bullets) & DETAILS)
+    if not (DETAILS | CLAIM).isdisjoint(keys(index for index in prose if not page.hidden(index))):
+        return True
+    listed = keys(bullet.start for bullet in bullets)
+    if DETAILS.isdisjoint(listed) or (len(listed) > 1 and len(set(listed)) == 1):
+        return False
+    return len(listed) * 2 > len(bullets) or not (CONFIRMED | CREATED).isdisjoint(listed)
 
 
 def _reads_as_sentence(text: str) -> bool:

@@ -29,14 +29,14 @@ class Shelved(NamedTuple):
         return dict(self.notes).get("Section", "")
 
 
-def shelve(path: str, entry: Entry, word: str, reason: str, lines: str = "") -> Append:
-    """`word` names the entry's kind. `lines` are kept instead of its own, if given."""
+def shelve(path: str, entry: Entry, word: str, reason: str) -> Append:
+    """`word` names the entry's kind."""
     notes = {"Archived": today(), "Archived because": reason, "Section": entry.field("Section")}
     record = [
         f"## {word}: {entry.title}\n\n",
         *(f"- {name}: {one_line(value)}\n" for name, value in notes.items() if value),
         "\n",
-        *(f"> {line}" if line != "\n" else ">\n" for line in lines_of(lines or entry.raw)),
+        *(f"> {line}" if line != "\n" else ">\n" for line in lines_of(entry.raw)),
     ]
     return Append(path, "".join(record), HEADER, gap=True)
 

@@ -38,6 +38,10 @@ def tables(page: Page, start: int, end: int) -> Iterator[Table]:
         start = stop
 
 
+def leading_table(page: Page) -> Table | None:
+    return next(tables(page, 0, len(page.lines))) if is_table(page, 0) else None
+
+
 def cells(line: str) -> list[str]:
     """A row's cells as written."""
     line = line.strip().removeprefix("|")

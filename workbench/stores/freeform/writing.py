@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import count
 
 from workbench.model.entry import Entry
 from workbench.model.errors import Refusal
 from workbench.model.plan import Append, Edit, Insert, Replace
 from workbench.model.times import today
+from workbench.stores import drafts
 from workbench.stores.base import Files
 from workbench.stores.freeform.anatomy import (
     HEADING_LENGTH,
@@ -16,14 +18,12 @@ from workbench.stores.freeform.anatomy import (
     heading_for,
 )
 from workbench.stores.freeform.leads import Lead, split_lead
-from workbench.stores.freeform.outline import Block, Stretch, blocks, is_stand_in, pieces
-from workbench.stores.markdown import Page, escape, hanging, split_escaped, tidy
+from workbench.stores.freeform.outline import Block, Stretch, blocks, pieces
+from workbench.stores.markdown import Page, escape, hanging, is_placeholder, split_escaped, tidy
 
 
 def required(text: str) -> str:
-    if not tidy(text):
-        raise Refusal("The text is empty", "Write what should be remembered")
-    return tidy(text)
+    return tidy(drafts.written(text))
 
 
 def written(text: str, opener: str, lead: Lead, details: str, word: str, rule: IsDetail) -> str:
@@ -90,6 +90,16 @@ def next_lead(sample: Lead, word: str) -> Lead:
     return split_lead(lead)[0]
 
 
+def numbered_like(like: str, text: str) -> Iterator[str]:
+    """Ids in the style of `like`, from above the highest that `text` mentions."""
+    prefix, digits = re.findall(r"^(\D+)(\d+)", like)[0]
+    mention = re.compile(rf"(?<![A-Za-z\d]){re.escape(prefix)}(\d{{1,9}})(?!\d)", re.I)
+    highest = max(map(int, mention.findall(text)), default=0)
+    width = len(digits) if digits.startswith("0") else 1
+    ids = (f"{prefix}{number:0{width}}" for number in count(highest + 1))
+    return (new for new in ids if new not in text)
+
+
 def after_block(page: Page, block: Block, lines: str, found: Sequence[Block]) -> Edit:
     """Put `lines` below an entry, spaced as the file's entries are."""
     if block.level or lines.startswith("#"):
@@ -125,7 +135,7 @@ def section_of(piece: Block | Stretch) -> str:
 
 def _in_stretch(page: Page, stretch: Stretch, lines: str) -> Edit:
     for bullet in page.bullets(stretch.start, stretch.end):
-        if bullet.end == bullet.start + 1 and is_stand_in(page, bullet):
+        if bullet.end == bullet.start + 1 and is_placeholder(page.bullet_text(bullet)):
             return Replace(page.path, page.lines[bullet.start], lines, bullet.start + 1)
     end = stretch.end
     while end > stretch.start and page.roles[end - 1] in ("blank", "break"):

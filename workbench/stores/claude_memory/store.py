@@ -1,0 +1,243 @@
+"""The verbs of a memory folder. Each keeps the index in step with the topic files."""
+
+import re
+from collections.abc import Iterator, Sequence
+from posixpath import basename, dirname, join
+
+from workbench.model.entry import Draft, Entry
+from workbench.model.errors import BadFile, Problem
+from workbench.model.plan import Append, Edit, Insert, Move, Replace, Rewrite
+from workbench.model.text import slug
+from workbench.model.times import iso
+from workbench.stores.base import Document, Files, Outcome, Parsed
+from workbench.stores.claude_memory.index import (
+    HEADER,
+    INDEX,
+    listed,
+    load_meter,
+    pointer,
+    pointers,
+    target_of,
+)
+from workbench.stores.freeform.store import NotesStore
+from workbench.stores.freeform.writing import required
+from workbench.stores.markdown import Page, plain, tags_of, title_of
+from workbench.stores.one_file import file_ref, read_note, with_body, yaml_string
+from workbench.stores.whole_files import free_path, stem
+
+_ARCHIVE = ".archive"
+# The index lines of archived topics, so that each returns in its own words.
+_UNLISTED = "index-lines.txt"
+_TYPES = ("user", "feedback", "project", "reference")
+
+
+class MemoryStore(NotesStore):
+    name = "claude_memory"
+    kind = "memory"
+    word = "Memory"
+
+    def archive_of(self, path: str) -> str:
+        return join(_folder(path), _ARCHIVE, basename(path))
+
+    def live_file(self, path: str) -> str:
+        return join(_folder(path), basename(path))
+
+    def header(self, path: str) -> str:
+        return HEADER
+
+    def ref(self, path: str, entry_id: str | None, text: str) -> str:
+        return file_ref("memory", path) if _is_topic(path) else super().ref(path, entry_id, text)
+
+    def parse(self, document: Document) -> Parsed:
+        if _is_topic(document.path):
+            return self._topic(document)
+        entries, problems = super().parse(document)
+        notes = [entry for entry in entries if not target_of(entry.raw.partition("\n")[0])]
+        return Parsed(notes, problems)
+
+    def _topic(self, document: Document) -> Parsed:
+        note = read_note(document)
+        if isinstance(nested := note.meta.get("metadata"), dict):
+            note = note._replace(meta={str(k).lower(): v for k, v in nested.items()} | note.meta)
+        name, description = note.said("name", "title"), note.said("description")
+        if not (note.text or description):
+            return Parsed((), note.problems)
+        spelled_out = name if " " in name else ""
+        entry = Entry(
+            kind="memory",
+            title=title_of(spelled_out or description or note.heading or note.text),
+            text=note.text or description,
+            store=self.name,
+            path=document.path,
+            line=1,
+            raw=note.raw,
+            status="active" if self.live_file(document.path) == document.path else "archived",
+            category=note.said("type").lower() or None,
+            tags=tags_of(note.meta.get("tags")),
+            created=iso(note.meta.get("created")) or iso(note.meta.get("modified")),
+            fields=note.fields("metadata", "type", "tags"),
+        )
+        return Parsed([entry], note.problems)
+
+    def add(self, files: Files, path: str, draft: Draft) -> Outcome:
+        """A topic file with its index line, unless MEMORY.md is kept as free notes."""
+        text, index = required(draft.text), _index(files, path)
+        if not pointers(index) and self.parse(Document(index.path, "".join(index.lines))).entries:
+            return _metered(index, super().add(files, index.path, draft))
+        summary = title_of(text)
+        words = slug(" ".join(summary.split()[:6]))
+        # Where case is ignored, memory.md is the index itself.
+        words = "note" if words in ("", "memory") else words
+        topic = free_path(files, _folder(path), words)
+        name = stem(topic)
+        kind = draft.category if draft.category in _TYPES else "project"
+        content = (
+            f"---\nname: {yaml_string(name)}\ndescription: {yaml_string(summary)}\n"
+            f"metadata:\n  type: {kind}\n---\n\n{text}\n"
+        )
+        line = pointer(basename(topic), name.replace("-", " ").capitalize(), summary)
+        edits: list[Edit] = [Rewrite(topic, None, content), listed(index, line)]
+        return _metered(index, Outcome(edits, file_ref("memory", topic)))
+
+    def edit(self, files: Files, entry: Entry, text: str) -> Outcome:
+        index = _index(files, entry.path)
+        if not _is_topic(entry.path):
+            return _metered(index, super().edit(files, entry, text))
+        content = with_body(entry, text)
+        old, new = title_of(entry.text), title_of(text)
+        # A description that only repeats the text follows it. One in other words is its author's.
+        if entry.field("Description") == old:
+            described = f"description: {yaml_string(new)}"
+            content = re.sub(
+                r"(?m)^description:.*(?:\n[ \t].*)*", lambda _: described, content, count=1
+            )
+        edits: list[Edit] = [Replace(entry.path, entry.raw, content)]
+        lines = _lines_for(index, entry.path)
+        for at in lines:
+            if index.lines[at].rstrip().endswith(f" {old}") and not entry.archived:
+                line = index.lines[at].rstrip().removesuffix(old) + new + "\n"
+                edits.append(Replace(index.path, index.lines[at], line, at + 1))
+        return _metered(index, Outcome(edits))
+
+    def take_out(self, files: Files, entry: Entry) -> Outcome:
+        if not _is_topic(entry.path):
+            return super().take_out(files, entry)
+        edits: list[Edit] = [Rewrite(entry.path, entry.raw, None), *_unlisting(files, entry)]
+        return Outcome(edits, None, list(_dangling_links(files, entry)))
+
+    def archive(self, files: Files, entry: Entry, reason: str) -> Outcome:
+        if not _is_topic(entry.path):
+            return super().archive(files, entry, reason)
+        to = free_path(files, join(_folder(entry.path), _ARCHIVE), stem(entry.path))
+        removals = _unlisting(files, entry)
+        edits: list[Edit] = [*removals, Move(entry.path, to)]
+        if removals and basename(to) == basename(entry.path):
+            edits.append(Append(join(dirname(to), _UNLISTED), removals[0].old))
+        return Outcome(edits, file_ref("memory", to), list(_dangling_links(files, entry)))
+
+    def restore(self, files: Files, entry: Entry) -> Outcome:
+        index = _index(files, entry.path)
+        if not _is_topic(entry.path):
+            return _metered(index, super().restore(files, entry))
+        to = free_path(files, _folder(entry.path), stem(entry.path))
+        edits: list[Edit] = [Move(entry.path, to)]
+        line = _pointer_to(entry._replace(path=to))
+        kept_in = join(dirname(entry.path), _UNLISTED)
+        kept = Page(files.read(kept_in) or "", kept_in)
+        for at in _lines_for(kept, entry.path)[-1:]:
+            edits.append(Replace(kept_in, kept.lines[at], "", at + 1))
+            line = kept.lines[at] if basename(to) == basename(entry.path) else line
+        if not _lines_for(index, to):
+            edits.append(listed(index, line))
+        return _metered(index, Outcome(edits, file_ref("memory", to)))
+
+    def audit(self, files: Files, paths: Sequence[str]) -> Sequence[tuple[Problem, Sequence[Edit]]]:
+        folders = sorted({_folder(path) for path in paths})
+        return [finding for folder in folders for finding in self._audit(files, folder)]
+
+    def _audit(self, files: Files, folder: str) -> Iterator[tuple[Problem, list[Edit]]]:
+        index = _index(files, join(folder, INDEX))
+        text = "".join(index.lines)
+        if (meter := load_meter(text)).share > 1:
+            cause = f"Claude Code does not load the end of this file ({meter})"
+            line = min(meter.lines, meter.line_limit + 1)
+            yield Problem(index.path, line, cause, "Archive entries or move them to topics"), []
+        named = {name for _, name in pointers(index)}
+        for path, content in _topics(files, folder):
+            if basename(path) not in named and basename(path) not in text:
+                for entry in self._topic(Document(path, content)).entries:
+                    cause = f"{basename(path)} is not in the index, so Claude Code won't find it"
+                    problem = Problem(index.path, 1, cause, "Add a line for it")
+                    yield problem, [listed(index, _pointer_to(entry))]
+        for at, name in pointers(index):
+            # A note may well open with the name of one of the repository's own files.
+            if "](" in index.lines[at] and not files.exists(join(folder, name)):
+                cause = f"The index points at {name}, which does not exist"
+                problem = Problem(index.path, at + 1, cause, "Remove the line")
+                yield problem, [Replace(index.path, index.lines[at], "", at + 1)]
+
+
+def _folder(path: str) -> str:
+    folder = dirname(path)
+    return dirname(folder) if basename(folder) == _ARCHIVE else folder
+
+
+def _is_topic(path: str) -> bool:
+    return basename(path) != INDEX
+
+
+def _index(files: Files, path: str) -> Page:
+    path = join(_folder(path), INDEX)
+    return Page(files.read(path) or "", path)
+
+
+def _lines_for(index: Page, path: str) -> list[int]:
+    return [at for at, name in pointers(index) if name == basename(path)]
+
+
+def _pointer_to(entry: Entry) -> str:
+    name = basename(entry.path)
+    title = entry.field("Name") or name.removesuffix(".md")
+    return pointer(name, title, plain(entry.field("Description") or entry.title))
+
+
+def _unlisting(files: Files, entry: Entry) -> list[Replace]:
+    index = _index(files, entry.path)
+    lines = [] if entry.archived else _lines_for(index, entry.path)
+    return [Replace(index.path, index.lines[at], "", at + 1) for at in lines]
+
+
+def _topics(files: Files, folder: str) -> Iterator[tuple[str, str]]:
+    for name in files.names(folder):
+        if name.endswith(".md") and name != INDEX:
+            try:
+                yield join(folder, name), files.read(join(folder, name)) or ""
+            except BadFile:  # Already reported by whoever reads the file for its entries.
+                continue
+
+
+def _dangling_links(files: Files, entry: Entry) -> Iterator[str]:
+    names = filter(None, {entry.field("Name"), stem(entry.path)})
+    link = re.compile(rf"\[\[(?:{'|'.join(map(re.escape, names))})(?:\.md)?(?:\]\]|[|#])", re.I)
+    index = _index(files, entry.path)
+    for path, text in (*_topics(files, _folder(entry.path)), (index.path, "".join(index.lines))):
+        if path != entry.path and (found := link.search(text)):
+            yield f"{basename(path)} still links to {found[0].rstrip(']|#')}]]"
+
+
+def _metered(index: Page, outcome: Outcome) -> Outcome:
+    """`outcome`, with a warning if it makes MEMORY.md longer than what is loaded."""
+    before = after = "".join(index.lines)
+    for edit in outcome.edits:
+        if isinstance(edit, Append | Insert) and edit.path == index.path:
+            after += edit.text
+        elif isinstance(edit, Replace) and edit.path == index.path:
+            after = after.replace(edit.old, edit.new, 1)
+    meter = load_meter(after)
+    if meter.share <= 1 or len(after) <= len(before):
+        return outcome
+    warning = f"{INDEX} is over what Claude Code loads ({meter}), so its end is not seen"
+    return outcome._replace(warnings=[*outcome.warnings, warning])
+
+
+STORE = MemoryStore()

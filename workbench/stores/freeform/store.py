@@ -1,0 +1,241 @@
+"""The verbs of a file of plain notes, shared by the formats that are no more than that."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from workbench.model.entry import Draft, Entry, Fields, Kind
+from workbench.model.errors import Conflict, Refusal
+from workbench.model.plan import Absent, Append, Edit, Replace
+from workbench.model.times import iso, today
+from workbench.stores.base import Document, Files, Outcome, Parsed, Store
+from workbench.stores.freeform.anatomy import Anatomy, dissect, dissect_raw
+from workbench.stores.freeform.labels import CREATED, FILING
+from workbench.stores.freeform.leads import Lead
+from workbench.stores.freeform.outline import Block, Stretch, blocks, bullet_blocks, pieces
+from workbench.stores.freeform.rows import Row, new_row, rows_of, with_text
+from workbench.stores.freeform.shelf import shelve, shelved, shelved_in
+from workbench.stores.freeform.table import Table, as_cell, leading_table, tables
+from workbench.stores.freeform.writing import (
+    after_block,
+    below,
+    in_section,
+    next_lead,
+    next_opener,
+    numbered_like,
+    removal,
+    required,
+    reworded,
+    section_of,
+    written,
+)
+from workbench.stores.markdown import Page, is_placeholder, tags_of, title_of
+from workbench.stores.siblings import archive_path, live_path
+
+# Anything else with a label, such as "Mistake:" or "Fix:", is what the note says.
+is_detail = FILING.__contains__
+
+
+class NotesStore(Store):
+    kind: Kind
+    # Stands before a text that would otherwise read as something else, and heads an archived one.
+    word: str
+
+    def archive_of(self, path: str) -> str:
+        return archive_path(path)
+
+    def live_file(self, path: str) -> str:
+        return live_path(path)
+
+    def header(self, path: str) -> str:
+        """The start of a new file."""
+        return f"# {file_title(path)}\n"
+
+    def details(self, draft: Draft) -> Fields:
+        """What to say below a new entry's text."""
+        return ()
+
+    def scope(self, path: str) -> str:
+        return super().scope(self.live_file(path))
+
+    def parse(self, document: Document) -> Parsed:
+        page = Page(document.text, document.path)
+        if self.live_file(document.path) == document.path:
+            return Parsed(self._entries(page), page.problems)
+        return Parsed(self._archived(page), page.problems)
+
+    def _entries(self, page: Page) -> list[Entry]:
+        entries = (entry for piece in pieces(page, tables=True) for entry in self._in(page, piece))
+        return sorted(entries, key=lambda entry: entry.line)
+
+    def _in(self, page: Page, piece: Block | Stretch) -> Iterator[Entry]:
+        for block in [piece] if isinstance(piece, Block) else bullet_blocks(page, piece):
+            yield self._of_block(dissect(page, block, is_detail), page.path)
+        for table in tables(page, piece.start, piece.end) if isinstance(piece, Stretch) else ():
+            for row in rows_of(page, table):
+                yield self._entry(page.path, row, page.lines[row.line], section_of(piece))
+
+    def _of_block(self, parts: Anatomy, path: str) -> Entry:
+        fields = tuple((d.label.name.capitalize(), parts.value(d)) for d in parts.details)
+        note = Row(parts.block.start, parts.text, fields)
+        entry = self._entry(path, note, parts.raw, section_of(parts.block))
+        dates = (parts.lead.date, *reversed(parts.block.sections))
+        created = entry.created or next(filter(None, map(iso, dates)), None)
+        return entry._replace(id=parts.lead.id, title=parts.title, created=created)
+
+    def _entry(self, path: str, note: Row, raw: str, section: str) -> Entry:
+        said = {name.casefold(): value for name, value in note.fields}
+        return Entry(
+            kind=self.kind,
+            title=title_of(note.text),
+            text=note.text,
+            store=self.name,
+            path=path,
+            line=note.line + 1,
+            raw=raw,
+            category=said.get("category"),
+            tags=tags_of(said.get("tags")),
+            created=next((iso(value) for key, value in said.items() if key in CREATED), None),
+            source=said.get("source"),
+            fields=note.fields + ((("Section", section),) if section else ()),
+        )
+
+    def _archived(self, page: Page) -> list[Entry]:
+        entries: list[Entry] = []
+        for piece in pieces(page, tables=True):
+            record = shelved(page, piece) if isinstance(piece, Block) else None
+            if record is None:
+                entries += self._in(page, piece)
+                continue
+            kept = Page(record.lines, page.path)
+            table = leading_table(kept)
+            row = next(rows_of(kept, table), None) if table else None
+            entry = (
+                self._entry(page.path, row, "", "")
+                if row
+                else self._of_block(dissect_raw(record.lines, is_detail), page.path)
+            )
+            raw, fields = page.raw(piece.start, piece.end), entry.fields + record.notes
+            entries.append(entry._replace(line=piece.start + 1, raw=raw, fields=fields))
+        return sorted((e._replace(status="archived") for e in entries), key=lambda e: e.line)
+
+    def add(self, files: Files, path: str, draft: Draft) -> Outcome:
+        text = required(draft.text)
+        page = Page(files.read(path) or "", path)
+        found = blocks(page, tables=True)
+        table = next((t for _, t in reversed(list(_tables(page)))), None)
+        if table and (not found or found[-1].start < table.start):
+            _check_cell(text)
+            edit = below(page, table.end, new_row(page, table, text))
+            return Outcome([edit], self.ref(path, None, text))
+        if not found:
+            return Outcome([self._first(page, draft)], self.ref(path, None, text))
+        sample = dissect(page, found[-1], is_detail)
+        lead = next_lead(sample.lead, self.word)
+        edits: list[Edit] = []
+        if lead.id:
+            new_id = self._unused_id(files, path, lead.id)
+            lead = lead.with_id(new_id)
+            edits.append(Absent(path, new_id))
+        lines = self.spelled(draft, next_opener(sample.block.marker), lead)
+        edits.append(after_block(page, found[-1], lines, found))
+        return Outcome(edits, self.ref(path, lead.id, text))
+
+    def _first(self, page: Page, draft: Draft) -> Edit:
+        lines = self.spelled(draft, "- ", Lead())
+        if not page.lines:
+            return Append(page.path, lines, self.header(page.path), gap=True)
+        last = [piece for piece in pieces(page, tables=True) if isinstance(piece, Stretch)][-1]
+        return in_section(page, section_of(last), lines)
+
+    def spelled(self, draft: Draft, opener: str, lead: Lead) -> str:
+        details = self.details(draft)
+        if opener.startswith("#"):
+            # The date also tells a heading with no body from an empty topic.
+            listed = "\n" + "".join(f"- {n}: {v}\n" for n, v in (("Date", today()), *details))
+        else:
+            listed = "".join(f"{' ' * len(opener)}- {name}: {value}\n" for name, value in details)
+        return written(draft.text, opener, lead, listed, self.word, is_detail)
+
+    def _unused_id(self, files: Files, path: str, like: str) -> str:
+        text = "\n".join(files.read(each) or "" for each in (path, self.archive_of(path)))
+        ids = numbered_like(like, text)
+        return next(new for new in ids if not files.remembers(self.ref(path, new, "")))
+
+    def edit(self, files: Files, entry: Entry, text: str) -> Outcome:
+        if entry.archived:
+            raise self._cannot("edit an archived entry until it is restored")
+        text = required(text)
+        if place := _table_of(files, entry):
+            _check_cell(text)
+            lines = with_text(place[1], entry.raw, text)
+        else:
+            lines = reworded(dissect_raw(entry.raw, is_detail), text, self.word, is_detail)
+        edit = Replace(entry.path, entry.raw, lines, entry.line)
+        return Outcome([edit], self.ref(entry.path, entry.id, text))
+
+    def take_out(self, files: Files, entry: Entry) -> Outcome:
+        return Outcome([removal(files, entry)])
+
+    def archive(self, files: Files, entry: Entry, reason: str) -> Outcome:
+        path = self.archive_of(entry.path)
+        record = shelve(path, entry._replace(raw=self.standalone(files, entry)), self.word, reason)
+        return Outcome([removal(files, entry), record], self.ref(path, entry.id, entry.text))
+
+    def restore(self, files: Files, entry: Entry) -> Outcome:
+        path = self.live_file(entry.path)
+        if record := shelved_in(entry):
+            edits = self.put_back(files, path, record.lines, record.section)
+            outcome = Outcome(edits, self.ref(path, entry.id, entry.text))
+        else:
+            outcome = self.add(files, path, Draft(entry.kind, entry.text))
+        return outcome._replace(edits=[*outcome.edits, removal(files, entry)])
+
+    def standalone(self, files: Files, entry: Entry) -> str:
+        """Lines that say what the entry does away from its file: a row needs its header."""
+        if place := _table_of(files, entry):
+            page, table = place
+            return page.raw(table.start, table.start + 2) + entry.raw
+        return entry.raw
+
+    def put_back(self, files: Files, path: str, lines: str, section: str) -> list[Edit]:
+        """Edits that return an entry's `standalone` lines to a section."""
+        text = files.read(path)
+        start: list[Edit] = [] if text else [Append(path, self.header(path))]
+        page, kept = Page(text or self.header(path), path), Page(lines)
+        own = leading_table(kept)
+        if own is None:
+            return [*start, in_section(page, section, lines)]
+        alike = [(name == section, t) for name, t in _tables(page) if t.columns == own.columns]
+        if not alike:
+            return [*start, Append(path, lines, gap=True)]
+        return [below(page, max(alike)[1].end, kept.lines[-1])]
+
+
+def file_title(path: str) -> str:
+    """A heading: "Error handling" for `rules/error-handling.local.md`."""
+    name = posixpath.basename(path).lstrip(".").partition(".")[0]
+    words = " ".join(re.findall(r"[^\W_]+", name)) or "Notes"
+    return words[0].upper() + words[1:]
+
+
+def _tables(page: Page) -> Iterator[tuple[str, Table]]:
+    """The tables that hold entries, each with its section."""
+    for piece in pieces(page, tables=True):
+        if isinstance(piece, Stretch):
+            yield from ((section_of(piece), t) for t in tables(page, piece.start, piece.end))
+
+
+def _table_of(files: Files, entry: Entry) -> tuple[Page, Table] | None:
+    if "|" not in entry.raw or Page(entry.raw).roles[0] != "text":
+        return None
+    page = Page(files.read(entry.path) or "", entry.path)
+    holders = [t for _, t in _tables(page) if entry.raw in page.lines[t.start : t.end]]
+    if not holders:
+        raise Conflict(f"The row is no longer in {entry.path}", "Look at it again")
+    return page, next((table for table in holders if entry.line <= table.end), holders[-1])
+
+
+def _check_cell(text: str) -> None:
+    if is_placeholder(as_cell(text)):
+        raise Refusal("In a table this text would read as a placeholder", "Reword it")

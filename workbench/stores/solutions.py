@@ -1,0 +1,65 @@
+"""`docs/solutions/<category>/<slug>.md`: one lesson a file."""
+
+import posixpath
+
+from workbench.model.entry import Entry
+from workbench.model.plan import Move, Replace, Rewrite
+from workbench.model.times import iso
+from workbench.stores.base import Document, Files, Outcome, Parsed, Store
+from workbench.stores.markdown import tags_of, title_of
+from workbench.stores.one_file import file_ref, read_note, with_body
+from workbench.stores.whole_files import free_path, stem
+
+_ROOT = "docs/solutions/"
+_ARCHIVE = ".archive/"
+_NOT_LESSONS = ("readme", "index", "template", "_template", "schema")
+_DATES = ("date", "created_date", "created", "date_solved", "last_updated")
+
+
+class SolutionsStore(Store):
+    name = "solutions"
+
+    def parse(self, document: Document) -> Parsed:
+        folder = posixpath.dirname(document.path)
+        note = read_note(document)
+        if stem(document.path).lower() in _NOT_LESSONS or not (note.text or note.said("title")):
+            return Parsed((), note.problems)
+        below_root = f"{folder}/".replace(_ARCHIVE, "").removeprefix(_ROOT).strip("/")
+        entry = Entry(
+            kind="learning",
+            title=title_of(note.said("title") or note.heading or note.text),
+            text=note.text or note.said("title"),
+            store=self.name,
+            path=document.path,
+            line=1,
+            raw=note.raw,
+            status="archived" if f"/{_ARCHIVE}" in f"/{document.path}" else "active",
+            category=note.said("category", "problem_type") or below_root or None,
+            tags=tags_of(note.meta.get("tags")),
+            created=next(filter(None, (iso(note.meta.get(key)) for key in _DATES)), None),
+            fields=note.fields("title", "tags", "category", *_DATES),
+        )
+        return Parsed([entry], note.problems)
+
+    def ref(self, path: str, entry_id: str | None, text: str) -> str:
+        return file_ref(self.name, path)
+
+    def edit(self, files: Files, entry: Entry, text: str) -> Outcome:
+        return Outcome([Replace(entry.path, entry.raw, with_body(entry, text))])
+
+    def take_out(self, files: Files, entry: Entry) -> Outcome:
+        return Outcome([Rewrite(entry.path, entry.raw, None)])
+
+    def archive(self, files: Files, entry: Entry, reason: str) -> Outcome:
+        root = _ROOT if entry.path.startswith(_ROOT) else entry.path[: entry.path.rfind("/") + 1]
+        return self._move(files, entry, root + _ARCHIVE + entry.path.removeprefix(root))
+
+    def restore(self, files: Files, entry: Entry) -> Outcome:
+        return self._move(files, entry, f"/{entry.path}".replace(f"/{_ARCHIVE}", "/", 1)[1:])
+
+    def _move(self, files: Files, entry: Entry, to: str) -> Outcome:
+        to = free_path(files, posixpath.dirname(to), stem(to))
+        return Outcome([Move(entry.path, to)], file_ref(self.name, to))
+
+
+STORE = SolutionsStore()
