@@ -60,7 +60,7 @@ def test_each_dialect_has_a_title_and_a_text(row, title, text):
 
 
 def test_metadata_is_read_however_it_is_spelled():
-    row = {"insight": "x", "type": "Bug", "tags": "a, b", "ts": "9 March 2026", "phase": "2"}
+    row = {"insight": "x", "type": "Bug", "tags": "a, b", "ts": "9 March 2026", "phase": 2.0}
     entry = read(row | {"supersedes_id": "old", "routed_to": "none", "files": ["a.py", "b.py"]})
     assert (entry.category, entry.tags, entry.created) == ("bug", ("a", "b"), "2026-03-09")
     assert (entry.phase, entry.supersedes, entry.promoted_to) == (2, ("old",), None)
@@ -217,6 +217,16 @@ KEYS = st.sampled_from(
         *("deleted", "confidence", "supersedes", "promoted", "x"),
     ]
 )
+
+
+@given(st.lists(st.text() | st.booleans() | VALUES, min_size=6, max_size=6))
+def test_the_order_of_keys_makes_no_difference(values):
+    keys = ("id", "timestamp", "category", "note", "source", "deleted")
+    items = list(zip(keys, values, strict=True))
+    usual, reversed_ = (STORE.parse(Document(PATH, rows(dict(i)))) for i in (items, items[::-1]))
+    assert [e._replace(raw="") for e in usual.entries] == [
+        e._replace(raw="") for e in reversed_.entries
+    ]
 
 
 @given(st.dictionaries(KEYS, VALUES, min_size=1), KEYS, VALUES)

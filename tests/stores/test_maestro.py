@@ -96,6 +96,7 @@ def test_an_insight_entry():
     ("text", "title", "entry_id"),
     [
         (tag("  **Retry twice**: then give up"), "Retry twice", None),
+        (tag("###\xa0T\nx"), "T", None),
         (tag("**Title**: Retry twice"), "Retry twice", None),
         (tag("### T\n\n# Own heading\n\n- own bullet"), "T", None),
         (tag("### T\nx\nINS-12ab34cd · retro · route: note"), "T", "INS-12ab34cd"),

@@ -25,7 +25,16 @@ def first_line(text: str) -> str:
     text = text[:2000]
     if "\n" in text:
         text = next((line for line in text.split("\n") if line.strip("#`~-=§ \t")), text)
-    return one_line(text.lstrip("#") if text.lstrip("#")[:1] == " " else text) or one_line(text)
+    if text[:1] == "#" and text.lstrip("#")[:1] == " ":
+        text = text.lstrip("# ") or text
+    # Only a space is both white and printable.
+    return text.strip() if text.isprintable() and "  " not in text else one_line(text)
+
+
+def headline(text: str, limit: int = TITLE_LENGTH) -> str:
+    """A title for a text that is not Markdown, or whose marks are to be kept."""
+    line = first_line(text)
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
 def category_of(draft: Draft) -> str:

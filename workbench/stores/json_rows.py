@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 from workbench.model import limits
 from workbench.model.errors import BadFile, Problem
@@ -12,6 +12,7 @@ from workbench.stores.structured import load_json
 Row = dict[str, Any]
 
 _CONFLICT_MARKERS = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
+_decode = json.JSONDecoder().raw_decode
 _BETWEEN = re.compile(r"[\s,:]*")
 # Valid inside JSON, but many readers end a line at them.
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
@@ -54,35 +55,44 @@ def _members(line: str) -> Iterator[tuple[str, int, int]]:
         found = _BETWEEN.match(line, position)
         return found.end() if found else position
 
-    decode = json.JSONDecoder().raw_decode
     position = skip(line.index("{") + 1)
     while line[position] != "}":
-        key, position = decode(line, position)
+        key, position = _decode(line, position)
         start = skip(position)
-        _, end = decode(line, start)
+        _, end = _decode(line, start)
         yield key, start, end
         position = skip(end)
 
 
 def _read(path: str, number: int, line: str) -> Row:
-    def bad(cause: str, remedy: str) -> BadFile:
-        return BadFile(Problem(path, number, cause, remedy))
-
     if len(line) > limits.LINE_BYTES:
-        raise bad(f"The line is over {limits.LINE_BYTES:,} characters", "Shorten or remove it")
-    if line.startswith(_CONFLICT_MARKERS):
-        raise bad("A git conflict marker", "Keep the rows of both sides and delete the markers")
-    if not line.lstrip().startswith("{"):
-        raise bad("The line is not a JSON object", "Rewrite it as one, or remove it")
-    if not line.rstrip().endswith(("}", ",")):
-        raise bad("Not valid JSON (the line is cut short)", "Complete it or remove it")
-    row: Row = load_json(line, path, number)
+        cause = f"The line is over {limits.LINE_BYTES:,} characters"
+        raise BadFile(Problem(path, number, cause, "Shorten or remove it"))
+    try:
+        row, end = _decode(line)
+    except (ValueError, RecursionError):
+        row, end = None, 0
+    if end != len(line) or not isinstance(row, dict):
+        row = _read_or_explain(path, number, line)
     if line.count("[") + line.count("{") > limits.NESTING and _too_deep(row):
-        raise bad(f"The JSON is nested more than {limits.NESTING} deep", "Flatten or remove it")
+        cause = f"The JSON is nested more than {limits.NESTING} deep"
+        raise BadFile(Problem(path, number, cause, "Flatten or remove it"))
     if "\\ud" in line or "\\uD" in line:
         # Half an emoji, as JavaScript leaves when it cuts a string, can't be shown or indexed.
         row = json.loads(json.dumps(row, ensure_ascii=False).encode(errors="replace"))
-    return row
+    return cast(Row, row)
+
+
+def _read_or_explain(path: str, number: int, line: str) -> Any:
+    if line.startswith(_CONFLICT_MARKERS):
+        cause, remedy = "A git conflict marker", "Keep both sides' rows and delete the markers"
+    elif not line.lstrip().startswith("{"):
+        cause, remedy = "The line is not a JSON object", "Rewrite it as one, or remove it"
+    elif not line.rstrip().endswith(("}", ",")):
+        cause, remedy = "Not valid JSON (the line is cut short)", "Complete it or remove it"
+    else:
+        return load_json(line, path, number)
+    raise BadFile(Problem(path, number, cause, remedy))
 
 
 def _too_deep(row: Row) -> bool:

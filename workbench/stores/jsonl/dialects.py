@@ -5,9 +5,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from workbench.model.entry import Entry
-from workbench.model.text import one_line
 from workbench.model.times import iso
-from workbench.stores.drafts import TITLE_LENGTH, first_line
+from workbench.stores.drafts import TITLE_LENGTH, headline
 from workbench.stores.json_rows import Row, dump
 
 # The field that names a gstack row's identity, which is its type and its key.
@@ -33,6 +32,10 @@ _ROLES = {
     "supersedes": ("supersedes", "supersedes_id"),
     "superseded_by": ("superseded_by", "supersededby"),
     "promoted": ("promoted_to", "routed_to", "promoted"),
+}
+_SPECIFIED = {
+    ("id", "timestamp", "category", "note", "source", "deleted"),
+    ("id", "timestamp", "category", "note", "source"),
 }
 _NO = ("", "false", "no", "none", "null", "0")
 _PHASE = re.compile(r"[0-9]{1,6}")
@@ -89,12 +92,15 @@ def is_deleted(row: Row, dialect: Dialect) -> bool:
 
 def read_row(row: Row, path: str, line: int, raw: str, archived: bool) -> Entry | None:
     """None for a row with nothing to read."""
-    dialect = dialect_of(tuple(row))
+    names = tuple(row)
+    if names in _SPECIFIED and (entry := _read_specified(row, path, line, raw, archived)):
+        return entry
+    dialect = dialect_of(names)
     keys = text_keys(row, dialect)
     if not keys:
         return None
     text = row[keys[0]].strip()
-    title = one_line(first_line(text), TITLE_LENGTH * (2 if keys[0] == "title" else 1))
+    title = headline(text, TITLE_LENGTH * (2 if keys[0] == "title" else 1))
     for key in keys[1:]:
         text += _label(key) + row[key].strip()
     get = {role: row[key] for role, key in dialect.roles.items()}.get
@@ -139,6 +145,27 @@ def read_row(row: Row, path: str, line: int, raw: str, archived: bool) -> Entry 
     )
 
 
+def _read_specified(row: Row, path: str, line: int, raw: str, archived: bool) -> Entry | None:
+    """The same as `read_row`, in half the time, for the rows that large stores are made of."""
+    note, category, deleted = row["note"], _word(row["category"]), row.get("deleted", False)
+    if not isinstance(note, str) or not isinstance(deleted, bool) or not (text := note.strip()):
+        return None
+    return Entry(
+        "learning",
+        headline(text),
+        text,
+        "jsonl",
+        path,
+        line,
+        raw,
+        id=_word(row["id"]),
+        status="archived" if archived or deleted else "active",
+        category=category and category.lower(),
+        created=iso(row["timestamp"]),
+        source=_word(row["source"]),
+    )
+
+
 def _label(key: str) -> str:
     return f"\n\n{key.replace('_', ' ').capitalize()}: "
 
@@ -155,9 +182,9 @@ def _is_yes(value: object) -> bool:
 
 
 def _word(value: object) -> str | None:
-    if value is None or isinstance(value, bool | list | dict):
-        return None
-    return one_line(str(value)) or None
+    if isinstance(value, str):
+        return " ".join(value.split()) or None
+    return str(value).removesuffix(".0") if type(value) in (int, float) else None
 
 
 def _words(value: object) -> tuple[str, ...]:

@@ -167,7 +167,8 @@ def _put_back(files: Files, entry: Entry) -> Edit:
     page, entries = Page(files.read(path) or ""), _entries(files, path)
 
     def shape(other: Entry) -> tuple[str, str | None]:
-        return other.raw.split(maxsplit=1)[0], other.field(untagged.SECTION)
+        opening = "-" if marker(other.raw) else other.raw.split(maxsplit=1)[0]
+        return opening, other.field(untagged.SECTION)
 
     like = [other for other in entries if shape(other) == shape(entry)][-1:]
     topic = [h.start for h in page.headings() if section and plain(h.text) == section][-1:]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from workbench.model.entry import Entry
@@ -11,7 +12,7 @@ from workbench.stores import drafts
 from workbench.stores.maestro import tags
 from workbench.stores.markdown import label, tags_of, tidy, title_of, unescape
 
-_HEADING = re.compile(r"\s*+#{1,6}[ \t]++([^\n]*+)")
+_HEADING = re.compile(r"\s*+#{1,6}[^\S\n]++([^\n]*+)")
 _LEAD = re.compile(r"\*\*([^*\n]{1,160})\*\*[:：]")
 _ORIGIN = re.compile(r"(INS-\w++) ?·([^·]*+)(?:·(.*))?")
 _METADATA = {"phase", "lens", "confidence", "tags", "evidence", "routed to", "milestone"}
@@ -21,6 +22,9 @@ _READ = {
     *("category", "keywords", "date", "id", "title", "source", "confidence", "status"),
     *("supersedes", "superseded-by"),
 }
+# The entries of a file repeat their dates, keywords and closing lines.
+_remembered = lru_cache(maxsize=1024)
+_date, _words = _remembered(iso), _remembered(tags_of)
 
 
 class Layout(NamedTuple):
@@ -56,6 +60,7 @@ def layout_of(raw: str) -> Layout | None:
     return Layout(attributes, slice(*heading.span(1)) if heading else None, text, metadata)
 
 
+@_remembered
 def _metadata(line: str) -> dict[str, str]:
     if (found := label(line)) and (key := found.key) in _METADATA:
         return {key: tags.show_tags(found.value)}
@@ -68,7 +73,8 @@ def _metadata(line: str) -> dict[str, str]:
 def read_tagged(raw: str, layout: Layout, path: str, line: int) -> Entry | None:
     """None for a tag with nothing in it."""
     said, metadata = layout.attributes.get, dict(layout.metadata)
-    text = tags.show_tags(unescape(tidy(raw[layout.text])))
+    body = raw[layout.text]
+    text = tags.show_tags(unescape(tidy(body) if "\n" in body else body))
     title = _own_title(raw, layout)
     if not (text := text or said("description") or title):
         return None
@@ -76,10 +82,10 @@ def read_tagged(raw: str, layout: Layout, path: str, line: int) -> Entry | None:
         lead = _LEAD.match(text)
         title = lead[1] if lead and lead[1].casefold() != "title" else title_of(_unlabelled(text))
     category = said("category", "").lower()
-    keywords = tags_of(said("keywords", "").lower())
+    keywords = _words(said("keywords", "").lower())
     if "tags" in metadata:
         # The keywords of an insight repeat its category and its tags.
-        listed = tags_of(metadata.pop("tags") + ",")
+        listed = _words(metadata.pop("tags") + ",")
         known = {category, *(tag.lower() for tag in listed)}
         keywords = listed + tuple(word for word in keywords if word not in known)
     phase = _PHASE.match(metadata.get("phase", ""))
@@ -101,7 +107,7 @@ def read_tagged(raw: str, layout: Layout, path: str, line: int) -> Entry | None:
         status="archived" if retired else "superseded" if successor else "active",
         category=category or None,
         tags=keywords,
-        created=iso(said("date")),
+        created=_date(said("date")),
         source=said("source") or None,
         phase=int(phase[0]) if phase else None,
         lens=lens.lower() or None,

@@ -75,10 +75,9 @@ def _is_tag(line: str) -> bool:
 
 
 def attributes(text: str) -> dict[str, str]:
-    return {
-        name.lower(): _decoded(double or single).strip()
-        for name, double, single in _ATTRIBUTE.findall(text)
-    }
+    found = _ATTRIBUTE.findall(text)
+    values = {name.lower(): (double or single).strip() for name, double, single in found}
+    return {name: _decoded(value) for name, value in values.items()} if "&" in text else values
 
 
 def attributes_of(raw: str) -> dict[str, str]:
@@ -87,7 +86,7 @@ def attributes_of(raw: str) -> dict[str, str]:
 
 
 def _decoded(value: str) -> str:
-    return _ENTITY.sub(lambda found: _CHARACTERS[found[0]], value) if "&" in value else value
+    return _ENTITY.sub(lambda found: _CHARACTERS[found[0]], value)
 
 
 def _attribute(name: str, value: str) -> str:

@@ -76,8 +76,8 @@ def _is_entry(page: Page, heading: Heading, own_end: int, child: Heading | None)
         role, line = page.roles[index], page.lines[index]
         if role == "bullet":
             return (found := label(line)) is not None and found.key in _LABELS
-        if role in ("text", "code"):
-            return not is_placeholder(line.strip()) or role == "code"
+        if role == "code" or (role == "text" and not is_placeholder(line.strip())):
+            return True
     return False
 
 

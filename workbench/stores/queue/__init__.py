@@ -11,7 +11,7 @@ from workbench.model.plan import Edit, Move, Replace, Rewrite
 from workbench.model.text import one_line, slug
 from workbench.model.times import iso
 from workbench.stores.base import Document, Files, Outcome, Parsed, Store
-from workbench.stores.drafts import TITLE_LENGTH, created_of, first_line, written
+from workbench.stores.drafts import created_of, first_line, headline, written
 from workbench.stores.markdown import Page, tags_of, tidy, title_of
 from workbench.stores.queue.header import SIGNALS, Header, filing_time
 from workbench.stores.queue.links import links_from_documents, without_links
@@ -81,7 +81,7 @@ class QueueStore(Store):
         if category and category not in SIGNALS and not is_category(category) and not draft.origin:
             remedy = f"Use a signal: {', '.join(SIGNALS)}"
             raise Refusal(f"Unknown category '{draft.category}'", remedy, code="E002")
-        title = one_line(first_line(text), TITLE_LENGTH)
+        title = headline(text)
         folder = posixpath.dirname(path) if path.endswith(".md") else path.rstrip("/")
         path = free_path(files, folder, f"{created:%Y%m%d}-{slug(title) or 'learning'}", new=True)
         values: dict[str, str | None] = {
@@ -99,7 +99,7 @@ class QueueStore(Store):
         text, header = written(text), Header(entry.path, entry.raw)
         values: dict[str, str | None] = {}
         if not header.present or first_line(entry.text).startswith(entry.title.rstrip("…")):
-            values["title"] = one_line(first_line(text), TITLE_LENGTH)
+            values["title"] = headline(text)
         return Outcome([Replace(entry.path, entry.raw, f"{header.changed(values)}\n{text}\n")])
 
     def archive(self, files: Files, entry: Entry, reason: str) -> Outcome:
