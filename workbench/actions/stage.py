@@ -82,7 +82,7 @@ class Stage:
     def take(self, outcome: Outcome, mount: Mount) -> str | None:
         self.write(*map(self.files(mount).placed, outcome.edits))
         self.warnings += outcome.warnings
-        if outcome.ref is None or outcome.ref.startswith(self.desk.site.private.ref("")):
+        if outcome.ref is None or outcome.elsewhere:
             return outcome.ref
         return mount.ref(outcome.ref)
 

@@ -12,7 +12,7 @@ _HEADER_FIELD = re.compile(r"\*\*(date|session|project)(:\*\*|\*\*:)", re.I)
 
 
 def default_wording(entry: Entry, target: str) -> str:
-    """A claim for a domain or a profile, a paragraph for a learning or a list, all of it for a note."""
+    """A claim for a domain or profile, a paragraph for a learning or list, all for a note."""
     if entry.route and entry.wording:
         return entry.wording
     title, text, is_titled = entry.title, entry.text.strip(), entry.has_own_title

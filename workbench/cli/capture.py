@@ -39,7 +39,7 @@ def add(call: Call) -> None:
 
     def show() -> None:
         output.say("Added ", (entry.ref, "bold cyan"), f" to {entry.path}")
-        rows = [
+        rows: list[tuple[str, object]] = [
             ("category", entry.category),
             ("domain", entry.domain),
             ("tags", ", ".join(entry.tags)),

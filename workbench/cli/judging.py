@@ -56,8 +56,8 @@ COMMANDS = {
             arg(
                 "--to",
                 metavar="TARGET",
-                help="hypothesis, fact, antipattern, rule, learning, profile, memory, skill, a path "
-                "from the workspace's root, or a team rule's route: workspace or local",
+                help="hypothesis, fact, antipattern, rule, learning, profile, memory, skill, "
+                "a path from the workspace's root, or a team rule's route: workspace or local",
             ),
             arg("--domain", metavar="D"),
             arg("--text", metavar="T", help="your own wording; - reads stdin"),

@@ -1,5 +1,7 @@
 """Opening the app, demo, init, approve, completion and --version."""
 
+import os
+import shlex
 import sys
 
 from workbench.cli import output
@@ -27,14 +29,24 @@ def show_version(call: Call) -> None:
 
 
 def demo(call: Call) -> None:
-    from workbench.demo import build_demo
+    from workbench.demo import HOME, build_demo, demo_folder
 
     args = call.args
-    workspace = build_demo(args.dir and call.path(args.dir), args.dry_run)
-    if args.no_open or args.json or args.dry_run or not sys.stdout.isatty():
-        call.answer({"path": workspace.root}, lambda: output.say(workspace.root))
+    folder = demo_folder(args.dir and call.path(args.dir))
+    if args.dry_run:
+        call.answer({"path": folder}, lambda: output.say(f"Would build the demo in {folder}"))
+        return
+    workspace = build_demo(folder)
+    workspace.read_only = args.read_only
+    home = os.path.join(workspace.root, HOME)
+    if args.no_open or args.json or not sys.stdout.isatty():
+        call.answer({"path": workspace.root, "home": home}, lambda: output.say(workspace.root))
     else:
+        # Whatever the app starts stays inside the demo too.
+        os.environ["WORKBENCH_HOME"] = home
         open_app(call, workspace)
+    again = f"WORKBENCH_HOME={shlex.quote(home)} workbench -C {shlex.quote(workspace.root)}"
+    output.warn(f"The demo's data is fictional. Open it with: {again}", "note")
 
 
 def init(call: Call) -> None:

@@ -53,7 +53,8 @@ def _print_status(found: Status) -> None:
 def _where(paths: list[str]) -> str:
     if len(paths) <= 2:
         return ", ".join(paths)
-    shared = os.path.dirname(os.path.commonprefix(paths))
+    is_one_tree = len(set(map(os.path.isabs, paths))) == 1
+    shared = os.path.commonpath(paths) if is_one_tree else ""
     return counted(len(paths), "file") + (f" in {shared}/" if shared else "")
 
 

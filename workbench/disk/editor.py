@@ -30,7 +30,7 @@ def open_editor(file: str, line: int = 1) -> None:
 
 @contextmanager
 def edit_text(text: str, folder: str) -> Iterator[str]:
-    """The text as the person left it. If it is refused, their work is kept and the error says where."""
+    """The text as the person left it. If it is refused, the error says where it is kept."""
     file = os.path.join(folder, f"edit-{os.urandom(4).hex()}.md")
     write_private(file, f"{text}\n".encode(errors="replace"))
     try:

@@ -21,13 +21,16 @@ class Folders(NamedTuple):
 
 def user_folders() -> Folders:
     if home := os.environ.get("WORKBENCH_HOME"):
-        home = os.path.realpath(os.path.expanduser(home))
-        return Folders(*(os.path.join(home, name) for name in Folders._fields))
+        return folders_under(os.path.realpath(os.path.expanduser(home)))
     from platformdirs import PlatformDirs
 
     found = PlatformDirs("workbench", appauthor=False)
     folders = found.user_config_dir, found.user_data_dir, found.user_state_dir, found.user_cache_dir
     return Folders(*map(os.path.realpath, folders))
+
+
+def folders_under(home: str) -> Folders:
+    return Folders(*(os.path.join(home, name) for name in Folders._fields))
 
 
 def make_private(folder: str) -> None:

@@ -38,7 +38,7 @@ class Transaction:
             for number, file in enumerate(self._jobs)
         ]
 
-    def run(self, record: Record) -> Record:
+    def run(self, record: Record, journalled: bool) -> Record:
         site = self._site
         self._check_moves()
         targets = [*self._jobs, *(target for _, target in self._renames)]
@@ -57,7 +57,8 @@ class Transaction:
                 swaps = [Swap(_step(new), new.file, new.temporary) for new in replacements]
                 pending._replace(swaps=swaps, moves=self._renames).save(site)
                 record = self._completed(record, [swap.step for swap in swaps], folders)
-                journal.append(record)
+                if journalled:
+                    journal.append(record)
                 for replacement in replacements:
                     replacement.commit()
                 for source, target in self._renames:

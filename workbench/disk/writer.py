@@ -61,7 +61,7 @@ class Writer:
         )
         moves = [edit for edit in plan.edits if isinstance(edit, Move)]
         record = record._replace(decisions=plan.decisions)
-        return self._run(record, _jobs(plan.edits), moves, plan.decisions)
+        return self._run(record, _jobs(plan.edits), moves, plan.decisions, not plan.bookkeeping)
 
     def take_back(self, action: Literal["undo", "redo"], who: str, only_own: bool) -> Record:
         with self.locked():
@@ -97,14 +97,19 @@ class Writer:
             self._site.reload()
 
     def _run(
-        self, record: Record, jobs: list[Job], moves: Sequence[Move], logged: Sequence[Decision]
+        self,
+        record: Record,
+        jobs: list[Job],
+        moves: Sequence[Move],
+        logged: Sequence[Decision],
+        journalled: bool = True,
     ) -> Record:
         jobs = jobs + _jobs(decisions.append_edits(logged, self._site.decision_logs))
         with self.locked():
             for _ in range(_RETRIES):
                 with suppress(Overtaken):
-                    return Transaction(self._site, jobs, moves).run(record)
-            return Transaction(self._site, jobs, moves).run(record)
+                    return Transaction(self._site, jobs, moves).run(record, journalled)
+            return Transaction(self._site, jobs, moves).run(record, journalled)
 
 
 def reversed_moves(record: Record) -> list[Move]:

@@ -79,6 +79,8 @@ class Plan(NamedTuple):
     follow_up: tuple[str, ...] = ()
     # Who made it, if not the person. What an agent writes is in the history but can't be undone.
     agent: str | None = None
+    # A vote or a counter: not worth a line in the history.
+    bookkeeping: bool = False
 
     def __bool__(self) -> bool:
         return bool(self.edits or self.decisions)

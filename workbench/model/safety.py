@@ -38,7 +38,8 @@ _TOKEN = "|".join(_TOKENS)
 _NAMED_CUES = ("passw", "secret", "token", "key", "bearer ", "basic ", "://")
 # Group 1 stays. A value with no digit is most often code or prose, unless it is quoted.
 _NAMED = (
-    r"(?i)((?:passw(?:or)?d|secret|token|(?:api|access|private|secret)[_-]?key)\\?[\"']?[ \t]{0,3}[:=][ \t]{0,3})"
+    r"(?i)((?:passw(?:or)?d|secret|token|(?:api|access|private|secret)[_-]?key)"
+    r"\\?[\"']?[ \t]{0,3}[:=][ \t]{0,3})"
     r"(?:\\?[\"'][^\s\"'$<{]{8,200}[\"']|(?=[\w+/=!@#%-]{0,200}\d)[\w+/=!@#%.-]{8,}(?![\w(]))"
     r"|((?:bearer|basic) )(?=[\w.+/=~-]{0,200}\d)[\w.+/=~-]{16,}"
     r"|(://[^\s/:@]{1,64}:)[^\s/@$<{]{3,200}(?=@)"

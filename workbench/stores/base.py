@@ -31,6 +31,8 @@ class Outcome(NamedTuple):
     # The entry's ref once the edits are made. None when it keeps its ref or is gone.
     ref: str | None = None
     warnings: Sequence[str] = ()
+    # The entry has gone to another mount, so `ref` is given with that mount's prefix.
+    elsewhere: bool = False
 
 
 class Files(Protocol):
@@ -80,6 +82,9 @@ class Store:
             return f"{self.name}-{digest(path, normalised(text))[:10]}"
         scope = self.scope(path)
         return f"{scope}/{entry_id}" if scope else entry_id
+
+    def ref_of(self, entry: Entry) -> str:
+        return self.ref(entry.path, entry.id, entry.text)
 
     def revision_key(self, entry: Entry) -> str | None:
         """Rows of a line-based file that share a key are revisions: only the latest is an entry."""

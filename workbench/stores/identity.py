@@ -17,7 +17,7 @@ def read_entries(store: Store, document: Document, mount: Mount = Mount()) -> Pa
     seen: Counter[str] = Counter()
     identified = []
     for entry in latest_revisions(store, entries):
-        ref = store.ref(entry.path, entry.id, entry.text)
+        ref = store.ref_of(entry)
         seen[ref] += 1
         if seen[ref] > 1 and entry.id is not None:
             problems.append(repeated_id(entry))

@@ -1,0 +1,1 @@
+"""Two or more people vote their way through an agenda, and leave minutes."""

@@ -1,0 +1,105 @@
+"""End a review with Markdown that can be pasted into a pull request."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from workbench.actions.desk import Desk
+from workbench.actions.review.session import End, Item, Review, open_review, recorded
+from workbench.actions.review.voting import entry_of, outcome, reason_of
+from workbench.disk.staged import Staged
+from workbench.model.decision import Decision
+from workbench.model.plan import Plan, Rewrite
+from workbench.model.text import counted, one_line, visible
+
+FOLDER = ".workbench/minutes"
+_DONE = {
+    "promote": "Promoted",
+    "demote": "Demoted",
+    "confirm": "Confirmed",
+    "fail": "Failure recorded",
+    "doubt": "Doubted",
+    "archive": "Archived",
+    "reject": "Rejected",
+    "prune": "Pruned",
+    "supersede": "Merged",
+}
+
+
+def end(desk: Desk) -> Plan:
+    review = open_review(desk)
+    path = minutes_path(desk, review)
+    edits = Rewrite(path, None, minutes(desk, review)), recorded(review.path, End())
+    return Plan(f"Ended the review; the minutes are in {path}", edits)
+
+
+def minutes_path(desk: Desk, review: Review) -> str:
+    taken, day = Staged(desk.site).names(FOLDER), review.name[:10]
+    names = (f"{day}-{n}.md" if n > 1 else f"{day}.md" for n in range(1, len(taken) + 2))
+    return f"{FOLDER}/{next(name for name in names if name not in taken)}"
+
+
+def minutes(desk: Desk, review: Review) -> str:
+    sections: dict[str, list[str]] = {
+        "Decisions": [],
+        "Agreed, not yet carried out": [],
+        "Open disagreements": [],
+        "Waiting for a vote": [],
+    }
+    for item in review.items:
+        verdict, done = review.agreement(item), outcome(desk, review, item)
+        if done or verdict == "keep":
+            sections["Decisions"] += _decided(desk, review, item, done)
+        elif item.votes:
+            disputed = "Open disagreements" if review.is_disputed(item) else "Waiting for a vote"
+            heading = "Agreed, not yet carried out" if verdict else disputed
+            sections[heading] += [f"- {_subject(item)}", *_votes(item)]
+    reached = sum(line.startswith("- ") for lines in sections.values() for line in lines)
+    lines = [f"# Review of {review.started[:10]}", ""]
+    lines += [f"Reviewers: {', '.join(map(_inert, review.reviewers))}.", ""]
+    lines += [f"Discussed {reached} of {counted(len(review.items), 'item')}.", ""]
+    for heading, body in sections.items():
+        lines += [f"## {heading}", "", *body, ""] if body else []
+    return "\n".join(lines)
+
+
+def _decided(desk: Desk, review: Review, item: Item, done: Sequence[Decision]) -> Iterator[str]:
+    yield f"- **{_DONE[done[-1].verb] if done else 'Kept'}:** {_subject(item)}"
+    said = (d.data.get("reason") or d.data.get("note") for d in done)
+    yield f"  - Reason: {_inert(reason_of(item) or str(next(filter(None, said), 'none given')))}"
+    if review.agreement(item):
+        yield f"  - Agreed by {', '.join(map(_inert, item.votes))}"
+    else:
+        yield f"  - Done by {_inert(done[-1].who)}, without a common vote"
+        yield from _votes(item)
+    if done:
+        yield f"  - Files: {', '.join(map(_code, _files(desk, item, done)))}"
+
+
+def _files(desk: Desk, item: Item, done: Sequence[Decision]) -> list[str]:
+    entry = entry_of(desk, item)
+    base = entry.base if entry else ""
+    files = [base + decision.path for decision in done] + ([entry.path] if entry else [])
+    for went in (to for d in done for to in str(d.data.get("to", "")).split(", ") if to):
+        successor = desk.index.get(desk.ledger.current(went))
+        files.append(successor.path if successor else went)
+    return list(dict.fromkeys(files))
+
+
+def _subject(item: Item) -> str:
+    return f"{_inert(item.topic.title)} ({item.topic.kind}, {_code(item.topic.ref)})"
+
+
+def _votes(item: Item) -> Iterator[str]:
+    for vote in item.votes.values():
+        yield f"  - {_inert(vote.who)}: {vote.verdict}" + (
+            f", {_inert(vote.note)}" if vote.note else ""
+        )
+
+
+def _inert(text: str) -> str:
+    """Text that renders as itself in a pull request."""
+    return re.sub(r"[\\`*\[\]<>]|(?<!\w)_|_(?!\w)", r"\\\g<0>", one_line(visible(text)))
+
+
+def _code(text: str) -> str:
+    return "`" + one_line(visible(text)).replace("`", "'") + "`"

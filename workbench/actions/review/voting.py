@@ -1,0 +1,138 @@
+"""Start a review, vote, move on, and carry out what was agreed."""
+
+from collections.abc import Iterator, Sequence
+
+from workbench.actions import archive, evidence, promote, prune
+from workbench.actions.desk import Desk
+from workbench.actions.review.session import (
+    FOLDER,
+    Event,
+    Item,
+    Review,
+    Start,
+    Step,
+    Topic,
+    Verdict,
+    Vote,
+    current_review,
+    open_review,
+    recorded,
+)
+from workbench.actions.status import OPEN_PROPOSALS, READY_HYPOTHESES
+from workbench.model.decision import Decision
+from workbench.model.entry import Entry
+from workbench.model.errors import Refusal
+from workbench.model.plan import Append, Plan
+from workbench.model.text import counted, one_line
+from workbench.model.times import now
+
+_OUTCOMES = (
+    "promote",
+    "demote",
+    "confirm",
+    "fail",
+    "doubt",
+    "archive",
+    "reject",
+    "prune",
+    "supersede",
+)
+
+
+def start(desk: Desk, others: Sequence[str], agenda: Sequence[Entry] = ()) -> Plan:
+    """The first reviewer is `desk.who`. With no agenda, it is whatever waits for a decision."""
+    if running := current_review(desk):
+        cause = f"A review by {' and '.join(running.reviewers)} is in progress"
+        raise Refusal(cause, "End it with 'workbench review end'")
+    names = filter(None, map(one_line, (desk.who, *others)))
+    reviewers = list({name.casefold(): name for name in names}.values())
+    if len(reviewers) < 2:
+        raise Refusal(f"A review needs someone besides {desk.who}", "Name them with --with")
+    topics = [_topic(entry, "chosen") for entry in agenda] or list(_waiting(desk))
+    if not topics:
+        raise Refusal("Nothing waits for a decision", "Name or mark the entries to review")
+    path = f"{FOLDER}/{now():%Y-%m-%d-%H%M%S-%f}.jsonl"
+    edits = (
+        Append(f"{FOLDER}/.gitignore", "", "*\n"),
+        recorded(path, Start(reviewers=reviewers), *topics),
+    )
+    summary = f"Started a review of {counted(len(topics), 'item')} by {' and '.join(reviewers)}"
+    return Plan(summary, edits, bookkeeping=True)
+
+
+def vote(desk: Desk, entry: Entry, verdict: Verdict, who: str, note: str = "") -> Plan:
+    """A second vote replaces the first. An entry that isn't on the agenda joins it."""
+    review = open_review(desk)
+    who, item = review.reviewer(who), item_for(desk, review, entry)
+    topic = item.topic if item else _topic(entry, f"raised by {who}")
+    cast = Vote(ref=topic.ref, who=who, verdict=verdict, note=one_line(note))
+    events: list[Event] = [cast] if item else [topic, cast]
+    summary = f"{who} voted to {verdict} '{one_line(topic.title, 60)}'"
+    return Plan(summary, (recorded(review.path, *events),), refs=(entry.ref,), bookkeeping=True)
+
+
+def go_to(desk: Desk, position: int) -> Plan:
+    edit = recorded(open_review(desk).path, Step(to=position))
+    return Plan(f"Moved to item {position + 1}", (edit,), bookkeeping=True)
+
+
+def carry_out(desk: Desk, entry: Entry, how: promote.Promotion = promote.Promotion()) -> Plan:  # noqa: B008
+    """The action that every reviewer voted for."""
+    review = open_review(desk)
+    item = item_for(desk, review, entry)
+    if item is None or (verdict := review.agreement(item)) is None:
+        raise Refusal(
+            f"The reviewers have not agreed on {entry.ref}", "Each must cast the same vote"
+        )
+    if outcome(desk, review, item):
+        raise Refusal(f"{entry.ref} has already been dealt with", "'undo' takes that back")
+    reason, task = reason_of(item) or "agreed in review", f"review {review.name[:17]}"
+    match verdict:
+        case "promote":
+            return promote.promote(desk, [entry], how)
+        case "confirm":
+            return evidence.confirm(desk, [entry], task, reason)
+        case "fail":
+            return evidence.fail(desk, [entry], task, reason)
+        case "archive" if entry.archived:
+            return prune.prune(desk, [prune.Candidate(entry, reason, True)])
+        case "archive":
+            return archive.archive(desk, [entry], reason)
+        case "reject":
+            return archive.reject(desk, [entry], reason)
+        case "keep":
+            return Plan(f"Kept '{one_line(entry.title, 60)}'")
+
+
+def entry_of(desk: Desk, item: Item) -> Entry | None:
+    """The item's entry as it is now, wherever it has gone."""
+    return desk.index.get(item.topic.ref) or desk.index.get(desk.ledger.current(item.topic.ref))
+
+
+def item_for(desk: Desk, review: Review, entry: Entry) -> Item | None:
+    current = desk.ledger.current
+    return next((i for i in review.items if entry.ref in (i.topic.ref, current(i.topic.ref))), None)
+
+
+def outcome(desk: Desk, review: Review, item: Item) -> list[Decision]:
+    """What has been done to the item since the review began, by any route, less what was undone."""
+    history = desk.ledger.history(desk.ledger.current(item.topic.ref))
+    return [d for d in history if d.time >= review.started and d.verb in _OUTCOMES]
+
+
+def reason_of(item: Item) -> str:
+    return "; ".join(dict.fromkeys(vote.note for vote in item.votes.values() if vote.note))
+
+
+def _waiting(desk: Desk) -> Iterator[Topic]:
+    for entry in desk.index.search("", desk.own(OPEN_PROPOSALS), order="queue"):
+        yield _topic(entry, "open proposal")
+    for entry in desk.index.search("", desk.own(READY_HYPOTHESES), order="oldest"):
+        yield _topic(entry, "ready to promote")
+    for candidate in prune.candidates(desk):
+        yield _topic(candidate.entry, f"prune candidate: {candidate.reason}")
+
+
+def _topic(entry: Entry, why: str) -> Topic:
+    title = entry.title.encode(errors="replace").decode()
+    return Topic(ref=entry.ref, title=title, kind=entry.kind, why=why)
