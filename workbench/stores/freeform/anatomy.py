@@ -31,6 +31,8 @@ class Detail(NamedTuple):
     end: int
     label: Label
     key: str
+    indent: int
+    bulleted: bool
 
 
 class Anatomy(NamedTuple):
@@ -105,9 +107,11 @@ def _sort_lines(page: Page, block: Block, is_detail: IsDetail) -> tuple[list[int
         found = entry_label(page.lines[index]) if role in ("text", "bullet") else None
         key = found.key if found else ""
         if current and _continues(page, current, index, key):
-            current = details[-1] = Detail(current.start, index + 1, current.label, current.key)
+            current = details[-1] = current._replace(end=index + 1)
         elif found and is_detail(key) and not _is_prose(page, block, index, found, current):
-            current = Detail(index, index + 1, found, key)
+            current = Detail(
+                index, index + 1, found, key, indent(page.lines[index]), role == "bullet"
+            )
             details.append(current)
         else:
             current = None
@@ -117,12 +121,12 @@ def _sort_lines(page: Page, block: Block, is_detail: IsDetail) -> tuple[list[int
 
 
 def _continues(page: Page, detail: Detail, index: int, key: str) -> bool:
-    opener, role = page.lines[detail.start], page.roles[index]
-    if indent(page.lines[index]) > indent(opener):
+    role = page.roles[index]
+    if indent(page.lines[index]) > detail.indent:
         return True
     if role == "bullet":
         takes_list = detail.key in _TAKE_LISTS or not detail.label.value
-        return takes_list and not marker(opener) and key not in DETAILS and key not in CLAIM
+        return takes_list and not detail.bulleted and key not in DETAILS and key not in CLAIM
     return role in ("text", "code") and index == detail.end and not key
 
 

@@ -48,8 +48,11 @@ _TIMES = re.compile(
 def entry_label(line: str) -> Label | None:
     """`markdown.label`, and the looser spellings that only known names may take."""
     start = len(marker(line)) or len(line) - len(line.lstrip())
-    if found := _TIMES.match(line, start) or _IN_BOLD.match(line, start):
+    strict = label(line)
+    # Only where `escape` has a mark or a colon to put its backslash before.
+    escapable = strict or (line.lstrip()[:1] in "-*+_" and "\\:" not in line)
+    if escapable and (found := _TIMES.match(line, start) or _IN_BOLD.match(line, start)):
         loose = Label(found[1], line[found.end() :].strip(), line[: found.end()])
         if loose.key in DETAILS or loose.key in CLAIM:
             return loose
-    return label(line)
+    return strict

@@ -33,6 +33,8 @@ _BLANK = re.compile(
     r"|\[(?=[^\]]*\b(?i:title|date|name|description|claim|what|your))[^\[\]]*\](?![(\[]| \w)"
 )
 _SENTENCE_WORDS = 5
+# Each entry carries its sections' names, so they are cut.
+_NAME_LENGTH = 200
 
 
 class Block(NamedTuple):
@@ -83,7 +85,7 @@ def pieces(page: Page, *, tables: bool = False) -> Iterator[Block | Stretch]:
         if heading.start < taken:
             continue
         above = [outer for outer in above if outer.level < heading.level]
-        sections = tuple(outer.text for outer in above)
+        sections = tuple(outer.text[:_NAME_LENGTH] for outer in above)
         body_end = starts[position + 1]
         child = headings[position + 1] if body_end < heading.end else None
         if heading.level > 1 and _is_guidance(heading):
@@ -98,7 +100,7 @@ def pieces(page: Page, *, tables: bool = False) -> Iterator[Block | Stretch]:
             yield Block(heading.start, end, heading.level, "#" * heading.level + " ", sections)
         else:
             above.append(heading)
-            yield Stretch(heading.start + 1, body_end, (*sections, heading.text))
+            yield Stretch(heading.start + 1, body_end, (*sections, heading.text[:_NAME_LENGTH]))
 
 
 def is_stand_in(page: Page, bullet: Bullet) -> bool:
@@ -127,7 +129,7 @@ def _introduces_list(page: Page, title: Heading, end: int) -> bool:
 
 
 def _name(heading: Heading) -> str:
-    return plain(heading.text[:200]).rstrip(":：")
+    return plain(heading.text[:_NAME_LENGTH]).rstrip(":：")
 
 
 def _is_entry(page: Page, heading: Heading, end: int, child: Heading | None, tables: bool) -> bool:

@@ -11,7 +11,7 @@ from workbench.model.times import iso, today
 from workbench.stores.base import Document, Files, Outcome, Parsed, Store
 from workbench.stores.freeform.anatomy import Anatomy, dissect, dissect_raw
 from workbench.stores.freeform.labels import CREATED, FILING
-from workbench.stores.freeform.leads import Lead
+from workbench.stores.freeform.leads import DATE, Lead
 from workbench.stores.freeform.outline import Block, Stretch, blocks, bullet_blocks, pieces
 from workbench.stores.freeform.rows import Row, new_row, rows_of, with_text
 from workbench.stores.freeform.shelf import shelve, shelved, shelved_in
@@ -79,8 +79,8 @@ class NotesStore(Store):
         fields = tuple((d.label.name.capitalize(), parts.value(d)) for d in parts.details)
         note = Row(parts.block.start, parts.text, fields)
         entry = self._entry(path, note, parts.raw, section_of(parts.block))
-        dates = (parts.lead.date, *reversed(parts.block.sections))
-        created = entry.created or next(filter(None, map(iso, dates)), None)
+        dated = re.search(DATE, " ".join([parts.lead.written, *reversed(parts.block.sections)]))
+        created = entry.created or (iso(dated[0]) if dated else None)
         return entry._replace(id=parts.lead.id, title=parts.title, created=created)
 
     def _entry(self, path: str, note: Row, raw: str, section: str) -> Entry:

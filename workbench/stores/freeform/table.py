@@ -34,7 +34,7 @@ def tables(page: Page, start: int, end: int) -> Iterator[Table]:
         if is_table(page, start):
             while stop < end and ("|" in page.lines[stop] or page.roles[stop] == "conflict"):
                 stop += 1
-            yield Table(start, stop, tuple(map(plain, cells(page.lines[start]))))
+            yield Table(start, stop, tuple(plain(name[:200]) for name in cells(page.lines[start])))
         start = stop
 
 

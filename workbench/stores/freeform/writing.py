@@ -17,6 +17,7 @@ from workbench.stores.freeform.anatomy import (
     dissect,
     heading_for,
 )
+from workbench.stores.freeform.labels import entry_label
 from workbench.stores.freeform.leads import Lead, split_lead
 from workbench.stores.freeform.outline import Block, Stretch, blocks, pieces
 from workbench.stores.markdown import Page, escape, hanging, is_placeholder, split_escaped, tidy
@@ -42,15 +43,15 @@ def written(text: str, opener: str, lead: Lead, details: str, word: str, rule: I
 
 
 def _in_bullet(text: str, opener: str, lead: Lead) -> Iterator[str]:
-    for first, *rest in (text.split("\n"), split_escaped(text, labels=True)):
+    for first, *rest in (text.split("\n"), split_escaped(text, labels=entry_label)):
         yield f"{opener}{lead.before(first)}\n{hanging(rest, opener)}"
 
 
 def _under_heading(text: str, opener: str, lead: Lead) -> Iterator[str]:
     if len(text.partition("\n")[0]) <= HEADING_LENGTH * 2:
-        for first, *rest in (text.split("\n"), split_escaped(text, labels=True)):
+        for first, *rest in (text.split("\n"), split_escaped(text, labels=entry_label)):
             yield "\n".join([opener + lead.before(first), *rest, ""])
-    for body in (text, escape(text, labels=True, bullets=True)):
+    for body in (text, escape(text, labels=entry_label, bullets=True)):
         yield f"{opener}{lead.before(heading_for(text))}\n\n{body}\n"
 
 

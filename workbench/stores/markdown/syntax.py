@@ -1,0 +1,86 @@
+"""What a line of Markdown is."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+# "comment" also covers frontmatter, and "break" is a horizontal rule.
+Role = Literal["blank", "text", "bullet", "heading", "break", "code", "comment", "conflict"]
+
+_MARKER = re.compile(r"[ \t]*(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$)")
+_HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]|$)")
+_BREAK = re.compile(r"\s*([-*_])(?:[ \t]*+\1){2,}+\s*$")
+_FENCE = re.compile(r"[ \t]*+((?:[-*+]|\d{1,9}[.)])[ \t]++)?(`{3,}+(?!.*`)|~{3,}+)(.*)")
+_NAME = r"[^\W\d_][\w /'()-]{0,39}?"
+_LABEL = re.compile(
+    rf"(?:(\*\*|__)({_NAME})(?:[:：]\1|\1 ?[:：])|({_NAME})(?: ?:(?=\s|$)|：))[ \t]*"
+)
+
+
+class Label(NamedTuple):
+    name: str
+    value: str
+    # The line up to the value, so that a new value can be written in the same style.
+    prefix: str
+
+    @property
+    def key(self) -> str:
+        """The name in lower case, with spaces for `_` and `-`."""
+        return " ".join(self.name.casefold().replace("_", " ").replace("-", " ").split())
+
+
+class Fences:
+    """The code fences of some lines. One that is never closed hides nothing."""
+
+    def __init__(self, lines: Sequence[str]) -> None:
+        candidates = ((i, line) for i, line in enumerate(lines) if "```" in line or "~~~" in line)
+        self._marks = {i: found for i, line in candidates if (found := _FENCE.match(line))}
+        self._ends: dict[int, int] = {}
+        # For each fence character, the closers below: nearest last, and so shortest last.
+        closers: dict[str, list[tuple[int, int]]] = {"`": [], "~": []}
+        for index, found in reversed(self._marks.items()):
+            below, width = closers[found[2][0]], len(found[2])
+            if end := next((at + 1 for at, size in reversed(below) if size >= width), 0):
+                self._ends[index] = end
+            if not found[1] and not found[3].strip():
+                while below and below[-1][1] <= width:
+                    below.pop()
+                below.append((index, width))
+
+    def opens(self, index: int) -> bool:
+        return index in self._marks
+
+    def end(self, index: int) -> int:
+        """Past the line that closes a fence opened at `index`, or 0."""
+        return self._ends.get(index, 0)
+
+
+def role_of(line: str) -> Role:
+    first = line.lstrip()[:1]
+    if not first:
+        return "blank"
+    if first == "#":
+        return "heading" if _HEADING.match(line) else "text"
+    if first in "-*_" and _BREAK.match(line):
+        return "break"
+    return "bullet" if _MARKER.match(line) else "text"
+
+
+def indent(line: str) -> int:
+    return len(line[: len(line) - len(line.lstrip(" \t"))].expandtabs(4))
+
+
+def marker(line: str) -> str:
+    """A bullet's indent and marker, or "" for any other line."""
+    found = _MARKER.match(line)
+    return found[0] if found else ""
+
+
+def label(line: str) -> Label | None:
+    """`Name: value`, `**Name**: value` or `**Name:** value`, with or without a bullet."""
+    if ":" not in line and "：" not in line:
+        return None
+    found = _LABEL.match(line, len(marker(line)) or len(line) - len(line.lstrip()))
+    if found is None:
+        return None
+    return Label((found[2] or found[3]).strip(), line[found.end() :].strip(), line[: found.end()])
