@@ -1,0 +1,187 @@
+"""Write the rules where an agent loads them, in a marked block that leaves the rest alone."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import groupby
+
+from workbench.actions.desk import Desk
+from workbench.actions.handover import STANDING, bullet, flagged, harmless, statement
+from workbench.actions.stage import Stage
+from workbench.model.decision import Decision, new_id, stamp
+from workbench.model.entry import Entry
+from workbench.model.errors import BadFile, Problem, Refusal
+from workbench.model.filters import Filter
+from workbench.model.plan import Append, Edit, Plan, Replace, Rewrite
+from workbench.model.text import counted, one_line
+from workbench.stores.base import digest
+from workbench.stores.markdown import Page
+
+DEFAULT_PATHS = {
+    # A rule file, because a new CLAUDE.md would hide the project's AGENTS.md.
+    "claude": ".claude/rules/workbench.md",
+    "agents": "AGENTS.md",
+    "cursor": ".cursor/rules/workbench.mdc",
+    "copilot": ".github/copilot-instructions.md",
+}
+# Looked at too, since a colleague may have exported there.
+_COMMON_OUTPUTS = ("CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md", ".opencode/rules.md")
+_BEGIN, _END = "<!-- workbench:begin", "<!-- workbench:end -->"
+_NOTICE = "<!-- Written by 'workbench export'. Change the rules there, and export again. -->"
+_VERSION = 1
+_FRONTMATTER = {
+    ".mdc": "---\ndescription: Rules curated with workbench\nalwaysApply: true\n---\n",
+    ".instructions.md": '---\napplyTo: "**"\n---\n',
+}
+_HIDE_AGENTS_MD = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
+_CODEX_BYTES = 32 * 1024
+_ADVISED_LINES = 200
+# Outside code, @path makes an agent load that file.
+_CODE_OR_IMPORT = re.compile(r"(?<!`)(`++)(?s:.{1,2000}?)\1(?!`)|(?<!\S)(@[^\s`]*[\w/])")
+
+
+def render(entries: Iterable[Entry], form: str) -> str:
+    """The whole of a new file."""
+    return _joined(_frontmatter(DEFAULT_PATHS[form]), _block(_rules(entries)))
+
+
+def export(desk: Desk, entries: Sequence[Entry], form: str, output: str | None = None) -> Plan:
+    """`output` is relative to the workspace, or absolute."""
+    stage, site, rules = Stage(desk), desk.site, _rules(entries)
+    path = site.shown(os.path.expanduser(output or DEFAULT_PATHS[form]))
+    file = os.path.realpath(site.absolute(path))
+    if any(source.file == file for source in site.discover().sources):
+        raise Refusal(f"{path} is a store, and would read the rules back", "Name another file")
+    if entries and not rules:
+        remedy = "Promote them first, or use --format markdown"
+        raise Refusal("Only live rules go to an agent's instructions, and these are none", remedy)
+    if output:
+        stage.reach(file)
+    if len(rules) < len(entries):
+        stage.warnings.append(f"Left out {len(entries) - len(rules)} that are not live rules")
+    stage.write(*_edits(stage, path, _block(rules, _standing_rules(desk)), bool(rules)))
+    stage.warnings += [warning for rule in rules for warning in flagged(rule)]
+    stage.warnings += _unloaded(stage, path)
+    plan = stage.plan(f"Exported {counted(len(rules), 'rule')} to {path}")
+    if path in _known_outputs(desk) or not stage.staged.exists(path):
+        return plan
+    noted = Decision(new_id(), stamp(), desk.who, "export", "", "", "", {"to": path}, "private")
+    return plan._replace(decisions=(noted,))
+
+
+def stale_exports(desk: Desk) -> list[str]:
+    """The files whose block is no longer what exporting would write."""
+    stage, stale, rules = Stage(desk), [], None
+    for path in _known_outputs(desk):
+        # A file that can't be read is no export of ours; `export` says what is wrong with it.
+        with suppress(Refusal):
+            if found := _find_block(stage.staged.read(path) or "", path):
+                rules = _standing_rules(desk) if rules is None else rules
+                opening, _, body = found[1].partition("\n")
+                if opening.strip() != _opening(body.rstrip(), rules):
+                    stale.append(path)
+    return stale
+
+
+def _known_outputs(desk: Desk) -> list[str]:
+    custom = (
+        str(decision.data.get("to"))
+        for decision in desk.ledger.decisions
+        if (decision.verb, decision.scope) == ("export", "private")
+    )
+    return list(dict.fromkeys([*DEFAULT_PATHS.values(), *_COMMON_OUTPUTS, *custom]))
+
+
+def _standing_rules(desk: Desk) -> list[Entry]:
+    return _rules(desk.index.search("", desk.own(Filter(kinds=("rule",)))))
+
+
+def _rules(entries: Iterable[Entry]) -> list[Entry]:
+    """In an order that is the same on every machine, so that the file makes no idle diffs."""
+    rules = (entry for entry in entries if entry.kind == "rule" and entry.status in STANDING)
+    return sorted(rules, key=lambda e: (e.domain or "", e.path.removeprefix(e.base), e.line))
+
+
+def _block(rules: Sequence[Entry], every_rule: Sequence[Entry] | None = None) -> str:
+    body = _body(rules)
+    return f"{_opening(body, rules if every_rule is None else every_rule)}\n{body}\n"
+
+
+def _opening(body: str, every_rule: Sequence[Entry]) -> str:
+    """It is stamped with all the rules there are, as the body may hold a filtered few."""
+    return f"{_BEGIN} v{_VERSION} {digest(body, _body(every_rule))[:12]} -->"
+
+
+def _body(rules: Sequence[Entry]) -> str:
+    lines = [_NOTICE, "", "## Project rules", ""]
+    for domain, group in groupby(rules, key=lambda rule: rule.domain):
+        lines += [f"### {_inert(one_line(domain))}", ""] if domain else []
+        lines += [*(bullet(_inert(statement(rule))) for rule in group), ""]
+    return "\n".join([*lines, _END])
+
+
+def _inert(text: str) -> str:
+    """`text` unable to open a comment, pose as a marker or import a file."""
+    text = harmless(text).replace("<!--", "<\\!--")
+    return _CODE_OR_IMPORT.sub(lambda found: f"`{found[2]}`" if found[2] else found[0], text)
+
+
+def _edits(stage: Stage, path: str, block: str, has_rules: bool) -> list[Edit]:
+    before = stage.staged.read(path)
+    if found := _find_block(before or "", path):
+        return [Replace(path, found[1], block, found[0])] if found[1] != block else []
+    if not has_rules:
+        stage.warnings.append("There are no rules to export yet")
+        return []
+    if before is None:
+        return [Rewrite(path, None, _joined(_frontmatter(path) or _import(stage, path), block))]
+    return [Append(path, block, _frontmatter(path), gap=True)]
+
+
+def _find_block(text: str, path: str) -> tuple[int, str] | None:
+    """Its first line's number, and its lines."""
+    if "<!-- workbench:" not in text:
+        return None
+    page = Page(text, path)
+    marks = [
+        (index, line.startswith(_BEGIN))
+        for index, line in enumerate(page.lines)
+        if line.startswith((_BEGIN, _END)) and page.roles[index] != "code"
+    ]
+    if not marks:
+        return None
+    if [opens for _, opens in marks] != [True, False]:
+        cause = "The workbench:begin and workbench:end markers are not one pair"
+        raise BadFile(Problem(path, marks[-1][0] + 1, cause, "Keep one pair, or remove them all"))
+    (start, _), (end, _) = marks
+    return start + 1, page.raw(start, end + 1)
+
+
+def _frontmatter(path: str) -> str:
+    return next((text for ending, text in _FRONTMATTER.items() if path.endswith(ending)), "")
+
+
+def _import(stage: Stage, path: str) -> str:
+    """Claude Code reads AGENTS.md only while there is no CLAUDE.md, unless that imports it."""
+    if path not in _HIDE_AGENTS_MD or not stage.staged.exists("AGENTS.md"):
+        return ""
+    stage.warnings.append(f"A new {path} would hide AGENTS.md, so it imports it")
+    return f"@{posixpath.relpath('AGENTS.md', posixpath.dirname(path) or '.')}\n"
+
+
+def _joined(head: str, block: str) -> str:
+    return f"{head}\n{block}" if head else block
+
+
+def _unloaded(stage: Stage, path: str) -> Iterator[str]:
+    """Reasons why the agent might not get what is written there."""
+    text, (folder, name) = stage.staged.read(path) or "", posixpath.split(path)
+    if name == "AGENTS.md":
+        if stage.staged.exists(posixpath.join(folder, "AGENTS.override.md")):
+            yield "Codex reads AGENTS.override.md here instead of AGENTS.md"
+        if (size := len(text.encode())) > _CODEX_BYTES:
+            yield f"{path} has {size:,} bytes, and Codex reads only the first {_CODEX_BYTES:,}"
+    elif (lines := text.count("\n")) > _ADVISED_LINES:
+        yield f"{path} has {lines:,} lines; agents follow under {_ADVISED_LINES} more reliably"

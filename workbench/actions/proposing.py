@@ -1,0 +1,142 @@
+"""File a private proposal, unless it says nothing new."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from workbench.actions.stage import Stage
+from workbench.model.entry import Entry, Evidence
+from workbench.model.errors import Refusal
+from workbench.model.filters import Filter
+from workbench.model.intent import Intent
+from workbench.model.text import normalised
+from workbench.search import tokens
+from workbench.stores import inbox
+from workbench.stores.base import Document
+from workbench.stores.identity import read_entries, unmounted
+from workbench.stores.proposed import ADDING, WRITING, intents_of
+
+_NEGATIONS = frozenset(
+    map(tokens.stem, "no not never dont doesnt cant cannot wont avoid stop without unless".split())  # noqa: SIM905
+) | frozenset("不别勿没无禁非")
+_FILLERS = tokens.STOP_WORDS | {"always", "please", "just", "also", *",;:!?。、"}
+_SHARED_SHARE = 0.75
+_LOOK_ALIKES = 8
+
+
+class Filed(NamedTuple):
+    # Only "filed" and "strengthened" write. A "repeat" adds no session to an open proposal,
+    # what is "known" is an entry already, and what is "rejected" was turned down or archived.
+    outcome: Literal["filed", "strengthened", "repeat", "known", "rejected"]
+    # The proposal, or the entry that made it needless.
+    ref: str
+    reason: str = ""
+
+
+def stage_proposal(
+    stage: Stage,
+    title: str,
+    intents: Sequence[Intent],
+    evidence: Sequence[Evidence],
+    origin: str,
+) -> Filed:
+    """`evidence` holds each quotation as its `note`. `origin` is who proposes, as `source`."""
+    if not intents:
+        raise Refusal("A proposal needs at least one change", "Say what should be done")
+    repeats = [_repeated_entry(stage, intent) for intent in intents]
+    if all(repeats) and repeats[0]:
+        return _needless(repeats[0])
+    intents = [intent for intent, entry in zip(intents, repeats, strict=True) if entry is None]
+    private = stage.desk.site.private
+    for earlier in sorted(_with_same_intents(stage, intents), key=lambda entry: entry.archived):
+        sessions = {item.session for item in earlier.evidence}
+        fresh = [item for item in evidence if item.session and item.session not in sessions]
+        if not earlier.archived:
+            if fresh:
+                stage.take(inbox.with_evidence(unmounted(earlier), fresh), private)
+            stage.refs.append(earlier.ref)
+            return Filed("strengthened" if fresh else "repeat", earlier.ref)
+        # A change that was accepted once can be needed again, on other grounds.
+        same_grounds = any(item.session for item in evidence) and not fresh
+        if not earlier.promoted_to or same_grounds or intents[0].op in ADDING:
+            return _needless(earlier)
+    ref = str(stage.take(inbox.new_proposal(title, intents, evidence, origin), private))
+    stage.refs.append(ref)
+    return Filed("filed", ref)
+
+
+def says_the_same(one: str, other: str) -> bool:
+    """Whether one text is the other with a few words more, none of which turns it round.
+
+    Word order counts and no word may be swapped for another: likeness alone can't tell a
+    paraphrase from its opposite, and a correction must never be dropped as a repeat.
+    """
+    shorter, longer = sorted((_gist(one), _gist(other)), key=len)
+    if not shorter:
+        return normalised(one) == normalised(other)
+    rest = iter(longer)
+    return (
+        len(shorter) >= _SHARED_SHARE * len(longer)
+        and all(word in rest for word in shorter)
+        and [w for w in shorter if w in _NEGATIONS] == [w for w in longer if w in _NEGATIONS]
+    )
+
+
+def _gist(text: str) -> list[str]:
+    return [tokens.stem(word) for word in tokens.words(text) if word not in _FILLERS]
+
+
+def _needless(entry: Entry) -> Filed:
+    if entry.archived and not entry.promoted_to:
+        return Filed("rejected", entry.ref, entry.rejected or "")
+    return Filed("known", entry.ref)
+
+
+def _repeated_entry(stage: Stage, intent: Intent) -> Entry | None:
+    """A new learning is needless beside any kind of entry; another kind, only beside its own."""
+    if intent.op not in ADDING:
+        return None
+    kind = "profile" if intent.op == "profile_add" and intent.kind != "memory" else intent.kind
+    where = Filter(kinds=() if kind == "learning" else (kind,), archived=None)
+    alike = (entry for entry, _ in stage.desk.index.similar(intent.text, where, _LOOK_ALIKES))
+    same = [
+        entry
+        for entry in alike
+        if entry.store != inbox.STORE.name
+        and any(says_the_same(intent.text, text) for text in (entry.text, entry.title))
+    ]
+    return min(same, key=lambda entry: entry.archived, default=None)
+
+
+def _with_same_intents(stage: Stage, intents: Sequence[Intent]) -> Iterator[Entry]:
+    for entry in _inbox(stage):
+        if f'"{intents[0].op}"' in (entry.intents or ""):
+            theirs = intents_of(entry)
+            if len(theirs) == len(intents) and all(map(_same_intent, intents, theirs)):
+                yield entry
+
+
+def _inbox(stage: Stage) -> list[Entry]:
+    """Every private proposal, with those of this plan."""
+    site = stage.desk.site
+    where = Filter(store=inbox.STORE.name, archived=None)
+    found = {entry.path: entry for entry in stage.desk.index.search("", where)}
+    for path in stage.staged.edits:
+        if path.startswith(f"{site.private.base}{inbox.FOLDER}/"):
+            document = Document(path.removeprefix(site.private.base), stage.staged.read(path) or "")
+            found |= {e.path: e for e in read_entries(inbox.STORE, document, site.private).entries}
+    return list(found.values())
+
+
+def _same_intent(one: Intent, other: Intent) -> bool:
+    def subject(intent: Intent) -> tuple[object, ...]:
+        named = intent.ref, sorted(intent.refs), intent.name, intent.file
+        return intent.op, intent.kind, normalised(intent.old), *named
+
+    if subject(one) != subject(other):
+        return False
+    if one.op in ("confirm", "fail"):
+        return one.task == other.task
+    if one.op in ADDING:
+        return says_the_same(one.text, other.text)
+    # Two wordings of one merge are the same question to the person.
+    return one.op not in WRITING or "merge" in one.op or one.text.split() == other.text.split()

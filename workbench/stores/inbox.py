@@ -1,0 +1,149 @@
+"""Our own proposals: one versioned JSON file each, private because they quote transcripts."""
+
+import json
+import os
+from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import BaseModel, Field, ValidationError
+
+from workbench.model.entry import Entry, Evidence
+from workbench.model.errors import BadFile, Problem, Refusal
+from workbench.model.intent import Intent
+from workbench.model.plan import Move, Replace, Rewrite
+from workbench.model.safety import mask_secrets
+from workbench.model.times import iso, now, today
+from workbench.stores.base import Document, Files, Outcome, Parsed, Store
+from workbench.stores.drafts import written
+from workbench.stores.proposed import WRITING, invalid, proposal
+from workbench.stores.structured import load_json
+from workbench.stores.whole_files import stem
+
+VERSION: Literal[1] = 1
+FOLDER = "proposals"
+_ARCHIVE = f"{FOLDER}/archive"
+_USUAL_RANK, _BEST_RANK, _RANK_A_SESSION = 50, 20, 5
+
+
+class Citation(BaseModel, extra="allow"):
+    quotation: str = ""
+    session: str | None = None
+    message: str | None = None
+    date: str | None = None
+
+
+class Saved(BaseModel, extra="allow"):
+    version: Literal[1]
+    created: str | None = None
+    title: str = ""
+    source: str | None = None
+    intents: list[Intent] = Field(min_length=1)
+    evidence: list[Citation] = []
+    promoted_to: str | None = None
+
+    def dumps(self) -> str:
+        saved = self.model_dump(exclude_defaults=True)
+        text = json.dumps(saved, indent=2, ensure_ascii=False)
+        return text.encode(errors="replace").decode() + "\n"
+
+
+class InboxStore(Store):
+    name = "inbox"
+
+    def parse(self, document: Document) -> Parsed:
+        path = document.path
+        try:
+            saved = _load(document.text, path)
+        except BadFile as bad:
+            return Parsed(problems=[bad.problem])
+        entry = proposal(saved.title, saved.intents, self.name, path, document.text)
+        sessions = len({cited.session for cited in saved.evidence if cited.session})
+        entry = entry._replace(
+            id=stem(path),
+            status="archived" if path.startswith(_ARCHIVE + "/") else "active",
+            created=iso(saved.created),
+            source=saved.source,
+            evidence=tuple(
+                Evidence(c.quotation, date=c.date, session=c.session, message=c.message)
+                for c in saved.evidence
+            ),
+            fields=entry.fields + (("Sessions", str(sessions)),) * (sessions > 1),
+            rank=max(_BEST_RANK, _USUAL_RANK - _RANK_A_SESSION * max(sessions - 1, 0)),
+            promoted_to=saved.promoted_to,
+        )
+        return Parsed([entry])
+
+    def scope(self, path: str) -> str:
+        return ""
+
+    def edit(self, files: Files, entry: Entry, text: str) -> Outcome:
+        saved = _load(entry.raw, entry.path)
+        first = saved.intents[0]
+        if len(saved.intents) > 1 or first.op not in WRITING:
+            remedy = "Accept a part with 'promote --only N --text TEXT'"
+            raise Refusal("This proposal has no single wording to edit", remedy)
+        saved.title = saved.title if entry.has_own_title else written(text)
+        saved.intents = [first.model_copy(update={"text": written(text)})]
+        return Outcome([_saving(entry, saved)])
+
+    def archive(self, files: Files, entry: Entry, reason: str) -> Outcome:
+        return Outcome([Move(entry.path, f"{_ARCHIVE}/{entry.id}.json")])
+
+    def restore(self, files: Files, entry: Entry) -> Outcome:
+        saved = _load(entry.raw, entry.path).model_copy(update={"promoted_to": None})
+        return Outcome([_saving(entry, saved), Move(entry.path, f"{FOLDER}/{entry.id}.json")])
+
+    def mark_promoted(self, files: Files, entry: Entry, destination: str) -> Outcome:
+        saved = _load(entry.raw, entry.path).model_copy(update={"promoted_to": destination})
+        return Outcome([_saving(entry, saved), *self.archive(files, entry, "").edits])
+
+    def take_out(self, files: Files, entry: Entry) -> Outcome:
+        return Outcome([Rewrite(entry.path, entry.raw, None)])
+
+
+def new_proposal(
+    title: str, intents: Sequence[Intent], evidence: Sequence[Evidence], origin: str
+) -> Outcome:
+    name = f"p-{os.urandom(4).hex()}"
+    saved = Saved(
+        version=VERSION,
+        created=now().isoformat(timespec="seconds"),
+        title=mask_secrets(title),
+        source=origin,
+        intents=list(intents),
+        evidence=list(map(_citation, evidence)),
+    )
+    return Outcome([Rewrite(f"{FOLDER}/{name}.json", None, saved.dumps())], name)
+
+
+def with_evidence(entry: Entry, evidence: Sequence[Evidence]) -> Outcome:
+    saved = _load(entry.raw, entry.path)
+    saved.evidence += map(_citation, evidence)
+    return Outcome([_saving(entry, saved)])
+
+
+def _citation(evidence: Evidence) -> Citation:
+    return Citation(
+        quotation=mask_secrets(evidence.note),
+        session=evidence.session,
+        message=evidence.message,
+        date=evidence.date or today(),
+    )
+
+
+def _saving(entry: Entry, saved: Saved) -> Replace:
+    return Replace(entry.path, entry.raw, saved.dumps())
+
+
+def _load(text: str, path: str) -> Saved:
+    value = load_json(text, path)
+    version = value.get("version") if isinstance(value, dict) else None
+    if isinstance(version, int) and version > VERSION:
+        raise BadFile(Problem(path, 1, f"A proposal of version {version}", "Upgrade workbench"))
+    try:
+        return Saved.model_validate(value)
+    except ValidationError as error:
+        raise BadFile(invalid(error, path)) from None
+
+
+STORE = InboxStore()
