@@ -1,0 +1,76 @@
+"""What was said in an agent's session, whichever agent it was."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+Role = Literal["user", "assistant", "tool"]
+ROLES: tuple[Role, ...] = ("user", "assistant", "tool")
+AGENTS = ("claude", "codex", "hermes")
+
+CONTEXT_OPEN = "<workbench-context>"
+CONTEXT_CLOSE = "</workbench-context>"
+
+
+class Message(NamedTuple):
+    """The person's words (role user), a reply's text, or a tool's call or result."""
+
+    session: str
+    id: str
+    role: Role
+    text: str
+    # UTC to the millisecond, as 2026-03-02T09:00:00.000Z, so that it sorts. "" if unknown.
+    time: str = ""
+    kind: Literal["text", "call", "result"] = "text"
+    # A call's tool, and the command, path or pattern that it was given.
+    tool: str = ""
+    target: str = ""
+    # What a call and its result have in common.
+    call: str = ""
+    error: bool = False
+    # What the text and calls from one turn of the model have in common.
+    reply: str = ""
+    # The skill that a call uses.
+    skill: str = ""
+    # The subagent that it belongs to. "" is the conversation with the person.
+    thread: str = ""
+    # With the text, what its copies in a resumed or forked session have in common.
+    origin: str = ""
+
+
+class Session(NamedTuple):
+    id: str
+    agent: str
+    # The folder that the agent worked in.
+    project: str = ""
+    title: str = ""
+    branch: str = ""
+    # Known once the session is kept.
+    started: str = ""
+    ended: str = ""
+    messages: int = 0
+
+
+def marked(text: str) -> str:
+    """`text` as it is handed to an agent, so that nothing is ever learned from it."""
+    inert = text.replace(CONTEXT_CLOSE, CONTEXT_CLOSE.replace("/", "\\/"))
+    return f"{CONTEXT_OPEN}\n{inert}\n{CONTEXT_CLOSE}"
+
+
+def unmarked(text: str) -> str:
+    """`text` without what the workbench handed to the agent."""
+    text = without_blocks(text, CONTEXT_OPEN, CONTEXT_CLOSE)
+    # An agent cuts long output short, and the closing mark with it.
+    return text.partition(CONTEXT_OPEN + "\n")[0]
+
+
+def without_blocks(text: str, opening: str, closing: str) -> str:
+    kept, position = [], 0
+    while (start := text.find(opening, position)) >= 0 and (end := text.find(closing, start)) >= 0:
+        kept.append(text[position:start])
+        position = end + len(closing)
+    return "".join(kept) + text[position:]
+
+
+def tool_iterations(messages: Iterable[Message]) -> int:
+    """How often the model stopped to use tools. Calls made together count once."""
+    return len({m.reply for m in messages if m.kind == "call" and m.reply and not m.thread})
