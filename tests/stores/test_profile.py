@@ -5,7 +5,7 @@ from tests.support import write
 from workbench.model.entry import Draft
 from workbench.model.errors import Conflict, Refusal
 from workbench.stores import attic
-from workbench.stores.base import Document
+from workbench.stores.base import Document, Outcome
 from workbench.stores.profile import STORE, used
 
 HERMES = "memories/USER.md"
@@ -53,7 +53,8 @@ def archive_and_restore(folder, path, index):
     (archived,) = folder.entries(attic.STORE, folder.files.private("archived.jsonl"))
     assert (f"private:{archived.ref}", archived.kind) == (ref, entry.kind)
     assert (archived.text, archived.status) == (entry.text, "archived")
-    assert folder.apply(attic.STORE.restore(folder.files, archived)).ref == entry.ref
+    outcome = folder.apply(attic.STORE.restore(folder.files, archived))
+    assert (outcome.ref, outcome.elsewhere) == (entry.ref, True)
     return left
 
 
@@ -125,6 +126,14 @@ def test_an_edit_stays_one_entry(repo, folder, index, text):
 def test_a_lone_separator_is_refused(folder, path):
     with pytest.raises(Refusal, match="§"):
         add(folder, path, "One\n§\nTwo")
+
+
+def test_doctor_repairs_drift(repo, folder):
+    write(repo, {HERMES: "One\n\n§\n\nTwo\n§"})
+    ((problem, repair),) = STORE.audit(folder.files, [HERMES])
+    folder.apply(Outcome(repair))
+    assert (problem.line, hermes_entries(repo / HERMES)) == (3, ["One", "Two"])
+    assert STORE.audit(folder.files, [HERMES]) == []
 
 
 def test_the_budget(folder):

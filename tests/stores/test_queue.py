@@ -67,6 +67,15 @@ def test_broken_yaml_is_reported_and_still_read():
     assert (entry.title, entry.source, problem.line) == ("Retry: no limit", "ISSUE-7", 2)
 
 
+def test_aliases_are_never_expanded():
+    def ten(name):
+        return "[" + ", ".join([f"*{name}"] * 10) + "]"
+
+    text = queued(title="Use *args", a="&a " + "x" * 9000, b=f"&b {ten('a')}", c=ten("b"))
+    (entry,), _ = STORE.parse(Document(PATH, text))
+    assert (entry.title, entry.field("c")) == ("Use *args", ten("b"))
+
+
 @pytest.mark.parametrize(
     ("text", "key", "value"),
     [

@@ -12,7 +12,6 @@ from workbench.model.source import Mount
 from workbench.model.text import one_line
 from workbench.model.times import iso, now
 from workbench.stores.base import Document, Files, Outcome, Parsed, Store
-from workbench.stores.catalog import store_named
 from workbench.stores.json_rows import Row, dump, read_rows
 from workbench.stores.structured import load_json
 
@@ -46,19 +45,21 @@ class AtticStore(Store):
         return ""
 
     def restore(self, files: Files, entry: Entry) -> Outcome:
+        # Both archive through this module.
+        from workbench.stores import profile, rules
+
         row = load_json(entry.raw, entry.path)
         path, leaving = row["path"], Replace(entry.path, entry.raw, "", entry.line)
         if files.absolute(entry.path) == files.private(PRIVATE_NAME):
-            from workbench.stores.profile import put_back
-
-            back = put_back(files, path, row["text"], dict(entry.fields))
-            return Outcome([*back.edits, leaving], row["ref"], back.warnings)
+            back = profile.put_back(files, path, row["text"], dict(entry.fields))
+            return Outcome([*back.edits, leaving], row["ref"], back.warnings, elsewhere=True)
         # Anyone can commit to a repository's attic, so its rows can't choose just any file.
         if not _LOCAL_RULES.fullmatch(path):
             cause = f"This row names {one_line(path, 80)}, which is not a rules/**/*.local.md file"
             raise Refusal(cause, "Copy its text there by hand if you trust it")
-        ref = store_named("rules").ref(path, _says(row, "entry_id"), row["text"])
-        return Outcome([Append(path, row["raw"].rstrip("\n") + "\n", gap=True), leaving], ref)
+        lines, section = row["raw"].rstrip("\n") + "\n", entry.field("Section") or ""
+        edits = [*rules.STORE.put_back(files, path, lines, one_line(section)), leaving]
+        return Outcome(edits, rules.STORE.ref(path, _says(row, "entry_id"), row["text"]))
 
 
 def put_away(
@@ -79,8 +80,10 @@ def put_away(
     } | {key: getattr(entry, key) for key in ("kind", "store", "path", "created", "title", "text")}
     if removal is None:
         removal = [Replace(entry.path, entry.raw, "", entry.line)]
-    ref = PRIVATE.ref(str(row["id"])) if os.path.isabs(attic_path) else str(row["id"])
-    return Outcome([Append(attic_path, dump(row | {"raw": entry.raw}) + "\n"), *removal], ref)
+    edits = [Append(attic_path, dump(row | {"raw": entry.raw}) + "\n"), *removal]
+    if os.path.isabs(attic_path):
+        return Outcome(edits, PRIVATE.ref(str(row["id"])), elsewhere=True)
+    return Outcome(edits, str(row["id"]))
 
 
 def _says(row: Row, key: str) -> str | None:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from workbench.model.entry import Draft, Entry, Kind
-from workbench.model.errors import Refusal
+from workbench.model.errors import Problem, Refusal
 from workbench.model.plan import Absent, Append, Edit, Insert, Replace, Rewrite
 from workbench.model.text import normalised
 from workbench.stores import attic
@@ -62,6 +62,21 @@ class ProfileStore(Store):
         origin = entry._replace(path=files.absolute(entry.path))
         removal = self.take_out(files, entry).edits
         return attic.put_away(files.private(attic.PRIVATE_NAME), origin, reason, removal)
+
+    def audit(self, files: Files, paths: Sequence[str]) -> Sequence[tuple[Problem, Sequence[Edit]]]:
+        findings: list[tuple[Problem, Sequence[Edit]]] = []
+        for path in paths:
+            text = files.read(path) or ""
+            if not (separator := _SEPARATOR_LINE.search(text)):
+                continue
+            entries = _separated_entries(Page(text, path))
+            joined = f"\n{SEPARATOR}".join(entry.raw.strip() for entry in entries)
+            if joined != text.strip():
+                line = text.count("\n", 0, separator.start()) + 1
+                cause = "Spare blank lines or separators stop Hermes from editing this file"
+                problem = Problem(path, line, cause, "Leave one bare § line between two entries")
+                findings.append((problem, [Replace(path, text, joined and joined + "\n")]))
+        return findings
 
     def take_out(self, files: Files, entry: Entry) -> Outcome:
         page = Page(files.read(entry.path) or "", entry.path)

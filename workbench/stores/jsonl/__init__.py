@@ -9,7 +9,7 @@ from workbench.model.entry import Draft, Entry
 from workbench.model.errors import Problem, Refusal
 from workbench.model.plan import Absent, Append, Edit, Replace
 from workbench.model.times import now, parse_time
-from workbench.stores.base import Document, Files, Outcome, Parsed, Store
+from workbench.stores.base import Document, Files, Outcome, Parsed, Store, lines_of
 from workbench.stores.drafts import written
 from workbench.stores.json_rows import Row, dump, read_rows, with_values
 from workbench.stores.jsonl.dialects import (
@@ -25,6 +25,8 @@ from workbench.stores.siblings import archive_path, is_archive, live_path
 
 USUAL_PATH = "artifacts/memory/learnings.jsonl"
 WORD_LIMIT = 200
+
+_MARKER = re.compile(r"(?:(?:<{7}|>{7})(?: [^{]*)?|={7})\n")
 
 
 class JsonlStore(Store):
@@ -117,6 +119,20 @@ class JsonlStore(Store):
         value = ",".join(tags) if isinstance(row.get(key), str) else list(tags)
         line = with_values(entry.raw, {key: value})
         return Outcome([Replace(entry.path, entry.raw, line, entry.line)])
+
+    def audit(self, files: Files, paths: Sequence[str]) -> Sequence[tuple[Problem, Sequence[Edit]]]:
+        """Rows stand alone, so a conflict is settled with no loss by keeping both its sides."""
+        findings: list[tuple[Problem, Sequence[Edit]]] = []
+        for path in paths:
+            text = files.read(path) or ""
+            # The third part of a diff3 conflict holds rows that neither side wants.
+            if "<<<<<<<" in text and "\n|||||||" not in text:
+                for number, line in enumerate(lines_of(text), 1):
+                    if _MARKER.fullmatch(line):
+                        (problem,) = self.parse(Document(path, line)).problems
+                        removal = Replace(path, line, "", number)
+                        findings.append((problem._replace(line=number), [removal]))
+        return findings
 
     def _move(self, files: Files, entry: Entry, to: str, line: str) -> Outcome:
         rows = self._revisions(files, entry)

@@ -24,6 +24,9 @@ SIGNALS = {
 }
 
 _KEY = re.compile(r"([^\W\d][\w -]{0,60}):(?=\s)")
+_ALIAS = re.compile(r"(?:^|[\s\[{,])\*[\w-]")
+# Quoted, a block, or a word on the key's own line: a `*` in it is only a character.
+_TEXT = re.compile(r"""[ \t]*+["'|>\w].*""", re.S)
 _FULL_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)")
 
 
@@ -135,6 +138,9 @@ def _item(key: str, lines: str, whole: dict[Any, Any]) -> Item:
     # In a bare title, YAML would take "#12" for the start of a comment.
     if key.lower() == "title" and " #" in written and written[0] not in "\"'|>":
         return Item(key, written, False)
+    # Aliases can make a value enormous, and none of the queue's own keys needs one.
+    if _ALIAS.search(written) and not _TEXT.fullmatch(lines.partition(":")[2]):
+        return Item(key, written, key in whole)
     if key in whole:
         return Item(key, whole[key], True)
     try:
