@@ -78,10 +78,14 @@ def evidence_of(entry: Anatomy, unmarked: bool | None) -> tuple[Evidence, ...]:
             tasks += _tasks(_ACROSS.split(entry.value(detail), 1)[1])
         elif detail.key in EVIDENCE:
             items += (_read(note, unmarked) for note in _notes(entry, detail))
-        elif detail.key in CONFIRMED or detail.key in FAILED:
+        elif (detail.key in CONFIRMED or detail.key in FAILED) and not _only_counts(detail):
             items += (_read(note, detail.key in CONFIRMED) for note in _notes(entry, detail))
     described = {item.task for item in items if item.supports}
     return (*(Evidence("", True, task) for task in tasks if task not in described), *items)
+
+
+def _only_counts(detail: Detail) -> bool:
+    return detail.end == detail.start + 1 and bool(_COUNT.match(detail.label.value))
 
 
 def names_tasks(detail: Detail) -> bool:

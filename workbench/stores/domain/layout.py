@@ -25,6 +25,8 @@ HOMES: dict[Kind, Home] = {
     "hypothesis": Home("hypotheses.md", "Under Investigation", "Hypothesis", ("HYP", "H")),
     "rule": Home("rules.md", "Auto-Applied Rules", "Rule", ("RULE", "R")),
 }
+_BY_PREFIX = {prefix: kind for kind, home in HOMES.items() for prefix in home.prefixes}
+_PREFIX_END = re.compile(r"[-\d]")
 LIVE_FILES = tuple(dict.fromkeys(home.file for home in HOMES.values()))
 
 
@@ -35,8 +37,7 @@ def file_for(kind: Kind) -> str:
 
 
 def kind_of_id(entry_id: str | None) -> Kind | None:
-    prefix = re.split(r"[-\d]", entry_id or "")[0].upper()
-    return next((kind for kind, home in HOMES.items() if prefix in home.prefixes), None)
+    return _BY_PREFIX.get(_PREFIX_END.split(entry_id or "", 1)[0].upper())
 
 
 def domain_of(path: str) -> str:

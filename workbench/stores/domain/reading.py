@@ -2,6 +2,8 @@
 
 import posixpath
 import re
+from functools import lru_cache
+from typing import NamedTuple
 
 from workbench.model.entry import Entry, Kind
 from workbench.model.settings import Settings
@@ -15,7 +17,7 @@ from workbench.stores.freeform.shelf import shelved
 from workbench.stores.freeform.writing import section_of
 from workbench.stores.markdown import Page, plain, tags_of
 
-RETIRED = re.compile(
+_RETIRED = re.compile(
     r"\W*(?:archived|retired|discarded|dropped|rejected|refuted|disproven|falsified|deprecated"
     r"|superseded|verworpen)\b",
     re.I,
@@ -26,12 +28,22 @@ _ANTI = re.compile(r"anti[- ]?pat|反模式", re.I)
 _NOT_FIELDS = CONFIRMED | FAILED | EVIDENCE
 
 
+class _Place(NamedTuple):
+    domain: str
+    file: str
+
+
+@lru_cache(maxsize=1)
+def _place(path: str) -> _Place:
+    return _Place(domain_of(path), posixpath.basename(path))
+
+
 def is_detail(key: str) -> bool:
     return key not in CLAIM
 
 
 def read_block(page: Page, block: Block, settings: Settings) -> Entry:
-    if posixpath.basename(page.path) != ARCHIVE:
+    if _place(page.path).file != ARCHIVE:
         return read_entry(dissect(page, block, is_detail), page.path, settings)
     if record := shelved(page, block):
         kind = next((k for k, home in HOMES.items() if home.word == record.word), None)
@@ -45,7 +57,8 @@ def read_block(page: Page, block: Block, settings: Settings) -> Entry:
 
 
 def read_entry(parts: Anatomy, path: str, settings: Settings, kind: Kind | None = None) -> Entry:
-    kind = kind or _kind(parts, posixpath.basename(path))
+    place = _place(path)
+    kind = kind or _kind(parts, place.file)
     tested = kind == "hypothesis"
     confirmed = counter(parts, CONFIRMED) or (counter_in_prose(parts) if tested else None)
     failed = counter(parts, FAILED)
@@ -67,7 +80,7 @@ def read_entry(parts: Anatomy, path: str, settings: Settings, kind: Kind | None 
         min((item.date for item in evidence if item.date), default=None),
         values.get("last tested"),
     )
-    status = _status(kind, values.get("status", ""), parts.block)
+    status = _status(kind, values.get("status", "")[:80], parts.block.sections)
     return Entry(
         kind=kind,
         title=parts.title,
@@ -80,9 +93,9 @@ def read_entry(parts: Anatomy, path: str, settings: Settings, kind: Kind | None 
         status=status or ("ready" if tested and confirmations >= confirm_at else "active"),
         category=values.get("category"),
         tags=tags_of(values.get("tags")),
-        created=next(filter(None, (_date(value) for value in dates if value)), None),
+        created=next(filter(None, (_date(value[:80]) for value in dates if value)), None),
         source=values.get("source"),
-        domain=domain_of(path),
+        domain=place.domain,
         confirmed=confirmations,
         failed=failures,
         confirm_at=confirm_at,
@@ -92,8 +105,9 @@ def read_entry(parts: Anatomy, path: str, settings: Settings, kind: Kind | None 
     )
 
 
+@lru_cache(maxsize=1024)
 def _date(value: str) -> str | None:
-    return iso(value) or iso(plain(value[:80]).partition(" ")[0].rstrip(".,;"))
+    return iso(value) or iso(plain(value).partition(" ")[0].rstrip(".,;"))
 
 
 def _kind(parts: Anatomy, file: str) -> Kind:
@@ -107,10 +121,11 @@ def _kind(parts: Anatomy, file: str) -> Kind:
     return "antipattern" if any(map(_ANTI.search, names)) else "fact"
 
 
-def _status(kind: Kind, stated: str, block: Block) -> str | None:
+@lru_cache(maxsize=256)
+def _status(kind: Kind, stated: str, sections: tuple[str, ...]) -> str | None:
     """What the entry's Status or its section says, where that takes it out of use."""
-    for name in (stated, *block.sections[1:][-2:], section_of(block)):
-        if RETIRED.match(name) or (kind != "hypothesis" and _DEMOTED.match(name)):
+    for name in (stated, *sections[1:], *sections[-1:]):
+        if _RETIRED.match(name) or (kind != "hypothesis" and _DEMOTED.match(name)):
             return "archived"
         if kind == "hypothesis" and _PROMOTED.match(name):
             return "promoted"

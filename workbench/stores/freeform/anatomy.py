@@ -59,6 +59,8 @@ class Anatomy(NamedTuple):
         """All that a detail says, on one line."""
         if detail is None:
             return ""
+        if detail.end == detail.start + 1:
+            return one_line(detail.label.value)
         below = (i for i in range(detail.start + 1, detail.end) if self.page.roles[i] != "conflict")
         return one_line(" ".join([detail.label.value, *(self.page.lines[i] for i in below)]))
 
@@ -75,7 +77,8 @@ def dissect(page: Page, block: Block, is_detail: IsDetail) -> Anatomy:
             text = page.text(prose, first=claim)
     else:
         lead, claim = split_lead(page.lines[block.start][len(block.marker) :].strip())
-        text = page.bullet_text(Bullet(block.start, block.end, block.marker), prose, first=claim)
+        bullet = Bullet(block.start, block.end, block.marker)
+        text = page.bullet_text(bullet, prose, first=claim) if prose else unescape(claim.strip())
     return Anatomy(page, block, lead, text or unescape(lead.written.strip()), prose, details)
 
 

@@ -1,6 +1,7 @@
 """The labels that agents put inside an entry, by what they mean."""
 
 import re
+from functools import lru_cache
 
 from workbench.stores.markdown import Label, label, marker
 
@@ -47,6 +48,10 @@ _TIMES = re.compile(
 
 def entry_label(line: str) -> Label | None:
     """`markdown.label`, and the looser spellings that only known names may take."""
+    return _remembered(line) if len(line) < _SHORT else _entry_label(line)
+
+
+def _entry_label(line: str) -> Label | None:
     start = len(marker(line)) or len(line) - len(line.lstrip())
     strict = label(line)
     # Only where `escape` has a mark or a colon to put its backslash before.
@@ -56,3 +61,8 @@ def entry_label(line: str) -> Label | None:
         if loose.key in DETAILS or loose.key in CLAIM:
             return loose
     return strict
+
+
+# Short lines, such as "Failed count: 0/3", repeat from entry to entry.
+_SHORT = 60
+_remembered = lru_cache(maxsize=4096)(_entry_label)

@@ -9,14 +9,12 @@ DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?(?:[ T]\d\d:\d\d(?::\d\d)?(?:Z|[+-]\d\d:\d\d)?
 _WORD = r"(?i:hypothes(?:is|e)|rule|fact|anti-?pattern|lesson|memory|假设|规则)(?: #?\d{1,9})?"
 _STOP = r"(?:[:.)](?=\s|\*\*|$)|：| ?[—–]| -(?=\s))"
 _CLOSE = rf"(?:{_STOP}(?:\*\*)?|\*\*{_STOP}?)"
-_PIECES = [
-    re.compile(rf"(?:\*\*)?(?:{piece})[ \t]*")
-    for piece in (
-        rf"\[((?i:{ID}))\](?!\(){_CLOSE}?|({ID}){_CLOSE}|({_PREFIX}-\d{{2,9}})(?= )",
-        rf"[\[(]({DATE})[\])](?!\(){_CLOSE}?|({DATE})(?:{_CLOSE}|$)",
-        rf"({_WORD}){_CLOSE}",
-    )
-]
+_PIECES = (
+    rf"\[((?i:{ID}))\](?!\(){_CLOSE}?|({ID}){_CLOSE}|({_PREFIX}-\d{{2,9}})(?= )",
+    rf"[\[(]({DATE})[\])](?!\(){_CLOSE}?|({DATE})(?:{_CLOSE}|$)",
+    rf"({_WORD}){_CLOSE}",
+)
+_LEAD = re.compile("".join(rf"(?:(?:\*\*)?(?:{piece})[ \t]*)?" for piece in _PIECES))
 
 
 class Lead(NamedTuple):
@@ -42,13 +40,14 @@ class Lead(NamedTuple):
         return self.written.replace("**", "") + text
 
 
+_NONE = Lead()
+
+
 def split_lead(line: str) -> tuple[Lead, str]:
     """The lead of a line that has lost its bullet or `#`, and the text after it."""
-    end = 0
-    values = []
-    for piece in _PIECES:
-        found = piece.match(line, end)
-        values.append(found[found.lastindex or 0] if found else None)
-        end = found.end() if found else end
-    lead = Lead(line[:end], *values)
-    return lead, "**" * lead.opens_bold + line[end:]
+    found = _LEAD.match(line)
+    if not found or not found[0]:
+        return _NONE, line
+    bracketed, stopped, bare, date_in_brackets, date, word = found.groups()
+    lead = Lead(found[0], bracketed or stopped or bare, date_in_brackets or date, word)
+    return lead, "**" * lead.opens_bold + line[found.end() :]

@@ -106,9 +106,9 @@ def pieces(page: Page, *, tables: bool = False) -> Iterator[Block | Stretch]:
 def is_stand_in(page: Page, bullet: Bullet) -> bool:
     """Whether a bullet is a placeholder or a template."""
     lead, text = split_lead(page.lines[bullet.start][len(bullet.marker) :].strip())
-    if lead.id or lead.word:
-        return False
     alone = bullet.end == bullet.start + 1
+    if lead.id or lead.word:
+        return alone and not text
     if alone and (found := label(text)) and not lead.date:
         return found.value in ("", "…", "...") or bool(_BLANK.match(found.value))
     return bool(_BLANK.match(text)) or (alone and is_placeholder(text))

@@ -81,7 +81,8 @@ class NotesStore(Store):
         entry = self._entry(path, note, parts.raw, section_of(parts.block))
         dated = re.search(DATE, " ".join([parts.lead.written, *reversed(parts.block.sections)]))
         created = entry.created or (iso(dated[0]) if dated else None)
-        return entry._replace(id=parts.lead.id, title=parts.title, created=created)
+        title = parts.title if parts.block.level else entry.title
+        return entry._replace(id=parts.lead.id, title=title, created=created)
 
     def _entry(self, path: str, note: Row, raw: str, section: str) -> Entry:
         said = {name.casefold(): value for name, value in note.fields}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 # "comment" also covers frontmatter, and "break" is a horizontal rule.
@@ -26,7 +27,12 @@ class Label(NamedTuple):
     @property
     def key(self) -> str:
         """The name in lower case, with spaces for `_` and `-`."""
-        return " ".join(self.name.casefold().replace("_", " ").replace("-", " ").split())
+        return _key(self.name)
+
+
+@lru_cache(maxsize=1024)
+def _key(name: str) -> str:
+    return " ".join(name.casefold().replace("_", " ").replace("-", " ").split())
 
 
 class Fences:
@@ -61,13 +67,16 @@ def role_of(line: str) -> Role:
         return "blank"
     if first == "#":
         return "heading" if _HEADING.match(line) else "text"
+    if first.isalpha():
+        return "text"
     if first in "-*_" and _BREAK.match(line):
         return "break"
     return "bullet" if _MARKER.match(line) else "text"
 
 
 def indent(line: str) -> int:
-    return len(line[: len(line) - len(line.lstrip(" \t"))].expandtabs(4))
+    line = line.expandtabs(4) if "\t" in line else line
+    return len(line) - len(line.lstrip(" "))
 
 
 def marker(line: str) -> str:

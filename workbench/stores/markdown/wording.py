@@ -7,6 +7,7 @@ from workbench.stores.markdown.syntax import label, marker, role_of
 
 TITLE_LENGTH = 120
 
+_MARKED = re.compile(r"[\n`\[\\<*_#]|^[-+\d\s]")
 _INLINE = re.compile(
     r"(?<!`)`++([^`]++)`++|!?\[([^\[\]]*)\]\([^()]*\)|\\([^\w\s])|<!--[^<>]*-->"
     r"|\*\*|(?<!\w)[*_]([^\s*_](?:[^*_]*[^\s*_])?)[*_](?!\w)"
@@ -31,6 +32,8 @@ def _words(found: re.Match[str]) -> str:
 
 def title_of(text: str, limit: int = TITLE_LENGTH) -> str:
     """A plain line for `text`: its first paragraph, cut to `limit`."""
+    if not _MARKED.search(text, 0, limit * 8):
+        return one_line(text[: limit * 8], limit)
     first, *rest = text.strip()[: limit * 8].split("\n")
     if role_of(first) == "heading":
         first, rest = first.lstrip("#"), []
