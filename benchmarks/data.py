@@ -44,10 +44,10 @@ def write_markdown(root: Path, count: int) -> None:
         some = enumerate(islice(supply, ENTRIES_A_FILE), 1)
         day = (_START + timedelta(days=number % 700)).date()
         if number % 2:
-            name, text = "hypotheses.md", "# Hypotheses\n"
+            name, text = "hypotheses.md", "# Hypotheses\n\n## Under Investigation\n"
             for at, note in some:
-                text += f"\n### [HYP-{at:03}] {note[:60].strip()}\n- **Statement:** {note}\n"
-                text += f"- **Confirmed:** {at % 5}/5\n- **Last tested:** {day}\n"
+                text += f"- [HYP-{at:03}] {note}\n  - Confirmed count: {at % 5}/5\n"
+                text += f"  - Failed count: {at % 3}/3\n  - Last tested: {day}\n"
         else:
             name, text = "knowledge.md", "# Knowledge\n\n## Facts\n"
             text += "".join(f"- [FACT-{at:03}] {note}\n" for at, note in some)

@@ -14,8 +14,12 @@ from workbench.search.query import MOST_TERMS, Term
 # Far above any BM25 score, so that these sort first whatever else matches.
 _EVERY_WORD = 1000.0
 _NAMED = 4000.0
+# A word is spelled out in the first of these if it is its own stem, and else in the second.
+_SPELT = (WORDS, SPELLINGS)
 _RANKED_COMPLETIONS = 4
 _PHRASE_COMPLETIONS = 200
+# A letter or two say too little to rank by.
+_SHORTEST_RANKED_PREFIX = 3
 _SHORTEST_TYPO, _SHORTEST_DOUBLE_TYPO, _LONGEST_TYPO = 4, 8, 40
 _SHORTEST_SENTENCE = 4
 # A word that this many documents had is taken to exist still, without asking which were deleted.
@@ -132,7 +136,7 @@ class Compiler:
             return None
         for distance in (1, 2) if len(word) >= _SHORTEST_DOUBLE_TYPO else (1,):
             # A fuzzy query finds documents but doesn't say by which word, nor rank them.
-            near = Query.fuzzy_term_query(self._schema, SPELLINGS, word, distance)
+            near = any_of(Query.fuzzy_term_query(self._schema, f, word, distance) for f in _SPELT)
             if hits := self._searcher.search(near, 16, count=False).hits:
                 text = "\n".join(self._text_of(address) for _, address in hits)
                 seen = {tokens.spelling(w) for ws in tokens.words_and_wholes(text) for w in ws}
@@ -143,21 +147,26 @@ class Compiler:
     def _likelihood(self, typed: str, meant: str) -> tuple[bool, bool, int]:
         """Swapped letters are the commonest slip, and the first letter is rarely the wrong one."""
         swapped = sorted(typed) == sorted(meant)
-        return swapped, typed[0] == meant[0], self._searcher.doc_freq(SPELLINGS, meant)
+        return swapped, typed[0] == meant[0], self._searcher.doc_freq(WORDS, tokens.stem(meant))
 
     def _in_one_piece(self, parts: list[str]) -> list[Query]:
         """GitHub for github, and the other way round."""
         whole = tokens.spelling("".join(parts))
-        if not self._searcher.doc_freq(SPELLINGS, whole):
-            return []
-        return [Query.const_score_query(self._term(SPELLINGS, whole), 0.5)]
+        ways = [self.phrase([whole])] if len(parts) > 1 else []
+        if self._searcher.doc_freq(SPELLINGS, whole):
+            # Also puts the very form that was typed above others with its stem.
+            ways.append(Query.const_score_query(self._term(SPELLINGS, whole), 0.5))
+        return ways
 
     def _completed(self, parts: list[str]) -> list[Query]:
-        start = tokens.spelling(parts[-1])
-        ways = [self._starting(SPELLINGS, tokens.spelling("".join(parts)))]
+        start, whole = tokens.spelling(parts[-1]), tokens.spelling("".join(parts))
+        ways = [self._starting(field, whole) for field in _SPELT]
+        if len(whole) < _SHORTEST_RANKED_PREFIX:
+            return ways
         most = _RANKED_COMPLETIONS if len(parts) == 1 else _PHRASE_COMPLETIONS
-        endings = self._searcher.terms_with_prefix(SPELLINGS, start, limit=most)
-        stems = list(dict.fromkeys(tokens.stem(word) for word, _ in endings))
+        stems = [word for word, _ in self._searcher.terms_with_prefix(WORDS, start, limit=most)]
+        longer = self._searcher.terms_with_prefix(SPELLINGS, start, limit=most)
+        stems = list(dict.fromkeys([*stems, *(tokens.stem(word) for word, _ in longer)]))
         if len(parts) == 1:
             ways += [Query.boost_query(self._term(WORDS, each), 0.3) for each in stems]
         elif stems:
@@ -177,8 +186,6 @@ class Compiler:
         return ways
 
     def _starting(self, field: str, start: str) -> Query:
-        if not self._searcher.terms_with_prefix(field, start, limit=1):
-            return Query.empty_query()
         query = Query.fuzzy_term_query(self._schema, field, start, 0, prefix=True)
         return Query.const_score_query(query, 0.1)
 

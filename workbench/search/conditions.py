@@ -15,11 +15,10 @@ from workbench.search.compiler import all_of, any_of, without
 from workbench.search.fulltext import as_term
 from workbench.search.layout import SLOT_BITS
 from workbench.search.query import Condition
-from workbench.search.records import ARCHIVED, KEYS, LIVE, term
+from workbench.search.records import ARCHIVED, FLAGS, KEYS, LIVE, term
 from workbench.search.snapshot import Snapshot
 
 FILTERS = ("kind", "category", "tag", "domain", "phase", "lens", "store", "is", "before", "after")
-_FLAGS = ("pinned", "personal", "doubted")
 _STATUSES = ("active", "archived", "ready", "snoozed", "promoted", "superseded", "stale")
 _DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}
 _DATE_EXAMPLES = ("today", "yesterday", "7d", "30d", "1y")
@@ -45,7 +44,7 @@ class Conditions:
                 unwanted.append(query)
                 continue
             # An entry has one kind, so two are alternatives. It can have two tags.
-            several = condition.name in ("tag", "before", "after") or set(values) & set(_FLAGS)
+            several = condition.name in ("tag", "before", "after") or set(values) & set(FLAGS)
             alternatives[condition if several else condition.name].append(query)
             if condition.name == "is" and "archived" in values:
                 archived = None
@@ -70,7 +69,7 @@ class Conditions:
 
     def values(self, name: str, start: str) -> list[str]:
         """What could follow `name:`, the most used first."""
-        fixed = {"kind": KINDS, "is": (*_STATUSES, *_FLAGS)}
+        fixed = {"kind": KINDS, "is": (*_STATUSES, *FLAGS)}
         fixed |= dict.fromkeys(("before", "after"), _DATE_EXAMPLES)
         if name in fixed:
             return [value for value in fixed[name] if value.startswith(start)]
@@ -123,7 +122,7 @@ class Conditions:
         return Query.empty_query()
 
     def _matching(self, name: str, value: str) -> Query:
-        if name == "is" and value not in _FLAGS:
+        if name == "is" and value not in FLAGS:
             snoozed = self.snoozed()
             return snoozed if value == "snoozed" else without(term(f"status:{value}"), [snoozed])
         if name == "category":

@@ -1,6 +1,9 @@
 """The Tantivy fields that make any kind of document searchable, and how they are filled."""
 
+import zlib
 from collections.abc import Iterable
+from itertools import compress
+from operator import ne
 
 import tantivy
 
@@ -8,7 +11,8 @@ from workbench.search import tokens
 
 # Stemmed parts with positions: ranked words, identifiers and phrases.
 WORDS = "words"
-# Unstemmed parts and whole identifiers: prefixes, typos, and github finding GitHub.
+# The parts that stemming changed, and whole identifiers. With WORDS, it serves prefixes, typos,
+# and github finding GitHub.
 SPELLINGS = "spellings"
 # Every character with its position: exact substrings, with no second look at the text.
 CHARACTERS = "characters"
@@ -18,7 +22,7 @@ _KEY_LENGTH = 300
 
 
 def add_fields(builder: tantivy.SchemaBuilder) -> None:
-    builder.add_text_field(WORDS, tokenizer_name="stemmed")
+    builder.add_text_field(WORDS, tokenizer_name="spaced")
     builder.add_text_field(SPELLINGS, tokenizer_name="spelled", index_option="basic")
     builder.add_text_field(CHARACTERS, tokenizer_name="spaced")
     builder.add_text_field(NAMES, tokenizer_name="raw", index_option="basic")
@@ -43,8 +47,9 @@ def document(
     for text, weight in weighted:
         if text:
             parts, wholes = tokens.words_and_wholes(text)
-            spellings.update(parts, wholes)
-            spaced = " ".join(parts)
+            stems = list(map(tokens.stem, parts))
+            spellings.update(compress(parts, map(ne, parts, stems)), wholes)
+            spaced = " ".join(stems)
             for _ in range(weight):
                 made.add_text(WORDS, spaced)
     made.add_text(SPELLINGS, " ".join(spellings))
@@ -58,7 +63,5 @@ def document(
 def as_term(text: str) -> str:
     """`text` made fit to be one term of a raw field, however long or broken it is."""
     if len(text) > _KEY_LENGTH:
-        import zlib
-
         text = f"{text[:_KEY_LENGTH]}{zlib.crc32(text.encode(errors='replace')):08x}"
-    return tokens.encodable(text)
+    return text if text.isascii() else tokens.encodable(text)

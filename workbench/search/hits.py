@@ -15,6 +15,8 @@ from workbench.search.snapshot import Snapshot
 
 _PAGE = 64
 _PAGES_KEPT = 32
+# Longer lists in title order are sorted by their titles' first eight bytes alone.
+_SORTED_IN_FULL = 5000
 _DOWN, _UP = tantivy.Order.Desc, tantivy.Order.Asc
 _SORTS: dict[str, tuple[str | None, tantivy.Order]] = {
     "best": (records.NEWEST, _DOWN),
@@ -41,6 +43,11 @@ class Hits(Sequence[Entry]):
         first = self._search(0, _PAGE, count=True)
         self._length: int = first.count  # type: ignore[attr-defined]
         self._pages = {0: [address for _, address in first.hits]}
+        self._alphabet: list[tantivy.DocAddress] | None = None
+        if order == "title" and self._length <= _SORTED_IN_FULL:
+            found = snapshot.addresses(self._query)
+            self._alphabet = sorted(found, key=lambda hit: snapshot.entry(hit).title.casefold())
+            self._pages = {}
         self._entries: dict[int, Entry] = {}
 
     def __len__(self) -> int:
@@ -95,7 +102,7 @@ class Hits(Sequence[Entry]):
 
     def _ahead_of(self, address: tantivy.DocAddress) -> int:
         """How many hits are certain to come first, where that can be counted without sorting."""
-        if self._field is None or self._field == records.TITLE:
+        if self._field is None or self._alphabet is not None:
             return 0
         key = int(self._snapshot.searcher.fast_field_values(self._field, [address])[0] or 0)
         low, high = (key + 1, (1 << 64) - 1) if self._direction == _DOWN else (0, key - 1)
@@ -118,6 +125,8 @@ class Hits(Sequence[Entry]):
             yield from (entries[key] for key, _ in keyed)
 
     def _addresses(self, start: int, count: int) -> list[tantivy.DocAddress]:
+        if self._alphabet is not None:
+            return self._alphabet[start : start + count]
         count = min(count, self._length - start)
         return [address for _, address in self._search(start, count).hits] if count > 0 else []
 

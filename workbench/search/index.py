@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import date, timedelta
 from typing import TypeVar
 
-from tantivy import Query
+from tantivy import DocAddress, Query
 
 from workbench.disk.site import Site
 from workbench.model.entry import Entry
@@ -164,11 +164,12 @@ def _compile(
 ) -> tuple[Query, Compiled]:
     request, notes = parse(text, FILTERS, exact=exact, typing=typing), list[str]()
     passing = conditions.query(where, request.conditions, notes)
-    compiler = Compiler(
-        records.SCHEMA,
-        snapshot.searcher,
-        lambda address: "\n".join(t for t, _ in records.searched_text(snapshot.entry(address))),
-    )
+
+    def text_of(address: DocAddress) -> str:
+        weighted, _ = records.searched_text(snapshot.entry(address))
+        return "\n".join(text for text, _ in weighted)
+
+    compiler = Compiler(records.SCHEMA, snapshot.searcher, text_of)
     words = compiler.compile(request.terms)
     return passing, words._replace(notes=(*notes, *words.notes))
 

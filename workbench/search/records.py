@@ -3,7 +3,10 @@
 import marshal
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import compress
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import tantivy
@@ -19,10 +22,16 @@ KEYS = "keys"
 PLACE = "place"
 DIGEST = "digest"
 STORED = "stored"
+# Sort keys. That of the title holds its first eight bytes.
 NEWEST, QUEUE, IMPACT, TITLE = "newest", "queue", "impact", "title"
 # Every entry has one of these two. Superseded revisions and our own bookkeeping have neither.
 LIVE, ARCHIVED = "live", "status:archived"
 REPEATED = "repeated"
+FLAGS = ("pinned", "personal", "doubted")
+_FACETED = attrgetter(
+    *("kind", "store", "path", "status", "snoozed_until", "category", "domain", "lens", "phase"),
+    *("tags", *FLAGS),
+)
 _LAST_SECOND = (1 << 64 - SLOT_BITS) - 1
 _DAY = 86400
 _ORDINAL = re.compile(r"(~\d+)+$")
@@ -35,9 +44,8 @@ def _schema() -> tantivy.Schema:
     fulltext.add_fields(builder)
     builder.add_text_field(KEYS, tokenizer_name="raw", index_option="basic")
     builder.add_unsigned_field(PLACE, indexed=True, fast=True)
-    for name in (DIGEST, NEWEST, QUEUE, IMPACT):
+    for name in (DIGEST, NEWEST, QUEUE, IMPACT, TITLE):
         builder.add_unsigned_field(name, fast=True)
-    builder.add_text_field(TITLE, fast=True, tokenizer_name="raw", index_option="basic")
     builder.add_bytes_field(STORED, stored=True)
     return builder.build()
 
@@ -86,17 +94,17 @@ def title_link(local_path: str, title: str) -> str:
     return f"title:{zlib.crc32(f'{local_path}:{title}'.encode(errors='replace')):x}"
 
 
-def links(record: Record) -> Iterator[str]:
+def links(record: Record) -> list[str]:
     """Records can bear on one another only if they share one of these."""
     entry = record.parsed
-    yield ref_link(entry.ref)
-    yield from map(ref_link, record.claims)
+    found = [ref_link(entry.ref), *map(ref_link, record.claims)]
     if record.former:
-        yield ref_link(record.former)
+        found.append(ref_link(record.former))
     if record.revision is not None:
-        yield f"revision:{record.file}:{record.revision}"
+        found.append(f"revision:{record.file}:{record.revision}")
     if entry.id is None:
-        yield title_link(entry.path.removeprefix(entry.base), entry.title)
+        found.append(title_link(entry.path.removeprefix(entry.base), entry.title))
+    return found
 
 
 def seconds(moment: object) -> int:
@@ -105,34 +113,34 @@ def seconds(moment: object) -> int:
     return _within(int(parsed.timestamp()), 1, _LAST_SECOND) if parsed else 0
 
 
-def searched_text(entry: Entry) -> list[tuple[str, int]]:
-    """Title 3, tags 2, body 1."""
-    details = [value for _, value in entry.fields if value not in entry.text]
-    for evidence in entry.evidence:
-        details += [part for part in (evidence.note, evidence.task) if part]
-    body = "\n".join([entry.text, *details])
-    return [(entry.title, 3 - _quotes_text(entry)), (" ".join(entry.tags), 2), (body, 1)]
-
-
-def _quotes_text(entry: Entry) -> bool:
-    title = entry.title.removesuffix("…")
-    return title in entry.text or title in " ".join(entry.text.split())
+def searched_text(entry: Entry) -> tuple[list[tuple[str, int]], list[str]]:
+    """Title 3, tags 2, body 1; and what an exact search looks in."""
+    title, text, body = entry.title, entry.text, entry.text
+    if entry.fields or entry.evidence:
+        details = [value for _, value in entry.fields if value not in text]
+        details += [part for item in entry.evidence for part in (item.note, item.task) if part]
+        body = "\n".join([text, *details])
+    opening = title.removesuffix("…")
+    quoted = opening in text or opening in " ".join(text.split())
+    weighted = [(title, 3 - quoted), (" ".join(entry.tags), 2), (body, 1)]
+    return weighted, [text] if quoted else [title, text]
 
 
 def document(record: Record) -> tantivy.Document:
-    entry, keys = record.shown, list(links(record))
+    entry, keys = record.shown, links(record)
     if entry is None:
         made = tantivy.Document()
     else:
-        literal = [entry.text] if _quotes_text(entry) else [entry.title, entry.text]
-        made = fulltext.document(searched_text(entry), literal, _names(entry))
+        made = fulltext.document(*searched_text(entry), _names(entry))
         created, slot = seconds(entry.created), record.place % SLOTS
-        keys += _facets(entry, created)
+        for key in _facets(*_FACETED(entry), created and created // _DAY + 1):
+            made.add_text(KEYS, key)
         keys += [REPEATED] * record.repeated
         made.add_unsigned(NEWEST, created << SLOT_BITS | slot)
         made.add_unsigned(QUEUE, _within(entry.rank, 0, 127) << 57 | created << 24 | slot >> 7)
         made.add_unsigned(IMPACT, _impact(entry) << 33 | created)
-        made.add_text(TITLE, fulltext.as_term(entry.title[:32].casefold()))
+        opening = entry.title[:8].casefold().encode(errors="replace")[:8]
+        made.add_unsigned(TITLE, int.from_bytes(opening.ljust(8, b"\0")))
     for key in keys:
         made.add_text(KEYS, fulltext.as_term(key))
     made.add_unsigned(PLACE, record.place)
@@ -149,33 +157,26 @@ def _names(entry: Entry) -> set[str]:
     return {entry.ref, entry.id, tail if len(tail) > 5 and not tail.isalpha() else entry.id}
 
 
-def _facets(entry: Entry, created: int) -> Iterator[str]:
+@lru_cache(maxsize=1024)
+def _facets(*values: Any) -> list[str]:
     """Lower-case names are filtered by. Capitalised ones keep the value's case, for counts."""
-    yield from (f"kind:{entry.kind}", f"store:{entry.store}", f"path:{entry.path}")
-    yield f"status:{entry.status}"
-    if not entry.archived:
-        yield LIVE
-        if entry.snoozed_until:
-            yield f"until:{entry.snoozed_until}"
-    if entry.category:
-        yield from (f"category:{entry.category.casefold()}", f"Category:{entry.category}")
-    if entry.domain:
-        yield from (f"domain:{entry.domain.casefold()}", f"Domain:{entry.domain}")
-    if entry.lens:
-        yield f"lens:{entry.lens.casefold()}"
-    if entry.phase is not None:
-        yield f"phase:{entry.phase}"
-    for tag in entry.tags:
-        yield f"tag:{tag.casefold()}"
-    for flag in ("pinned", "personal", "doubted"):
-        if getattr(entry, flag):
-            yield f"is:{flag}"
-    if created:
-        day = created // _DAY
-        yield f"monday:{day - (day + 3) % 7}"  # Day 0 was a Thursday.
+    kind, store, path, status, until, category, domain, lens, phase, tags, *flags, day = values
+    keys = [f"kind:{kind}", f"store:{store}", f"path:{path}", f"status:{status}"]
+    if status != "archived":
+        keys += [LIVE, f"until:{until}"] if until else [LIVE]
+    for name, value in (("category", category), ("domain", domain)):
+        keys += [f"{name}:{value.casefold()}", f"{name.title()}:{value}"] if value else []
+    keys += [f"lens:{lens.casefold()}"] if lens else []
+    keys += [f"phase:{phase}"] if phase is not None else []
+    keys += [f"tag:{tag.casefold()}" for tag in tags]
+    keys += [f"is:{flag}" for flag in compress(FLAGS, flags)]
+    keys += [f"monday:{day - 1 - (day + 2) % 7}"] if day else []  # Day 1 was a Thursday.
+    return list(map(fulltext.as_term, keys))
 
 
 def _impact(entry: Entry) -> int:
+    if not (entry.repos or entry.occurrences or entry.confirmed):
+        return 0
     repos, occurrences = min(len(entry.repos), 255), _within(entry.occurrences or 0, 0, 4095)
     return repos << 23 | occurrences << 11 | _within(entry.confirmed or 0, 0, 2047)
 

@@ -161,24 +161,19 @@ class Scan:
         staying = {slot for slot, was in zip(slots, kept, strict=True) if slot == was}
         return [self._place(slot) for slot, _ in old if slot not in staying]
 
-    def _ref_of(self, entry: Entry) -> str:
-        if hasattr(self._store, "ref_of"):
-            return str(self._store.ref_of(entry))
-        return self._store.ref(entry.path, entry.id, entry.text)
-
     def _place(self, slot: int) -> int:
         return self._number << SLOT_BITS | slot
 
     def _placed(self, entry: Entry) -> Entry:
         mount = self._source.mount
-        ref, path = mount.ref(self._ref_of(entry)), mount.base + entry.path
+        ref, path = mount.ref(self._store.ref_of(entry)), mount.base + entry.path
         return entry._replace(ref=ref, path=path, mount=mount.name, base=mount.base, line=0)
 
     def _record(self, entry: Entry, placed: Entry, slot: int, digest: int) -> Record:
         claims: tuple[str, ...] = ()
         for name in entry.supersedes:
             # Named by its id in the same file, or by its ref.
-            refs = {self._ref_of(entry._replace(id=name)), name}
+            refs = {self._store.ref_of(entry._replace(id=name)), name}
             claims += tuple(map(self._source.mount.ref, sorted(refs)))
         return Record(self._place(slot), digest, placed, self._store.revision_key(entry), claims)
 

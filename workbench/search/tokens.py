@@ -1,13 +1,13 @@
 """Text to the tokens that are indexed and asked for.
 
 Splitting is done here because Tantivy's tokenizers know neither identifiers nor Chinese. Its
-analyzers only cut at the spaces that we put in, and stem.
+analyzers only cut at the spaces that we put in.
 """
 
 import re
 import unicodedata
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 
 import tantivy
 
@@ -17,7 +17,11 @@ _DENSE = (
     "\u0900-\u0eff\u1000-\u109f\u1100-\u11ff\u1780-\u17ff\u3005-\u3007\u3040-\u9fff"
     "\uac00-\ud7ff\uf900-\ufaff\U00020000-\U000323af"
 )
-_ASCII_WORD = re.compile(r"[a-z](?:\+\+|#)|[a-z0-9]+")
+# With the punctuation among them, so that no word is found across a comma.
+_DENSE_RUN = f"([{_DENSE}][{_DENSE}。、,;:!?]*)"
+_WORD = r"[a-z](?:\+\+|#)|[^\W_]+"
+_ONLY_WORDS = bytes(byte if chr(byte).isalnum() else 32 for byte in range(256))
+_STEMS_KEPT = 200_000
 # The capital that starts a later part of getUserName or HTTPServer, but not the L of URLs.
 _HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]{2}))")
 _CONTRACTION = re.compile(r"'(?<=[A-Za-z]')(?:[sS]\b|(?=[tT]\b))")
@@ -40,13 +44,6 @@ def _pattern(source: str) -> re.Pattern[str]:
     return re.compile(source)
 
 
-def _word_pattern(text: str) -> re.Pattern[str]:
-    if text.isascii():
-        return _ASCII_WORD
-    # Punctuation after a dense character is a token, so that no word is found across it.
-    return _pattern(rf"[a-z](?:\+\+|#)|[^\W_{_DENSE}]+|[{_DENSE}。、]|(?<=[^\0-\u08ff])[,;:!?]")
-
-
 def is_dense(text: str) -> bool:
     """Whether `text` has a character of a script that is written without spaces."""
     return not text.isascii() and bool(_pattern(f"[{_DENSE}]").search(text + fold(text)))
@@ -62,22 +59,34 @@ def fold(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """The parts of `text`, unstemmed: getUserName and get_user_name give the same three."""
-    return _parts(fold(text))
+    return _parts(_HUMP.sub(_spaced, fold(text)))
 
 
 def words_and_wholes(text: str) -> tuple[list[str], list[str]]:
     """`words`, and identifiers in one piece (getusername), which have no place in a phrase."""
     text = fold(text)
-    parts = _parts(text)
-    if "_" not in text and not _HUMP.search(text):
+    spaced = _HUMP.sub(_spaced, text)
+    parts = _parts(spaced)
+    if len(spaced) == len(text) and "_" not in text:
         return parts, []
-    wholes = _ASCII_WORD.findall(text.replace("_", "").lower())
+    wholes = _split(text.replace("_", "").lower().encode("ascii", "replace").decode())
     return parts, list(set(wholes).difference(parts))
 
 
-def _parts(folded: str) -> list[str]:
-    text = _HUMP.sub(_spaced, folded).casefold()
-    return _word_pattern(text).findall(text)
+def _parts(spaced: str) -> list[str]:
+    text = spaced.casefold()
+    if text.isascii():
+        return _split(text)
+    parts: list[str] = []
+    for at, piece in enumerate(_pattern(_DENSE_RUN).split(text)):
+        parts += piece if at % 2 else _split(piece)
+    return parts
+
+
+def _split(text: str) -> list[str]:
+    if text.isascii() and "#" not in text and "+" not in text:  # Several times quicker.
+        return text.encode().translate(_ONLY_WORDS).decode().split()
+    return _pattern(_WORD).findall(text)
 
 
 def _spaced(found: re.Match[str]) -> str:
@@ -105,12 +114,20 @@ def characters(text: str) -> str:
     text = text.casefold()
     for blank, stand_in in _BLANKS:
         text = text.replace(blank, stand_in)
-    return " ".join(encodable(text))
+    if not text.isascii():
+        return " ".join(encodable(text))
+    spaced = bytearray(b" " * (2 * len(text) - 1))  # Several times quicker.
+    spaced[::2] = text.encode()
+    return spaced.decode()
 
 
 def encodable(text: str) -> str:
     """`text` without lone surrogates, which JSON escapes can produce and Tantivy refuses."""
-    return text if text.isascii() else _pattern(_SURROGATES).sub("\ufffd", text)
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return _pattern(_SURROGATES).sub("\ufffd", text)
+    return text
 
 
 def _analyzer(*filters: tantivy.Filter) -> tantivy.TextAnalyzer:
@@ -127,10 +144,18 @@ ANALYZERS = {
 }
 
 
-@lru_cache(maxsize=8192)
-def stem(word: str) -> str:
-    """One of `words` as the ranked field holds it."""
-    return "".join(ANALYZERS["stemmed"].analyze(word))
+class _Stems(dict[str, str]):
+    """Looking a stem up costs a tenth of working it out."""
+
+    def __missing__(self, word: str) -> str:
+        if len(self) > _STEMS_KEPT:
+            self.clear()
+        found = self[word] = "".join(ANALYZERS["stemmed"].analyze(encodable(word)))
+        return found
+
+
+# One of `words` as the ranked field holds it.
+stem = _Stems().__getitem__
 
 
 def spelling(word: str) -> str:

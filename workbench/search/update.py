@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
 import tantivy
@@ -42,8 +43,14 @@ class Update:
         self._manifests: dict[int, Manifest | None] = {}
         self._noticeable = not snapshot.catalog.edition
         self._neighbours = 0
+        self._committer = ThreadPoolExecutor(1)
+        self._committing: Future[int] | None = None
 
     def run(self, backlog: Backlog, progress: Progress | None) -> None:
+        with self._committer:
+            self._take_in(backlog, progress)
+
+    def _take_in(self, backlog: Backlog, progress: Progress | None) -> None:
         self._edition = backlog.edition
         # Taken before the logs are read, so that a decision made meanwhile is met next time.
         self._decisions = changes.signature(*self._site.decision_files).value
@@ -69,10 +76,13 @@ class Update:
                     self._commit()
                     left = max(total - done, _STAGE_BYTES)
                     stage, unsaved = left // round(left / _STAGE_BYTES) + 1, 0
+                if self._committing and self._committing.done():
+                    self._landed()
                 if progress and parsed and done < total:
                     progress(done, total)
             done = end
         self._commit()
+        self._landed()
         if progress and total:
             progress(total, total)
 
@@ -100,7 +110,16 @@ class Update:
             yield parsed
         self._files[source.path] = number, origin(source), *signature
 
+    def _landed(self) -> None:
+        """Wait for the commit under way, which Tantivy makes while the next stage is parsed."""
+        if committing := self._committing:
+            self._committing = None
+            with tantivy_failures():
+                committing.result()
+            self._snapshot = self._committed()
+
     def _commit(self) -> None:
+        self._landed()
         snapshot, relations = self._snapshot, self._relations
         with tantivy_failures():
             gone = list(snapshot.records(_at(self._removed))) if self._removed else []
@@ -127,7 +146,7 @@ class Update:
         self._write(outdated, settled, notes)
         self._added, self._removed, self._manifests = [], set(), {}
         self._neighbours = len(near)
-        self._snapshot = self._committed()
+        self._committing = self._committer.submit(self._writer.commit)
 
     def _write(self, outdated: list[int], new: list[Record], notes: dict[str, object]) -> None:
         with tantivy_failures():
@@ -139,7 +158,6 @@ class Update:
             for key, value in notes.items():
                 if value is not None:
                     self._writer.add_document(note(key, value))
-            self._writer.commit()
 
 
 def _at(places: Iterable[int]) -> tantivy.Query:
