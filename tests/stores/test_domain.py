@@ -272,3 +272,36 @@ def test_refs_do_not_collide_across_folders_or_files():
 def test_a_name_that_is_not_one_plain_folder_is_refused(folder, name):
     with pytest.raises(Refusal, match="can't be a domain's name"):
         add(folder, "fact", "x", f"knowledge/{name}/knowledge.md")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## Format\n\nLike so.\n",
+        "## Demoted\n\n- Old\n",
+        "# Facts\n\n## Anti-patterns\n\n- Opening the door\n",
+        "## 2026-03-01: Heat\n",
+    ],
+)
+def test_a_new_entry_lands_where_it_reads_as_itself(repo, folder, text):
+    write(repo, {FACTS: text})
+    before = [entry.raw for entry in folder.entries(STORE, FACTS)]
+    ref = add(folder, "fact", "Stone holds heat").ref
+    found = {entry.ref: entry for entry in folder.entries(STORE, FACTS)}
+    new = found.pop(ref)
+    assert (new.kind, new.status, [e.raw for e in found.values()]) == ("fact", "active", before)
+
+
+def test_a_topics_introduction_does_not_become_an_entry_when_its_last_bullet_goes(repo, folder):
+    text = "## Heat\n\nFrom the deck oven.\n\n- Stone holds it\n"
+    write(repo, {FACTS: text})
+    folder.apply(STORE.archive(folder.files, folder.entries(STORE, FACTS)[0], ""))
+    assert folder.entries(STORE, FACTS) == []
+    folder.apply(STORE.restore(folder.files, folder.entries(STORE, ARCHIVE)[0]))
+    assert (repo / FACTS).read_text() == text
+
+
+def test_a_comment_in_an_entry_survives_its_edit(repo, folder):
+    write(repo, {FACTS: "## F1: Heat\n<!-- check this -->\nStone holds it.\n"})
+    folder.apply(STORE.edit(folder.files, folder.entries(STORE, FACTS)[0], "Cold"))
+    assert (repo / FACTS).read_text() == "## F1: Cold\n<!-- check this -->\n"

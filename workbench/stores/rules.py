@@ -7,8 +7,8 @@ from workbench.model.entry import Draft, Entry, Fields
 from workbench.model.errors import Refusal
 from workbench.stores.attic import put_away
 from workbench.stores.base import Document, Files, Outcome, Parsed
+from workbench.stores.freeform.placing import removal
 from workbench.stores.freeform.store import NotesStore
-from workbench.stores.freeform.writing import removal
 
 _ATTIC = ".workbench/archived.jsonl"
 # Discovery passes over hidden names, so a rule written there would vanish.

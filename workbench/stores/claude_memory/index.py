@@ -6,7 +6,7 @@ from urllib.parse import quote, unquote
 
 from workbench.model.plan import Append, Edit
 from workbench.stores.base import lines_of
-from workbench.stores.freeform.writing import below
+from workbench.stores.freeform.placing import below
 from workbench.stores.markdown import Page, marker
 
 INDEX = "MEMORY.md"

@@ -10,8 +10,9 @@ from workbench.model.plan import Append, Edit, Replace
 from workbench.model.text import slug
 from workbench.stores.base import Files
 from workbench.stores.domain.layout import LIVE_FILES
+from workbench.stores.freeform.placing import below
 from workbench.stores.freeform.table import Table, cells, row, tables
-from workbench.stores.freeform.writing import below, next_opener
+from workbench.stores.freeform.writing import next_opener
 from workbench.stores.markdown import Page, marker, plain
 
 INDEX_HEADER = (

@@ -12,9 +12,8 @@ from workbench.stores.domain.evidence import counter, counter_in_prose, evidence
 from workbench.stores.domain.layout import ARCHIVE, HOMES, domain_of, kind_of_id
 from workbench.stores.freeform.anatomy import Anatomy, dissect, dissect_raw
 from workbench.stores.freeform.labels import CLAIM, CONFIRMED, CREATED, EVIDENCE, FAILED
-from workbench.stores.freeform.outline import Block
+from workbench.stores.freeform.outline import Block, section_of
 from workbench.stores.freeform.shelf import shelved
-from workbench.stores.freeform.writing import section_of
 from workbench.stores.markdown import Page, plain, tags_of
 
 _RETIRED = re.compile(
@@ -80,7 +79,7 @@ def read_entry(parts: Anatomy, path: str, settings: Settings, kind: Kind | None 
         min((item.date for item in evidence if item.date), default=None),
         values.get("last tested"),
     )
-    status = _status(kind, values.get("status", "")[:80], parts.block.sections)
+    status = status_of(kind, values.get("status", "")[:80], parts.block.sections)
     return Entry(
         kind=kind,
         title=parts.title,
@@ -122,7 +121,7 @@ def _kind(parts: Anatomy, file: str) -> Kind:
 
 
 @lru_cache(maxsize=256)
-def _status(kind: Kind, stated: str, sections: tuple[str, ...]) -> str | None:
+def status_of(kind: Kind, stated: str, sections: tuple[str, ...]) -> str | None:
     """What the entry's Status or its section says, where that takes it out of use."""
     for name in (stated, *sections[1:], *sections[-1:]):
         if _RETIRED.match(name) or (kind != "hypothesis" and _DEMOTED.match(name)):

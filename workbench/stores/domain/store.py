@@ -21,20 +21,25 @@ from workbench.stores.domain.layout import (
     file_for,
     kind_of_id,
 )
-from workbench.stores.domain.reading import is_detail, read_block
+from workbench.stores.domain.reading import is_detail, read_block, status_of
 from workbench.stores.domain.style import Style, details_for, style_of
 from workbench.stores.domain.testimony import testified
 from workbench.stores.freeform.anatomy import dissect, dissect_raw
 from workbench.stores.freeform.leads import Lead
 from workbench.stores.freeform.outline import Block, blocks
-from workbench.stores.freeform.shelf import shelve, shelved_in
-from workbench.stores.freeform.writing import (
+from workbench.stores.freeform.placing import (
+    Placement,
     after_block,
     in_section,
+    placed,
+    position,
+    removal,
+)
+from workbench.stores.freeform.shelf import shelve, shelved_in
+from workbench.stores.freeform.writing import (
     next_lead,
     next_opener,
     numbered_like,
-    removal,
     required,
     reworded,
     written,
@@ -66,9 +71,9 @@ class DomainStore(Store):
         path, home = beside(path, file_for(draft.kind)), HOMES[draft.kind]
         page, edits = self._open(files, path)
         found = blocks(page)
-        kin = self._in_use(files, page, found, draft.kind)
+        kin = _last_in_use(files, page, found, draft.kind)
         if found:
-            sample = dissect(page, (kin or found)[-1], is_detail)
+            sample = dissect(page, kin or found[-1], is_detail)
             style, lead = style_of(sample), next_lead(sample.lead, home.word)
         else:
             style, lead = Style(), Lead(f"[{home.prefixes[0]}-000] ", f"{home.prefixes[0]}-000")
@@ -82,10 +87,7 @@ class DomainStore(Store):
             lead = Lead(f"{lead.before('')}{home.word}: ", lead.id) if not lead.word else lead
         details = details_for(draft, style, files.settings)
         lines = written(draft.text, opener, lead, details, home.word, is_detail)
-        if kin:
-            edits.append(after_block(page, kin[-1], lines, found))
-        else:
-            edits.append(in_section(page, _section_for(page, draft.kind), lines))
+        edits.append(_placed(files, page, lines, draft.kind))
         return Outcome(edits, self.ref(path, lead.id, required(draft.text)))
 
     def _open(self, files: Files, path: str) -> tuple[Page, list[Edit]]:
@@ -101,14 +103,6 @@ class DomainStore(Store):
             edits += listing(files, posixpath.dirname(path))
         edits += (Append(each, blank_file(each)) for each in paths)
         return Page(blank_file(path), path), edits
-
-    def _in_use(self, files: Files, page: Page, found: list[Block], kind: Kind) -> list[Block]:
-        """The last entry of this kind that is neither retired nor promoted, if there is one."""
-        for block in reversed(found):
-            entry = read_block(page, block, files.settings)
-            if entry.kind == kind and entry.status in ("active", "ready"):
-                return [block]
-        return []
 
     def _unused_id(self, files: Files, path: str, like: str) -> str:
         text = "\n".join(files.read(beside(path, name)) or "" for name in (*LIVE_FILES, ARCHIVE))
@@ -142,25 +136,31 @@ class DomainStore(Store):
 
     def restore(self, files: Files, entry: Entry) -> Outcome:
         path = beside(entry.path, file_for(entry.kind))
-        page, edits = self._open(files, path)
-        if record := shelved_in(entry) if path != entry.path else None:
-            lines, section = record.lines, record.section
-        else:
-            lines, section = _reinstated(entry.raw), _section_for(page, entry.kind)
-        found, entry_id, warnings = blocks(page), entry.id, []
-        ids = (dissect(page, block, is_detail).lead.id for block in found)
-        if entry.id and path != entry.path and entry.id in ids:
+        if path == entry.path:
+            return self._reinstate(files, entry)
+        text = files.read(path)
+        page, edits = self._open(files, path) if text is None else (Page(text, path), [])
+        record = shelved_in(entry)
+        lines = record.lines if record else _reinstated(entry.raw)
+        entry_id, warnings = entry.id, []
+        if entry.id and entry.id in (dissect(page, b, is_detail).lead.id for b in blocks(page)):
             entry_id = self._unused_id(files, path, entry.id)
             lines = lines.replace(entry.id, entry_id, 1)
             warnings.append(f"{entry.id} is in use again, so this entry returns as {entry_id}")
-        if path == entry.path and lines != entry.raw and entry.field("Section") == section:
-            return self._rewrite(entry, lines)
-        kin = [] if record else self._in_use(files, page, found, entry.kind)
-        edits.append(
-            after_block(page, kin[0], lines, found) if kin else in_section(page, section, lines)
-        )
+        edits.append(_placed(files, page, lines, entry.kind, record.section if record else None))
         edits.append(removal(files, entry))
         return Outcome(edits, self.ref(path, entry_id, entry.text), warnings)
+
+    def _reinstate(self, files: Files, entry: Entry) -> Outcome:
+        """Bring back an entry that its Status or its section retired where it stands."""
+        page, lines = Page(files.read(entry.path) or "", entry.path), _reinstated(entry.raw)
+        block = next((b for b in blocks(page) if b.start == entry.line - 1), None)
+        if block and status_of(entry.kind, "", block.sections) is None:
+            return self._rewrite(entry, lines)
+        placement, leaving = _placed(files, page, lines, entry.kind), removal(files, entry)
+        # The two can be the same text, so the later one in the file is changed first.
+        is_above = position(page, placement)[0] < entry.line
+        return Outcome([leaving, placement] if is_above else [placement, leaving])
 
     def audit(self, files: Files, paths: Sequence[str]) -> Sequence[tuple[Problem, Sequence[Edit]]]:
         folders = sorted({posixpath.dirname(p) for p in paths if domain_of(p)[0] != "_"})
@@ -186,6 +186,35 @@ class DomainStore(Store):
                 yield Problem(entry.path, entry.line, cause, "Give this entry an id of its own")
 
 
+def _in_use(files: Files, page: Page, block: Block, kind: Kind) -> bool:
+    entry = read_block(page, block, files.settings)
+    return entry.kind == kind and entry.status in ("active", "ready")
+
+
+def _last_in_use(files: Files, page: Page, found: list[Block], kind: Kind) -> Block | None:
+    return next((block for block in reversed(found) if _in_use(files, page, block, kind)), None)
+
+
+def _placed(
+    files: Files, page: Page, lines: str, kind: Kind, section: str | None = None
+) -> Placement:
+    """In the section that they came from, else after the last of their kind, else in its own."""
+    found = blocks(page)
+    last = _last_in_use(files, page, found, kind)
+    choices = [
+        *(() if section is None else in_section(page, section, lines)),
+        *([after_block(page, last, lines, found)] if last else ()),
+        *in_section(page, _section_for(page, kind), lines),
+    ]
+    return placed(
+        page,
+        lines,
+        choices,
+        HOMES[kind].section,
+        lambda new, block: _in_use(files, new, block, kind),
+    )
+
+
 def _section_for(page: Page, kind: Kind) -> str:
     """The heading under which the first entry of a kind belongs."""
     headings = page.headings()
@@ -193,7 +222,7 @@ def _section_for(page: Page, kind: Kind) -> str:
     for heading in headings:
         if heading.level > 1 and re.search(rf"\b(?:{stem}|active\b)", heading.text, re.I):
             return heading.text
-    only_title = len(headings) == 1 and HOMES[kind].file != "knowledge.md"
+    only_title = [h.level for h in headings] == [1] and HOMES[kind].file != "knowledge.md"
     return headings[0].text if only_title else HOMES[kind].section
 
 

@@ -41,7 +41,8 @@ class Style(NamedTuple):
         bullet = marker(self.before)
         margin = self.before[: len(self.before) - len(self.before.lstrip())]
         if not bullet:
-            return f"{margin}- "
+            hanging = "" if self.opener.startswith("#") else " " * len(self.opener)
+            return f"{margin or hanging}- "
         return ("\t" if "\t" in margin else "  ") + re.sub(r"\d+[.)]", "-", bullet)
 
     def listed(self, items: Iterable[str]) -> str:
@@ -55,7 +56,7 @@ def style_of(sample: Anatomy) -> Style:
     bullet = "- " if block.level else re.sub(r"\d+[.)]", "-", block.marker.lstrip())
     before = bullet if block.level else " " * len(block.marker.expandtabs(4)) + bullet
     after = ": "
-    if sample.details:
+    if sample.details and (block.level or sample.details[0].label.prefix[0].isspace()):
         first = sample.details[0].label
         before, _, after = first.prefix.partition(first.name)
         bold = before[-2:] if before.endswith(("**", "__")) else ""
@@ -132,7 +133,7 @@ def _testimony(draft: Draft, style: Style, settings: Settings) -> Iterator[str]:
 def confirmed_across(style: Style, count: int, evidence: Iterable[Evidence]) -> str:
     tasks = dict.fromkeys(quoted(item.task) for item in evidence if item.supports and item.task)
     across = f" across: {', '.join(tasks)}" if tasks else ""
-    return f"{style.before.rstrip('*_') or ''}Confirmed {count} times{across}\n"
+    return f"{style.before.rstrip('*_')}Confirmed {count} times{across}\n"
 
 
 def _former_ids(draft: Draft) -> list[str]:

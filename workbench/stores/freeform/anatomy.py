@@ -112,9 +112,8 @@ def _sort_lines(page: Page, block: Block, is_detail: IsDetail) -> tuple[list[int
         if current and _continues(page, current, index, key):
             current = details[-1] = current._replace(end=index + 1)
         elif found and is_detail(key) and not _is_prose(page, block, index, found, current):
-            current = Detail(
-                index, index + 1, found, key, indent(page.lines[index]), role == "bullet"
-            )
+            depth = max(indent(page.lines[index]), 0 if block.level else len(block.marker))
+            current = Detail(index, index + 1, found, key, depth, role == "bullet")
             details.append(current)
         else:
             current = None
@@ -139,4 +138,5 @@ def _is_prose(page: Page, block: Block, index: int, found: Label, after: Detail 
         return False
     if page.roles[index] == "bullet":
         return index - 1 > block.start and page.roles[index - 1] == "bullet"
-    return found.name[0].islower() or len(found.name.split()) > 3
+    wrapped = not block.level and not indent(page.lines[index])
+    return wrapped or found.name[0].islower() or len(found.name.split()) > 3

@@ -10,7 +10,7 @@ _WORD = r"(?i:hypothes(?:is|e)|rule|fact|anti-?pattern|lesson|memory|假设|规�
 _STOP = r"(?:[:.)](?=\s|\*\*|$)|：| ?[—–]| -(?=\s))"
 _CLOSE = rf"(?:{_STOP}(?:\*\*)?|\*\*{_STOP}?)"
 _PIECES = (
-    rf"\[((?i:{ID}))\](?!\(){_CLOSE}?|({ID}){_CLOSE}|({_PREFIX}-\d{{2,9}})(?= )",
+    rf"\[((?i:{ID}))\](?!\(){_CLOSE}?|({ID})(?:{_CLOSE}|$)|({_PREFIX}-\d{{2,9}})(?= )",
     rf"[\[(]({DATE})[\])](?!\(){_CLOSE}?|({DATE})(?:{_CLOSE}|$)",
     rf"({_WORD}){_CLOSE}",
 )

@@ -56,6 +56,10 @@ class Stretch(NamedTuple):
     sections: tuple[str, ...]
 
 
+def section_of(piece: Block | Stretch) -> str:
+    return piece.sections[-1] if piece.sections else ""
+
+
 def blocks(page: Page, *, tables: bool = False) -> list[Block]:
     found: list[Block] = []
     for piece in pieces(page, tables=tables):
@@ -140,7 +144,7 @@ def _is_entry(page: Page, heading: Heading, end: int, child: Heading | None, tab
         return False
     bullets = list(page.bullets(heading.start + 1, end))
     leads = (split_lead(page.lines[b.start][len(b.marker) :])[0] for b in bullets)
-    if any(found.id for found in leads) or (child and split_lead(child.text)[0].id):
+    if any(found.id for found in leads) or (child and _is_real(child)):
         return False
     inside = {index for bullet in bullets for index in range(bullet.start, bullet.end)}
     prose = [
@@ -153,7 +157,8 @@ def _is_entry(page: Page, heading: Heading, end: int, child: Heading | None, tab
     if _has_details(page, bullets, prose):
         return True
     if child:
-        return _name(child).casefold() in DETAILS | CLAIM
+        name = _name(child).casefold()
+        return name in CLAIM or name.partition(":")[0] in DETAILS
     if tables and any(is_table(page, index) for index in prose):
         return False
     if bullets:

@@ -12,21 +12,24 @@ from workbench.stores.base import Document, Files, Outcome, Parsed, Store
 from workbench.stores.freeform.anatomy import Anatomy, dissect, dissect_raw
 from workbench.stores.freeform.labels import CREATED, FILING
 from workbench.stores.freeform.leads import DATE, Lead
-from workbench.stores.freeform.outline import Block, Stretch, blocks, bullet_blocks, pieces
+from workbench.stores.freeform.outline import (
+    Block,
+    Stretch,
+    blocks,
+    bullet_blocks,
+    pieces,
+    section_of,
+)
+from workbench.stores.freeform.placing import after_block, below, in_section, placed, removal
 from workbench.stores.freeform.rows import Row, new_row, rows_of, with_text
 from workbench.stores.freeform.shelf import shelve, shelved, shelved_in
 from workbench.stores.freeform.table import Table, as_cell, leading_table, tables
 from workbench.stores.freeform.writing import (
-    after_block,
-    below,
-    in_section,
     next_lead,
     next_opener,
     numbered_like,
-    removal,
     required,
     reworded,
-    section_of,
     written,
 )
 from workbench.stores.markdown import Page, is_placeholder, tags_of, title_of
@@ -34,6 +37,7 @@ from workbench.stores.siblings import archive_path, live_path
 
 # Anything else with a label, such as "Mistake:" or "Fix:", is what the note says.
 is_detail = FILING.__contains__
+_SECTION = "Active"
 
 
 class NotesStore(Store):
@@ -139,7 +143,7 @@ class NotesStore(Store):
             lead = lead.with_id(new_id)
             edits.append(Absent(path, new_id))
         lines = self.spelled(draft, next_opener(sample.block.marker), lead)
-        edits.append(after_block(page, found[-1], lines, found))
+        edits.append(placed(page, lines, [after_block(page, found[-1], lines, found)], _SECTION))
         return Outcome(edits, self.ref(path, lead.id, text))
 
     def _first(self, page: Page, draft: Draft) -> Edit:
@@ -147,7 +151,7 @@ class NotesStore(Store):
         if not page.lines:
             return Append(page.path, lines, self.header(page.path), gap=True)
         last = [piece for piece in pieces(page, tables=True) if isinstance(piece, Stretch)][-1]
-        return in_section(page, section_of(last), lines)
+        return placed(page, lines, in_section(page, section_of(last), lines), _SECTION)
 
     def spelled(self, draft: Draft, opener: str, lead: Lead) -> str:
         details = self.details(draft)
@@ -202,14 +206,14 @@ class NotesStore(Store):
     def put_back(self, files: Files, path: str, lines: str, section: str) -> list[Edit]:
         """Edits that return an entry's `standalone` lines to a section."""
         text = files.read(path)
-        start: list[Edit] = [] if text else [Append(path, self.header(path))]
-        page, kept = Page(text or self.header(path), path), Page(lines)
+        start: list[Edit] = [Append(path, self.header(path))] if text is None else []
+        page, kept = Page(self.header(path) if text is None else text, path), Page(lines)
         own = leading_table(kept)
         if own is None:
-            return [*start, in_section(page, section, lines)]
+            return [*start, placed(page, lines, in_section(page, section, lines), _SECTION)]
         alike = [(name == section, t) for name, t in _tables(page) if t.columns == own.columns]
         if not alike:
-            return [*start, Append(path, lines, gap=True)]
+            return [*start, Append(path, f"## {_SECTION}\n\n{lines}", gap=True)]
         return [below(page, max(alike)[1].end, kept.lines[-1])]
 
 

@@ -1,15 +1,12 @@
-"""Write an entry so that it reads back as given, and put it in its place."""
+"""Write an entry so that it reads back as given."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import count
 
-from workbench.model.entry import Entry
 from workbench.model.errors import Refusal
-from workbench.model.plan import Append, Edit, Insert, Replace
 from workbench.model.times import today
 from workbench.stores import drafts
-from workbench.stores.base import Files
 from workbench.stores.freeform.anatomy import (
     HEADING_LENGTH,
     Anatomy,
@@ -19,8 +16,8 @@ from workbench.stores.freeform.anatomy import (
 )
 from workbench.stores.freeform.labels import entry_label
 from workbench.stores.freeform.leads import Lead, split_lead
-from workbench.stores.freeform.outline import Block, Stretch, blocks, pieces
-from workbench.stores.markdown import Page, escape, hanging, is_placeholder, split_escaped, tidy
+from workbench.stores.freeform.outline import blocks
+from workbench.stores.markdown import Page, escape, hanging, split_escaped, tidy
 
 
 def required(text: str) -> str:
@@ -57,8 +54,8 @@ def _under_heading(text: str, opener: str, lead: Lead) -> Iterator[str]:
 
 def _reads_back(lines: str, text: str, entry_id: str | None, rule: IsDetail) -> bool:
     page = Page(f"{'#' if lines.startswith('#') else '##'} Topic\n{lines}")
-    found = blocks(page)
-    if page.problems or [(b.start, b.end) for b in found] != [(1, len(page.lines))]:
+    found, end = blocks(page), page.trimmed(1, len(page.lines))
+    if page.problems or [(b.start, b.end) for b in found] != [(1, end)]:
         return False
     read = dissect(page, found[0], rule)
     return (read.text, read.lead.id) == (text, entry_id)
@@ -99,65 +96,3 @@ def numbered_like(like: str, text: str) -> Iterator[str]:
     width = len(digits) if digits.startswith("0") else 1
     ids = (f"{prefix}{number:0{width}}" for number in count(highest + 1))
     return (new for new in ids if new not in text)
-
-
-def after_block(page: Page, block: Block, lines: str, found: Sequence[Block]) -> Edit:
-    """Put `lines` below an entry, spaced as the file's entries are."""
-    if block.level or lines.startswith("#"):
-        ruled = len(found) > 1 and "break" in page.roles[found[-2].end : found[-1].start]
-        return below(page, block.end, ("\n---\n\n" if ruled else "\n") + lines)
-    previous = next((b for b in reversed(found) if b.start < block.start), None)
-    if previous and previous.sections == block.sections:
-        spaced = previous.end < block.start
-    else:
-        spaced = block.end - block.start > 1 and page.roles[block.start - 1] == "blank"
-    return below(page, block.end, "\n" * spaced + lines)
-
-
-def in_section(page: Page, section: str, lines: str) -> Edit:
-    """Put `lines` last under the heading `section`, which is added if the page lacks it."""
-    found = blocks(page)
-    for block in reversed(found):
-        if section_of(block) == section and bool(block.level) == lines.startswith("#"):
-            return after_block(page, block, lines, found)
-    for piece in reversed(list(pieces(page))):
-        if isinstance(piece, Stretch) and section_of(piece) == section:
-            return _in_stretch(page, piece, lines)
-    for heading in page.headings():
-        if heading.text == section:
-            return _in_stretch(page, Stretch(heading.start + 1, heading.end, ()), lines)
-    heading_line = f"## {section}\n\n" if section and not lines.startswith("## ") else ""
-    return Append(page.path, heading_line + lines, gap=True)
-
-
-def section_of(piece: Block | Stretch) -> str:
-    return piece.sections[-1] if piece.sections else ""
-
-
-def _in_stretch(page: Page, stretch: Stretch, lines: str) -> Edit:
-    for bullet in page.bullets(stretch.start, stretch.end):
-        if bullet.end == bullet.start + 1 and is_placeholder(page.bullet_text(bullet)):
-            return Replace(page.path, page.lines[bullet.start], lines, bullet.start + 1)
-    end = stretch.end
-    while end > stretch.start and page.roles[end - 1] in ("blank", "break"):
-        end -= 1
-    if end == 0:
-        return Append(page.path, lines, gap=True)
-    return below(page, end, "\n" + lines)
-
-
-def below(page: Page, end: int, lines: str) -> Edit:
-    """Put `lines` before the line `end`."""
-    if end == len(page.lines):
-        return Append(page.path, lines.lstrip("\n"), gap=lines.startswith("\n"))
-    # A few lines, so that the place is still found when the file has shifted.
-    start = max(0, end - 3)
-    return Insert(page.path, page.raw(start, end), lines, start + 1)
-
-
-def removal(files: Files, entry: Entry) -> Replace:
-    """Take an entry out, with the horizontal rule that closes it."""
-    closers = ("\n---\n", "---\n") if entry.raw.startswith("#") else ()
-    text = files.read(entry.path) or "" if closers else ""
-    span = next((entry.raw + c for c in closers if entry.raw + c in text), entry.raw)
-    return Replace(entry.path, span, "", entry.line)

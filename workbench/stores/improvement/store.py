@@ -12,7 +12,8 @@ from workbench.model.times import iso, today
 from workbench.stores.base import Document, Files, Outcome, Parsed, Store
 from workbench.stores.drafts import created_of
 from workbench.stores.freeform.leads import split_lead
-from workbench.stores.freeform.writing import removal, required
+from workbench.stores.freeform.placing import removal
+from workbench.stores.freeform.writing import required
 from workbench.stores.improvement.record import Record, relabelled, with_text
 from workbench.stores.markdown import Heading, Page, escape, plain, tags_of, title_of
 
