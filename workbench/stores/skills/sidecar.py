@@ -116,7 +116,7 @@ def _with_member(text: str, brace: int, key: str, value: object) -> str:
     members = list(_members(text, brace))
     lead = text[brace + 1 : members[0].start]
     gap = lead[lead.rfind("\n") :] if "\n" in lead else " "
-    layout = _AS_HERMES | {"indent": gap[1:] if "\n" in lead else None}
+    layout: dict[str, Any] = _AS_HERMES | {"indent": gap[1:] if "\n" in lead else None}
     written = json.dumps(value, **layout).replace("\n", gap)
     if own := next((member for member in reversed(members) if member.key == key), None):
         return text[: own.value_start] + written + text[own.end :]

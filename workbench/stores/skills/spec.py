@@ -36,10 +36,27 @@ def front_and_body(text: str) -> tuple[dict[str, Any], str]:
     return {str(key): value for key, value in front.items()}, parts.body
 
 
+def is_whole(text: str) -> bool:
+    """Whether `text` is a SKILL.md, rather than instructions that open with a rule."""
+    return bool(re.search(r"^(name|description):", split_frontmatter(text).yaml, re.M))
+
+
+def with_description(text: str, description: str) -> str:
+    """Every other line of the frontmatter stays as it is."""
+    parts = split_frontmatter(text)
+    line = _dumped({"description": description.strip()})
+    own = re.search(r"^description:.*\n(?:\n*[ \t].*\n)*", parts.yaml, re.M)
+    start, end = own.span() if own else (len(parts.yaml),) * 2
+    return f"---\n{parts.yaml[:start]}{line}{parts.yaml[end:]}---\n{parts.body}"
+
+
+def _dumped(front: dict[str, Any]) -> str:
+    return yaml.safe_dump(front, sort_keys=False, allow_unicode=True, width=2**30)
+
+
 def compose(front: dict[str, Any], body: str) -> str:
-    dumped = yaml.safe_dump(front, sort_keys=False, allow_unicode=True, width=2**31)
     body = body.strip("\n")
-    return f"---\n{dumped}---\n\n{body}\n"
+    return f"---\n{_dumped(front)}---\n\n{body}\n"
 
 
 def conformed(text: str, name: str, marks: dict[str, str]) -> tuple[str, list[str]]:

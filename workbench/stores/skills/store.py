@@ -8,23 +8,22 @@ from typing import Any
 
 from workbench.model.entry import Entry, Evidence
 from workbench.model.errors import BadFile, Problem, Refusal
-from workbench.model.plan import Append, Edit, Move, Replace, Rewrite
+from workbench.model.plan import Edit, Move, Rewrite
 from workbench.model.text import one_line
 from workbench.model.times import iso, now
-from workbench.stores.base import Document, Files, Outcome, Parsed, Store, digest, lines_of
+from workbench.stores.base import Document, Files, Outcome, Parsed, Store, digest
 from workbench.stores.markdown import tags_of
 from workbench.stores.one_file import read_note, with_body
 from workbench.stores.skills import sidecar
+from workbench.stores.skills.hermes import suppressing
 from workbench.stores.skills.layout import (
-    HERMES_ROOT,
     SIDECAR,
     SKILL_FILE,
     archive_folder,
     is_hermes,
     locate,
 )
-from workbench.stores.skills.spec import AGENT_MADE, revised
-from workbench.stores.structured import split_frontmatter
+from workbench.stores.skills.spec import AGENT_MADE, is_whole, revised
 
 _SCOPES = {
     "skills": "skill",
@@ -34,8 +33,6 @@ _SCOPES = {
 }
 # Archives are flat. This file in one remembers the folders that had a category or another name.
 _ORIGINS = ".origins.json"
-_SHIPPED = f"{HERMES_ROOT}/.bundled_manifest"
-_SUPPRESSED = f"{HERMES_ROOT}/.curator_suppressed"
 
 
 class SkillStore(Store):
@@ -70,8 +67,8 @@ class SkillStore(Store):
             "Last used": sidecar.latest(activity[0]),
             "Last active": sidecar.latest(*activity),
             "Uses": record.get("use_count"),
+            "State": record.get("state") if record.get("state") == "stale" else None,
         }
-        stale = record.get("state") == "stale"
         entry = Entry(
             kind="skill",
             title=name,
@@ -81,7 +78,7 @@ class SkillStore(Store):
             line=1,
             raw=note.raw,
             id=name,
-            status="archived" if where.archived else "stale" if stale else "active",
+            status="archived" if where.archived else fields["State"] or "active",
             category=where.category or None,
             tags=_tags(note.meta, marks),
             created=iso(record.get("created_at")) or iso(marks.get("created")),
@@ -97,10 +94,7 @@ class SkillStore(Store):
     def edit(self, files: Files, entry: Entry, text: str) -> Outcome:
         """`text` is the body, or with frontmatter the whole file."""
         current = entry._replace(raw=files.read(entry.path) or "")
-        if (
-            "name:" in split_frontmatter(text).yaml
-            or "description:" in split_frontmatter(text).yaml
-        ):
+        if is_whole(text):
             return self.rewrite(files, entry, text.strip() + "\n")
         return self.rewrite(files, entry, with_body(current, text))
 
@@ -135,8 +129,7 @@ class SkillStore(Store):
             *_with_origin(files, shelf, name, where.inner if where.inner != name else None),
             Move(folder, join(shelf, name)),
         ]
-        if hermes and entry.title in shipped(files) and entry.title + "\n" not in _hidden(files):
-            edits.append(Append(_SUPPRESSED, entry.title + "\n"))
+        edits += suppressing(files, entry.title, True) if hermes else []
         inner = [n for n in files.names(folder) if files.exists(join(folder, n, SKILL_FILE))]
         carried = f"{entry.title} holds other skills, which go with it: {', '.join(inner)}"
         return Outcome(edits, warnings=[carried] if inner else [])
@@ -158,8 +151,8 @@ class SkillStore(Store):
             *_with_origin(files, shelf, where.inner, None),
             Move(folder, target),
         ]
-        if where.root == HERMES_ROOT and entry.title + "\n" in _hidden(files):
-            edits.append(Replace(_SUPPRESSED, entry.title + "\n", ""))
+        if is_hermes(files, entry.mount, where.root):
+            edits += suppressing(files, entry.title, False)
         return Outcome(edits)
 
     def take_out(self, files: Files, entry: Entry) -> Outcome:
@@ -172,16 +165,6 @@ class SkillStore(Store):
             remedy = "Correct it before Hermes replaces it, which would lose every pin"
             return [(error.problem._replace(path=SIDECAR, remedy=remedy), ())]
         return ()
-
-
-def shipped(files: Files) -> set[str]:
-    """The skills that came with Hermes."""
-    return {line.partition(":")[0].strip() for line in lines_of(files.read(_SHIPPED) or "")}
-
-
-def _hidden(files: Files) -> list[str]:
-    """Shipped skills that an update of Hermes must not bring back."""
-    return lines_of(files.read(_SUPPRESSED) or "")
 
 
 def _noting(files: Files, entry: Entry, **values: object) -> Outcome:

@@ -1,0 +1,75 @@
+"""Who made a skill, when it was last used, and whether the curator may touch it."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from workbench.actions.desk import Desk
+from workbench.actions.stage import Stage, mount_of
+from workbench.model.entry import Entry
+from workbench.model.errors import Refusal
+from workbench.model.times import days_since
+from workbench.stores.skills import hermes
+from workbench.stores.skills.sidecar import latest
+
+_RENEWING = ("confirm", "edit", "merge", "restore")
+
+
+class Standing(NamedTuple):
+    # "agent" only with an explicit mark; else "user", or Hermes's "bundled" or "hub".
+    origin: str
+    # "active", "stale" or "archived".
+    state: str
+    pinned: bool
+    last_used: str | None
+    # The latest use, view, change or restore, else its creation. Age runs from here.
+    last_active: str | None
+    # Why the curator leaves it alone. Empty when it may propose a change.
+    exempt: str
+
+    @property
+    def idle_days(self) -> int:
+        return max(int(days_since(self.last_active) or 0), 0)
+
+    def as_json(self) -> dict[str, Any]:
+        return self._asdict() | {"idle_days": self.idle_days}
+
+
+def standings(desk: Desk, skills: Sequence[Entry]) -> dict[str, Standing]:
+    """By ref. Ask for many at once: it reads the session index and Hermes's lists once."""
+    uses, stage = _uses_in_sessions(desk) if skills else {}, Stage(desk)
+    homes = {mount: hermes.lists(stage.files(mount)) for mount in set(map(mount_of, skills))}
+    return {s.ref: _standing(desk, s, homes[mount_of(s)], uses.get(s.title)) for s in skills}
+
+
+def _standing(desk: Desk, skill: Entry, lists: hermes.Lists, in_session: str | None) -> Standing:
+    origin = skill.field("Origin") or "user"
+    origin = "hub" if skill.title in lists.hub else origin
+    origin = "bundled" if skill.title in lists.bundled else origin
+    used = latest(skill.field("Last used"), skill.last_confirmed, in_session)
+    decided = [d.time for d in desk.history_of(skill) if d.verb in _RENEWING]
+    # With no date on record, the file's own is all there is.
+    changed = None if skill.field("Last active") or skill.created else _modified(desk, skill)
+    active = latest(used, skill.field("Last active"), skill.created, changed, *decided)
+    reasons = (
+        (skill.pinned, "pinned"),
+        (origin != "agent", "no agent-made mark" if origin == "user" else f"a {origin} skill"),
+        (skill.title in lists.scheduled, "named by a cron job"),
+    )
+    exempt = next((reason for holds, reason in reasons if holds), "")
+    idle = (days_since(active) or 0) >= desk.settings.stale_after_days
+    state = "archived" if skill.archived else "stale" if idle and not exempt else "active"
+    return Standing(origin, state, skill.pinned, used, active, exempt)
+
+
+def _modified(desk: Desk, skill: Entry) -> float | None:
+    with suppress(OSError):
+        return os.path.getmtime(desk.site.absolute(skill.path))
+    return None
+
+
+def _uses_in_sessions(desk: Desk) -> dict[str, str]:
+    with suppress(Refusal):
+        pass
+    return {}

@@ -1,0 +1,159 @@
+"""Ask the user's own model: a command that takes a prompt on stdin and prints JSON."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import IO, Any, NamedTuple, TypeVar
+
+from workbench.disk.detach import MARKER
+from workbench.disk.faults import log_fault
+from workbench.disk.site import Site
+from workbench.model.errors import Refusal
+from workbench.model.settings import Settings
+from workbench.model.text import one_line
+
+_ANSWER_BYTES = 4 * 1024**2
+_POLL_SECONDS = 0.1
+_TRIED_OBJECTS = 200
+_THINKING = re.compile(r"\A\s*(?:<think>.*?</think>|Thinking\.\.\..*?done thinking\.)", re.S)
+# Ollama draws its spinner with these even into a pipe.
+_TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+T = TypeVar("T")
+
+
+class ModelFailed(Refusal):
+    """The model gave nothing usable. It has been logged for `doctor`."""
+
+
+class Answer(NamedTuple):
+    value: dict[str, Any]
+    # What the model wrote besides the JSON.
+    prose: str
+
+
+def command_for(settings: Settings, curator: bool = False) -> tuple[str, ...]:
+    """Empty when there is no model."""
+    return (settings.curator_command if curator else ()) or settings.model_command
+
+
+def ask_model(
+    site: Site, prompt: str, read: Callable[[Answer], T], *, source: str, curator: bool = False
+) -> T:
+    """What `read` makes of the answer. A ValueError from it, such as pydantic's, is a bad answer.
+
+    The caller masks secrets in `prompt`. `source` names the caller in `doctor`.
+    """
+    command = command_for(site.settings, curator)
+    if not command:
+        raise ModelFailed("No model is set up", "Set model_command in your own config.toml")
+    try:
+        return read(extract(_run(command, prompt, site.settings.model_timeout)))
+    except ValueError as error:
+        cause = f"gave an answer that can't be used ({one_line(str(error), 240)})"
+    except subprocess.TimeoutExpired:
+        cause = f"gave no answer within {site.settings.model_timeout} s (model_timeout)"
+    except subprocess.CalledProcessError as error:
+        cause = f"ended with status {error.returncode} ({error.stderr or 'no message'})"
+    except OSError as error:
+        cause = f"can't be started ({error.strerror})"
+    cause = f"The model command '{command[0]}' {cause}"
+    log_fault(site.own, source, cause)
+    raise ModelFailed(cause, "Nothing was changed; check the command in your config.toml")
+
+
+def extract(output: str) -> Answer:
+    """The object in a bare answer, a fenced block, or Claude Code's envelope."""
+    answer = _largest_object(output)
+    envelope = answer.value
+    if envelope.get("type") != "result" and not envelope.keys() & {"structured_output", "is_error"}:
+        return answer
+    said = str(envelope.get("result") or "")
+    if envelope.get("is_error"):
+        raise ValueError(said or str(envelope.get("subtype")))
+    if isinstance(structured := envelope.get("structured_output"), dict):
+        return Answer(structured, said)
+    return _largest_object(said)
+
+
+def _largest_object(output: str) -> Answer:
+    text = _THINKING.sub("", _TERMINAL_CODES.sub("", output))
+    # Small models write real line breaks inside strings.
+    decoder, at = json.JSONDecoder(strict=False), 0
+    found: list[tuple[int, int, dict[str, Any]]] = []
+    opening = re.compile(r'\{\s*["}]')
+    for _ in range(_TRIED_OBJECTS):
+        if not (start := opening.search(text, at)):
+            break
+        try:
+            value, at = decoder.raw_decode(text, start.start())
+        except (ValueError, RecursionError):
+            # What lies inside a broken or cut-off answer must not pass for the whole of it.
+            raise ValueError("its JSON is broken or cut off") from None
+        found.append((start.start(), at, value))
+    if not found:
+        raise ValueError(f"no JSON object in '{one_line(text, 80)}'")
+    # With --verbose, Claude Code prints every event and the result last.
+    begin, end, value = max(found, key=lambda f: (f[2].get("type") == "result", f[1] - f[0]))
+    return Answer(value, text[:begin] + text[end:])
+
+
+def _run(command: Sequence[str], prompt: str, seconds: int) -> str:
+    # An empty folder keeps the repository's hooks, instructions and programs away from the model.
+    # Files rather than pipes: nothing blocks, whatever the command reads or leaves running.
+    with (
+        tempfile.TemporaryDirectory(prefix="workbench-", ignore_cleanup_errors=True) as folder,
+        tempfile.TemporaryFile() as given,
+        tempfile.TemporaryFile() as said,
+        tempfile.TemporaryFile() as complaints,
+    ):
+        given.write(prompt.encode(errors="replace"))
+        given.seek(0)
+        process = subprocess.Popen(
+            [os.path.expanduser(command[0]), *command[1:]],
+            stdin=given,
+            stdout=said,
+            stderr=complaints,
+            cwd=folder,
+            env=os.environ | {MARKER: "1", "PWD": folder},
+            start_new_session=True,
+        )
+        try:
+            _wait(process, seconds, said, complaints)
+        finally:
+            _end_group(process)
+        if process.returncode:
+            last_words = one_line(_text(complaints) or _text(said))[-200:]
+            raise subprocess.CalledProcessError(process.returncode, command, stderr=last_words)
+        return _text(said)
+
+
+def _wait(process: "subprocess.Popen[bytes]", seconds: int, *outputs: IO[bytes]) -> None:
+    deadline = time.monotonic() + seconds
+    while process.returncode is None:
+        if time.monotonic() > deadline:
+            raise subprocess.TimeoutExpired(process.args, seconds)
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(_POLL_SECONDS)
+        if any(os.fstat(output.fileno()).st_size > _ANSWER_BYTES for output in outputs):
+            raise ValueError(f"over {_ANSWER_BYTES >> 20} MB")
+
+
+def _end_group(process: "subprocess.Popen[bytes]") -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        if sys.platform == "win32":
+            process.kill()
+        else:
+            os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+
+
+def _text(output: IO[bytes]) -> str:
+    output.seek(0)
+    return output.read(_ANSWER_BYTES).decode(errors="replace")
