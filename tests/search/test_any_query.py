@@ -55,7 +55,7 @@ def test_no_string_raises_panics_or_matches_everything(index, capfd, texts, exac
             assert 0 <= start < end <= len(shown)
         # Only a blank, an exclusion or a filter that is still being typed may select everything.
         deliberate = not text.strip() or any(
-            word.startswith("-") and word.strip("-") or (typing and ":" in word)
+            (word.startswith("-") and word.strip("-")) or (typing and ":" in word)
             for word in text.replace('"', '" ').split()
         )
         assert len(list(hits)) < 3 or deliberate, text

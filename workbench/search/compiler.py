@@ -8,18 +8,16 @@ from typing import NamedTuple
 from tantivy import DocAddress, Occur, Query, Schema, Searcher
 
 from workbench.search import tokens
-from workbench.search.fulltext import CHARACTERS, NAMES, SPELLINGS, WORDS, as_term
+from workbench.search.fulltext import CHARACTERS, NAMES, OPENINGS, SPELLINGS, WORDS, as_term
 from workbench.search.query import MOST_TERMS, Term
 
 # Far above any BM25 score, so that these sort first whatever else matches.
 _EVERY_WORD = 1000.0
 _NAMED = 4000.0
+_UNRANKED = 0.1
 # A word is spelled out in the first of these if it is its own stem, and else in the second.
 _SPELT = (WORDS, SPELLINGS)
-_RANKED_COMPLETIONS = 4
-_PHRASE_COMPLETIONS = 200
-# A letter or two say too little to rank by.
-_SHORTEST_RANKED_PREFIX = 3
+_RANKED_COMPLETIONS = 3
 _SHORTEST_TYPO, _SHORTEST_DOUBLE_TYPO, _LONGEST_TYPO = 4, 8, 40
 _SHORTEST_SENTENCE = 4
 # A word that this many documents had is taken to exist still, without asking which were deleted.
@@ -92,11 +90,11 @@ class Compiler:
         ways = [self.phrase(parts)]
         if tokens.is_dense(term.text):
             # Also where it starts or ends inside a Latin word, or folding moved a boundary.
-            ways.append(Query.const_score_query(self._substring(term.text), 0.1))
+            ways.append(Query.const_score_query(self._substring(term.text), _UNRANKED))
         elif term.form == "word":
             ways += self._in_one_piece(parts)
         if term.prefix and not tokens.is_dense(parts[-1]):
-            ways += self._completed(parts)
+            ways += self._completed(term.text, parts)
         query = any_of(ways)
         if term.text.startswith(("--", ".", "_", "@", "$")):
             # The punctuation is the point of --force or .env, so those that have it come first.
@@ -112,7 +110,7 @@ class Compiler:
         """`term` and its query, or when no document has it, the nearest thing that some have."""
         query = self.matching(term)
         parts = tokens.words(term.text)
-        if term.form != "word" or not parts or self._exists(parts, query):
+        if term.form != "word" or not parts or self._exists(term, parts, query):
             return [(term, query)]
         if tokens.is_dense(term.text):
             pieces = [Term(piece) for piece in _pieces_of_sentence(parts)]
@@ -125,9 +123,12 @@ class Compiler:
             return [(Term(" ".join(parts)), all_of(self.phrase([part]) for part in parts))]
         return [(term, query)]
 
-    def _exists(self, parts: list[str], query: Query) -> bool:
-        if len(parts) == 1 and self._searcher.doc_freq(WORDS, tokens.stem(parts[0])) > _COMMON:
-            return True
+    def _exists(self, term: Term, parts: list[str], query: Query) -> bool:
+        if len(parts) == 1:
+            if term.prefix and len(parts[0]) < _SHORTEST_TYPO:
+                return True  # Or else nothing could be done about it.
+            if self._searcher.doc_freq(WORDS, tokens.stem(parts[0])) > _COMMON:
+                return True
         return bool(self._searcher.search(unscored(query), 1, count=False).hits)
 
     def _correction(self, word: str) -> str | None:
@@ -158,23 +159,21 @@ class Compiler:
             ways.append(Query.const_score_query(self._term(SPELLINGS, whole), 0.5))
         return ways
 
-    def _completed(self, parts: list[str]) -> list[Query]:
-        start, whole = tokens.spelling(parts[-1]), tokens.spelling("".join(parts))
-        ways = [self._starting(field, whole) for field in _SPELT]
-        if len(whole) < _SHORTEST_RANKED_PREFIX:
-            return ways
-        most = _RANKED_COMPLETIONS if len(parts) == 1 else _PHRASE_COMPLETIONS
-        stems = [word for word, _ in self._searcher.terms_with_prefix(WORDS, start, limit=most)]
-        longer = self._searcher.terms_with_prefix(SPELLINGS, start, limit=most)
-        stems = list(dict.fromkeys([*stems, *(tokens.stem(word) for word, _ in longer)]))
-        if len(parts) == 1:
-            ways += [Query.boost_query(self._term(WORDS, each), 0.3) for each in stems]
-        elif stems:
-            # Tantivy's own phrase-prefix query stops at 50 endings, taken in alphabetical order.
-            patterns = [_escaped(tokens.stem(part)) for part in parts[:-1]]
-            last = "|".join(map(_escaped, stems))
-            ways.append(Query.regex_phrase_query(self._schema, WORDS, [*patterns, last]))
-        return ways
+    def _completed(self, text: str, parts: list[str]) -> list[Query]:
+        start = tokens.spelling("".join(parts))
+        if len(start) <= tokens.OPENING:
+            # Thousands of words start so, and a letter or two say too little to rank by.
+            return [self._starting(OPENINGS, start)]
+        stems, longer = (self._searcher.terms_with_prefix(field, start) for field in _SPELT)
+        ways = [self._among(WORDS, stems), self._among(SPELLINGS, longer)]
+        if len(parts) > 1:
+            # Tantivy's own phrase-prefix query silently stops at 50 endings.
+            typed = all_of([self.phrase(parts[:-1]), self._substring(text)])
+            return [*ways, Query.const_score_query(typed, _UNRANKED)]
+        commonest = [word for word, _ in stems[:_RANKED_COMPLETIONS]]
+        commonest += [tokens.stem(word) for word, _ in longer[:_RANKED_COMPLETIONS]]
+        ranked = (self._term(WORDS, stem) for stem in dict.fromkeys(commonest))
+        return ways + [Query.boost_query(query, 0.3) for query in ranked]
 
     def _named(self, term: Term) -> list[Query]:
         name = as_term(term.text.casefold().strip("?,.()`"))
@@ -187,7 +186,13 @@ class Compiler:
 
     def _starting(self, field: str, start: str) -> Query:
         query = Query.fuzzy_term_query(self._schema, field, start, 0, prefix=True)
-        return Query.const_score_query(query, 0.1)
+        return Query.const_score_query(query, _UNRANKED)
+
+    def _among(self, field: str, counted: list[tuple[str, int]]) -> Query:
+        if not counted:
+            return Query.empty_query()
+        query = Query.term_set_query(self._schema, field, [word for word, _ in counted])
+        return Query.const_score_query(query, _UNRANKED)
 
     def _substring(self, text: str) -> Query:
         return self._sequence(CHARACTERS, tokens.characters(text).split(" "))
@@ -230,7 +235,3 @@ def _within_edits(one: str, other: str, edits: int) -> bool:
     if one[:2] == other[1::-1]:
         rests.append((one[2:], other[2:]))
     return any(_within_edits(*rest, edits - 1) for rest in rests)
-
-
-def _escaped(term: str) -> str:
-    return "".join(c if c.isalnum() else f"\\x{{{ord(c):x}}}" for c in term)

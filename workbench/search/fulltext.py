@@ -14,6 +14,8 @@ WORDS = "words"
 # The parts that stemming changed, and whole identifiers. With WORDS, it serves prefixes, typos,
 # and github finding GitHub.
 SPELLINGS = "spellings"
+# The first letters of each word, for the first keystrokes of a prefix.
+OPENINGS = "openings"
 # Every character with its position: exact substrings, with no second look at the text.
 CHARACTERS = "characters"
 # What a document is called, such as its id. Asking for one puts that document first.
@@ -24,6 +26,7 @@ _KEY_LENGTH = 300
 def add_fields(builder: tantivy.SchemaBuilder) -> None:
     builder.add_text_field(WORDS, tokenizer_name="spaced")
     builder.add_text_field(SPELLINGS, tokenizer_name="spelled", index_option="basic")
+    builder.add_text_field(OPENINGS, tokenizer_name="spaced", index_option="basic")
     builder.add_text_field(CHARACTERS, tokenizer_name="spaced")
     builder.add_text_field(NAMES, tokenizer_name="raw", index_option="basic")
 
@@ -44,15 +47,18 @@ def document(
     """
     made = tantivy.Document()
     spellings: set[str] = set()
+    openings: set[str] = set()
     for text, weight in weighted:
         if text:
             parts, wholes = tokens.words_and_wholes(text)
             stems = list(map(tokens.stem, parts))
             spellings.update(compress(parts, map(ne, parts, stems)), wholes)
+            openings.update(map(tokens.opening, parts))
             spaced = " ".join(stems)
             for _ in range(weight):
                 made.add_text(WORDS, spaced)
     made.add_text(SPELLINGS, " ".join(spellings))
+    made.add_text(OPENINGS, " ".join(openings))
     for text in literal:
         made.add_text(CHARACTERS, tokens.characters(text))
     for name in names:

@@ -17,12 +17,13 @@ from workbench.search.conditions import FILTERS, Conditions
 from workbench.search.hits import Hits, as_of, named_query
 from workbench.search.layout import line_of
 from workbench.search.likeness import NEAR_DUPLICATE, RELATED, most_alike
-from workbench.search.query import parse
+from workbench.search.query import Term, parse
 from workbench.search.shelf import Damaged, tantivy_failures
 from workbench.search.snapshot import Snapshot
-from workbench.search.upkeep import Progress, Refreshed, Upkeep
+from workbench.search.staleness import Progress
+from workbench.search.upkeep import Refreshed, Upkeep
 
-__all__ = ["NEAR_DUPLICATE", "Hits", "Index", "Refreshed"]
+__all__ = ["NEAR_DUPLICATE", "Hits", "Index", "Progress", "Refreshed"]
 
 _LIVE, _ALL = Filter(), Filter(archived=None)
 _COUNTED_AS = {"domain": "Domain", "category": "Category", "week": "monday"}
@@ -164,14 +165,22 @@ def _compile(
 ) -> tuple[Query, Compiled]:
     request, notes = parse(text, FILTERS, exact=exact, typing=typing), list[str]()
     passing = conditions.query(where, request.conditions, notes)
+    words = _compile_terms(snapshot, request.terms)
+    return passing, words._replace(notes=(*notes, *words.notes))
+
+
+def _compile_terms(snapshot: Snapshot, terms: tuple[Term, ...]) -> Compiled:
+    """Each pane asks for the same words, under a filter of its own."""
 
     def text_of(address: DocAddress) -> str:
         weighted, _ = records.searched_text(snapshot.entry(address))
         return "\n".join(text for text, _ in weighted)
 
-    compiler = Compiler(records.SCHEMA, snapshot.searcher, text_of)
-    words = compiler.compile(request.terms)
-    return passing, words._replace(notes=(*notes, *words.notes))
+    asked, compiled = snapshot.last_compiled
+    if asked != terms:
+        compiled = Compiler(records.SCHEMA, snapshot.searcher, text_of).compile(terms)
+        snapshot.last_compiled = terms, compiled
+    return compiled
 
 
 def _problems(snapshot: Snapshot) -> list[Problem]:

@@ -12,7 +12,7 @@ import tantivy
 from workbench.model.entry import Entry
 from workbench.search import fulltext, records
 from workbench.search.changes import Block
-from workbench.search.compiler import unscored
+from workbench.search.compiler import Compiled, unscored
 from workbench.search.layout import SLOT_BITS, SLOTS, Run, line_of
 from workbench.search.records import Record
 from workbench.search.shelf import Damaged
@@ -65,6 +65,7 @@ class Snapshot:
     def __init__(self, searcher: tantivy.Searcher) -> None:
         self.searcher = searcher
         self._manifests: dict[int, Manifest] = {}
+        self.last_compiled: tuple[object, Compiled] = (), Compiled(None)
         found = self.addresses(records.term(CATALOG))
         self.catalog = Catalog("", "", 0, {}, None, set())
         if found:

@@ -2,7 +2,7 @@
 
 import os
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -12,6 +12,8 @@ from workbench.search import changes
 from workbench.search.shelf import Memo
 from workbench.search.snapshot import Snapshot
 
+# Called with the bytes parsed so far, and those to parse in all.
+Progress = Callable[[int, int], None]
 # The settings that a store's `parse` may look at.
 _PARSED_WITH = ("confirmations", "failures")
 

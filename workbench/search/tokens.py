@@ -5,8 +5,9 @@ analyzers only cut at the spaces that we put in.
 """
 
 import re
+import sys
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 
 import tantivy
@@ -21,7 +22,9 @@ _DENSE = (
 _DENSE_RUN = f"([{_DENSE}][{_DENSE}。、,;:!?]*)"
 _WORD = r"[a-z](?:\+\+|#)|[^\W_]+"
 _ONLY_WORDS = bytes(byte if chr(byte).isalnum() else 32 for byte in range(256))
-_STEMS_KEPT = 200_000
+_WORDS_KEPT = 200_000
+# Prefixes up to this long have a field of their own.
+OPENING = 2
 # The capital that starts a later part of getUserName or HTTPServer, but not the L of URLs.
 _HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]{2}))")
 _CONTRACTION = re.compile(r"'(?<=[A-Za-z]')(?:[sS]\b|(?=[tT]\b))")
@@ -144,18 +147,29 @@ ANALYZERS = {
 }
 
 
-class _Stems(dict[str, str]):
-    """Looking a stem up costs a tenth of working it out."""
+class _Remembered(dict[str, str]):
+    """A function of a word, cached for the price of a look-up: a build makes millions of calls."""
+
+    def __init__(self, function: Callable[[str], str]) -> None:
+        self._function = function
 
     def __missing__(self, word: str) -> str:
-        if len(self) > _STEMS_KEPT:
+        if len(self) > _WORDS_KEPT:
             self.clear()
-        found = self[word] = "".join(ANALYZERS["stemmed"].analyze(encodable(word)))
+        found = self[word] = self._function(word)
         return found
 
 
-# One of `words` as the ranked field holds it.
-stem = _Stems().__getitem__
+def _stem(word: str) -> str:
+    """One of `words` as the ranked field holds it."""
+    return "".join(ANALYZERS["stemmed"].analyze(word))
+
+
+def _opening(word: str) -> str:
+    return "" if is_dense(word) else sys.intern(spelling(word)[:OPENING])
+
+
+stem, opening = _Remembered(_stem).__getitem__, _Remembered(_opening).__getitem__
 
 
 def spelling(word: str) -> str:

@@ -16,9 +16,8 @@ from workbench.search.relations import Relations
 from workbench.search.scanning import Scan
 from workbench.search.shelf import tantivy_failures
 from workbench.search.snapshot import CATALOG, STAMPS, Manifest, Snapshot, manifest_key, note
-from workbench.search.staleness import Backlog, origin
+from workbench.search.staleness import Backlog, Progress, origin
 
-Progress = Callable[[int, int], None]
 # A small first stage puts rows on screen. Large later ones leave few segments and little to merge.
 _FIRST_STAGE_BYTES = 256 * 1024
 _STAGE_BYTES = 8 * 1024**2

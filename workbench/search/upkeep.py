@@ -2,7 +2,6 @@
 
 import os
 import threading
-from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -11,10 +10,11 @@ from workbench.model.errors import Problem
 from workbench.search.records import SCHEMA
 from workbench.search.shelf import Damaged, Memo, Shelf, tantivy_failures
 from workbench.search.snapshot import Snapshot
-from workbench.search.staleness import Backlog, find_backlog
+from workbench.search.staleness import Backlog, Progress, find_backlog
 
 VERSION = 1
-Progress = Callable[[int, int], None]
+# A backlog holds for as long as no other process commits.
+_Seen = tuple[Snapshot, Backlog] | None
 
 
 class Refreshed(NamedTuple):
@@ -45,10 +45,11 @@ class Upkeep:
 
     def refresh(self, progress: Progress | None, *, afresh: bool = False) -> Refreshed:
         with self._refreshing:
-            current = False
+            seen = None
             with suppress(Damaged):  # Looked at again under the lock, where no writer interferes.
-                current = not afresh and not self._backlog(self._load())
-            rebuilt = not current and self._write(progress, afresh)
+                snapshot = Snapshot.empty() if afresh else self._load()
+                seen = snapshot, self._backlog(snapshot)
+            rebuilt = (seen is None or bool(seen[1])) and self._write(progress, afresh, seen)
             return self._report(rebuilt, ())
 
     def glance(self) -> Refreshed:
@@ -69,13 +70,13 @@ class Upkeep:
         changed, self._reported = state != self._reported, state
         return Refreshed(changed, rebuilt, stale)
 
-    def _write(self, progress: Progress | None, afresh: bool) -> bool:
+    def _write(self, progress: Progress | None, afresh: bool, seen: _Seen) -> bool:
         """Update; failing that rebuild; failing that, as on a full disk, build in memory."""
         damaged = False
         try:
             with self._shelf.locked():
                 try:
-                    self._update(progress, afresh)
+                    self._update(progress, afresh, seen)
                 except Damaged:
                     damaged = True
                     self._update(progress, afresh=True)
@@ -87,9 +88,10 @@ class Upkeep:
             return False
         return damaged
 
-    def _update(self, progress: Progress | None, afresh: bool) -> None:
+    def _update(self, progress: Progress | None, afresh: bool, seen: _Seen = None) -> None:
         snapshot = Snapshot.empty() if afresh else self._load()
-        if not (backlog := self._backlog(snapshot)):
+        backlog = seen[1] if seen and seen[0] is snapshot else self._backlog(snapshot)
+        if not backlog:
             return
         from workbench.search.update import Update
 
