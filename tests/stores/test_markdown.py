@@ -42,6 +42,15 @@ def test_what_is_left_open_is_reported_and_hides_nothing(opener):
     assert [problem.line for problem in Page(text).problems] == [3]
 
 
+def test_no_break_spaces_count_as_spaces():
+    page = Page("## Heat\n- one\n  - Last tested: today\n- two\n".replace(" ", "\xa0"))
+    assert ([h.text for h in page.headings()], [b.end for b in page.bullets()]) == (
+        ["Heat"],
+        [3, 4],
+    )
+    assert label(page.lines[2]).key == "last tested"
+
+
 def test_a_section_runs_to_the_next_heading_of_its_level():
     found = Page("# Top\n## C#\n### Deep ##\n## Last\n").headings()
     assert [(h.text, h.end) for h in found] == [("Top", 4), ("C#", 3), ("Deep", 3), ("Last", 4)]

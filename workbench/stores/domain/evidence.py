@@ -15,7 +15,7 @@ from workbench.stores.markdown import is_placeholder, split_escaped, unescape
 # "3", "3 / 5", "3 of 5", "~2-3"; not a date.
 _NUMBER = (
     r"(?P<count>~?(?P<n>\d{1,6}+)(?![-/.]\d+[-/.]\d)(?:[-–]\d{1,3}\b)?)"
-    r"(?:[*_]* ?(?:/|of|van) ?(?P<of>\d{1,6}))?"
+    r"(?:[*_]*\s?(?:/|of|van)\s?(?P<of>\d{1,6}))?"
 )
 _COUNT = re.compile(rf"[*_`]*{_NUMBER}")
 _IN_PROSE = [

@@ -92,8 +92,7 @@ class DomainStore(Store):
 
     def _open(self, files: Files, path: str) -> tuple[Page, list[Edit]]:
         """The page of `path`, and the edits that first make it, and its domain, exist."""
-        text = files.read(path) or ""
-        if text.strip():
+        if text := files.read(path):
             return Page(text, path), []
         edits: list[Edit] = []
         paths = [beside(path, name) for name in LIVE_FILES]
@@ -101,7 +100,7 @@ class DomainStore(Store):
             paths = [path]
         else:
             edits += listing(files, posixpath.dirname(path))
-        edits += (Append(each, blank_file(each)) for each in paths)
+        edits += (Append(each, "", blank_file(each)) for each in paths)
         return Page(blank_file(path), path), edits
 
     def _unused_id(self, files: Files, path: str, like: str) -> str:

@@ -40,9 +40,9 @@ DETAILS = (
 )
 
 # `**Rule.** text` and `**Confirmations: 2/3**`.
-_IN_BOLD = re.compile(r"\*\*([^\W\d][\w -]{0,30})(?:\.\*\*|[:：](?!\*))[ \t]*")
+_IN_BOLD = re.compile(r"\*\*([^\W\d][\w -]{0,30})(?:\.\*\*|[:：](?!\*))[ \t\xa0]*")
 _TIMES = re.compile(
-    r"[*_]{0,2}(confirmed)[*_]{0,2} (?=[*_]{0,2}\d+[*_]{0,2} ?(?:times?|[x×])\b)", re.I
+    r"[*_]{0,2}(confirmed)[*_]{0,2}\s(?=[*_]{0,2}\d+[*_]{0,2}\s?(?:times?|[x×])\b)", re.I
 )
 
 

@@ -7,14 +7,14 @@ _PREFIX = r"(?:HYP|RULE|FACT|ANTI|LESSON|AP|[HRFKAL])"
 ID = rf"{_PREFIX}(?:-[A-Z]{{1,12}}-|-)?\d{{1,9}}[a-z]?"
 DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?(?:[ T]\d\d:\d\d(?::\d\d)?(?:Z|[+-]\d\d:\d\d)?)?"
 _WORD = r"(?i:hypothes(?:is|e)|rule|fact|anti-?pattern|lesson|memory|假设|规则)(?: #?\d{1,9})?"
-_STOP = r"(?:[:.)](?=\s|\*\*|$)|：| ?[—–]| -(?=\s))"
+_STOP = r"(?:[:.)](?=\s|\*\*|$)|：|\s?[—–]|\s-(?=\s))"
 _CLOSE = rf"(?:{_STOP}(?:\*\*)?|\*\*{_STOP}?)"
 _PIECES = (
     rf"\[((?i:{ID}))\](?!\(){_CLOSE}?|({ID})(?:{_CLOSE}|$)|({_PREFIX}-\d{{2,9}})(?= )",
     rf"[\[(]({DATE})[\])](?!\(){_CLOSE}?|({DATE})(?:{_CLOSE}|$)",
     rf"({_WORD}){_CLOSE}",
 )
-_LEAD = re.compile("".join(rf"(?:(?:\*\*)?(?:{piece})[ \t]*)?" for piece in _PIECES))
+_LEAD = re.compile("".join(rf"(?:(?:\*\*)?(?:{piece})[ \t\xa0]*)?" for piece in _PIECES))
 
 
 class Lead(NamedTuple):

@@ -206,7 +206,7 @@ class NotesStore(Store):
     def put_back(self, files: Files, path: str, lines: str, section: str) -> list[Edit]:
         """Edits that return an entry's `standalone` lines to a section."""
         text = files.read(path)
-        start: list[Edit] = [Append(path, self.header(path))] if text is None else []
+        start: list[Edit] = [Append(path, "", self.header(path))] if text is None else []
         page, kept = Page(self.header(path) if text is None else text, path), Page(lines)
         own = leading_table(kept)
         if own is None:

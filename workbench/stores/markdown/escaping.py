@@ -9,7 +9,7 @@ from workbench.stores.markdown.syntax import Fences, label, marker
 Labels = bool | Callable[[str], object]
 
 # A backslash goes before a line's first mark, or before the colon of a label.
-_MARK = re.compile(r"([ \t]*+\d{0,9}+)(\\*+)[!-/:-@\[\]-`{-~]")
+_MARK = re.compile(r"([ \t\xa0]*+\d{0,9}+)(\\*+)[!-/:-@\[\]-`{-~]")
 _COLON = re.compile(r"[^:：]*?(?<!\\)(\\*+)[:：]")
 _STRUCTURE = re.compile(r"\s*+(?:#{1,6}(?:\s|$)|<!--|[<>|]{7}|[-=*_][-=*_\s]*+$)")
 

@@ -146,4 +146,4 @@ class Page:
 
 
 def _dedented(line: str, width: int) -> str:
-    return line[1:] if line[0] == "\t" else line[:width].lstrip(" ") + line[width:]
+    return line[1:] if line[0] == "\t" else line[:width].lstrip(" \xa0") + line[width:]

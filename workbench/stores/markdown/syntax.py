@@ -8,13 +8,14 @@ from typing import Literal, NamedTuple
 # "comment" also covers frontmatter, and "break" is a horizontal rule.
 Role = Literal["blank", "text", "bullet", "heading", "break", "code", "comment", "conflict"]
 
-_MARKER = re.compile(r"[ \t]*(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$)")
-_HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]|$)")
+# Text pasted from a web page has no-break spaces (\xa0) where it meant spaces.
+_MARKER = re.compile(r"[ \t\xa0]*(?:[-*+]|\d{1,9}[.)])(?:[ \t\xa0]+|$)")
+_HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t\xa0]|$)")
 _BREAK = re.compile(r"\s*([-*_])(?:[ \t]*+\1){2,}+\s*$")
 _FENCE = re.compile(r"[ \t]*+((?:[-*+]|\d{1,9}[.)])[ \t]++)?(`{3,}+(?!.*`)|~{3,}+)(.*)")
-_NAME = r"[^\W\d_][\w /'()-]{0,39}?"
+_NAME = r"[^\W\d_][\w \xa0/'()-]{0,39}?"
 _LABEL = re.compile(
-    rf"(?:(\*\*|__)({_NAME})(?:[:：]\1|\1 ?[:：])|({_NAME})(?: ?:(?=\s|$)|：))[ \t]*"
+    rf"(?:(\*\*|__)({_NAME})(?:[:：]\1|\1 ?[:：])|({_NAME})(?: ?:(?=\s|$)|：))[ \t\xa0]*"
 )
 
 
@@ -76,7 +77,7 @@ def role_of(line: str) -> Role:
 
 def indent(line: str) -> int:
     line = line.expandtabs(4) if "\t" in line else line
-    return len(line) - len(line.lstrip(" "))
+    return len(line) - len(line.lstrip(" \xa0"))
 
 
 def marker(line: str) -> str:
