@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
@@ -55,17 +54,7 @@ class Workspace(Desk):
 
     def apply(self, plan: Plan, *, approve: bool = False) -> "Record | None":
         """Carry out a plan; None if it was empty. `approve` consents to `plan.approvals`."""
-        self.require_writable()
-        if not plan:
-            return None
-        if plan.approvals and not approve:
-            outside = ", ".join(plan.approvals)
-            raise Refusal(f"{outside} is outside the workspace", "Approve it once with --yes")
-        with self._writer.locked():
-            self._check_unchanged(plan)
-            if plan.approvals:
-                self._writer.approve(plan.approvals)
-            record = self._writer.apply(plan, plan.agent or self.who)
+        record = self._write(plan, approve)
         self.refresh()
         return record
 
@@ -73,18 +62,11 @@ class Workspace(Desk):
         self, planner: Callable[[], Plan], *, approve: bool = False
     ) -> "tuple[Plan, Record | None]":
         """Plan and apply with no other workbench in between, and again if an agent interferes."""
-
-        def attempt() -> "tuple[Plan, Record | None]":
-            self.refresh()
-            plan = planner()
-            return plan, self.apply(plan, approve=approve)
-
         self.require_writable()
         with self._writer.locked():
-            for _ in range(_REPLANS):
-                with suppress(Conflict):
-                    return attempt()
-            return attempt()
+            done = self._plan_and_write(planner, approve, _REPLANS)
+        self.refresh()
+        return done
 
     def undo(self, who: str | None = None) -> "Record":
         """Take back the latest step, or `who`'s latest."""
@@ -118,6 +100,31 @@ class Workspace(Desk):
 
         return Writer(self.site)
 
+    def _write(self, plan: Plan, approve: bool) -> "Record | None":
+        self.require_writable()
+        if not plan:
+            return None
+        if plan.approvals and not approve:
+            outside = ", ".join(plan.approvals)
+            raise Refusal(f"{outside} is outside the workspace", "Approve it once with --yes")
+        with self._writer.locked():
+            self._check_unchanged(plan)
+            if plan.approvals:
+                self._writer.approve(plan.approvals)
+            return self._writer.apply(plan, plan.agent or self.who)
+
+    def _plan_and_write(
+        self, planner: Callable[[], Plan], approve: bool, replans: int
+    ) -> "tuple[Plan, Record | None]":
+        self.refresh()
+        try:
+            plan = planner()
+            return plan, self._write(plan, approve)
+        except Conflict:
+            if not replans:
+                raise
+            return self._plan_and_write(planner, approve, replans - 1)
+
     def _take_back(self, action: Literal["undo", "redo"], who: str | None) -> "Record":
         self.require_writable()
         record = self._writer.take_back(action, who or self.who, only_own=who is not None)
@@ -129,4 +136,4 @@ class Workspace(Desk):
             self.index.refresh()
         for ref, raw in plan.seen:
             if (entry := self.index.get(ref)) is None or entry.raw != raw:
-                raise Conflict(f"{ref} has changed since it was shown", "Look at it again")
+                raise Conflict(f"{ref} has changed or gone since it was shown", "Look at it again")

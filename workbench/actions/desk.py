@@ -66,6 +66,14 @@ class Desk:
         raise Refusal(f"No entry is called {ref}", "Find it with 'workbench search'", code="E004")
 
     def history_of(self, entry: Entry) -> list[Decision]:
+        return self.ledger.history(self.former_ref(entry), entry.ref)
+
+    def former_ref(self, entry: Entry) -> str | None:
+        """The ref that it had before an outside edit, if anything was decided under that."""
         former = self.ledger.former_ref(entry)
-        is_same = former is not None and self.index.get(former) is None
-        return self.ledger.history(former if is_same else None, entry.ref)
+        if former is None or self.index.get(former):
+            return None
+        namesakes = self.index.search(
+            entry.title, Filter(path=entry.path, archived=None), exact=True
+        )
+        return former if sum(other.title == entry.title for other in namesakes) == 1 else None

@@ -34,8 +34,8 @@ def export(
     file = os.path.realpath(site.absolute(path))
     if any(source.file == file for source in site.discover().sources):
         raise Refusal(f"{path} is a store, and an export would replace it", "Name another file")
-    if output:
-        stage.reach(file)
+    # A link in the repository is not the person's choice, so following it needs their approval.
+    stage.reach(file, named=os.path.isabs(path))
     stage.write(Rewrite(path, stage.staged.read(path), render(entries, form)))
     return stage.plan(f"Exported {counted(len(entries), 'entry')} to {path}")
 

@@ -31,6 +31,7 @@ class Stage:
         self._decisions: list[Decision] = []
         self._seen: dict[str, str] = {}
         self._approvals: list[str] = []
+        self._named: list[str] = []
 
     def plan(self, summary: str) -> Plan:
         return Plan(
@@ -41,6 +42,7 @@ class Stage:
             refs=tuple(dict.fromkeys(self.refs)),
             seen=tuple(self._seen.items()),
             approvals=tuple(self._approvals),
+            named=tuple(self._named),
             follow_up=tuple(self.follow_up),
             agent=self.agent,
         )
@@ -52,11 +54,14 @@ class Stage:
         self.edits += edits
         self.staged.add(edits)
 
-    def reach(self, resolved: str) -> None:
-        """Plan to write to a file or folder that the person may first have to approve."""
+    def reach(self, resolved: str, *, named: bool = False) -> None:
+        """Plan to write to a file or folder that the person may first have to approve.
+
+        One that they have just `named` themselves needs no approval, and gets no lasting one.
+        """
         if not self.staged.site.reaches(resolved):
-            self._approvals.append(resolved)
-            self.staged.site = self.desk.site.approving(self._approvals)
+            (self._named if named else self._approvals).append(resolved)
+            self.staged.site = self.staged.site.approving([resolved])
 
     def add(self, place: Place, draft: Draft) -> str:
         """Write a new entry, and give its ref."""
@@ -96,11 +101,11 @@ class Stage:
     def alias(self, entry: Entry, ref: str) -> Entry:
         """Let pins and history follow an entry to its new ref."""
         if ref != entry.ref:
-            self._decisions.append(self._decision("alias", entry, {"to": ref}))
+            self._log("alias", entry, {"to": ref})
         return entry._replace(ref=ref)
 
     def decide(self, verb: str, entry: Entry, **data: Any) -> None:
-        self._decisions.append(self._decision(verb, entry, {k: v for k, v in data.items() if v}))
+        self._log(verb, entry, {key: value for key, value in data.items() if value})
         self.refs.append(entry.ref)
 
     def cite(self, ref: str, evidence: Evidence) -> None:
@@ -110,6 +115,14 @@ class Stage:
         self._decisions.append(
             Decision(new_id(), stamp(), who, "cite", ref, "", "", data, "private")
         )
+
+    def _log(self, verb: str, entry: Entry, data: dict[str, Any]) -> None:
+        # What was known only by its title would be lost once the title leads to a newer ref.
+        if former := self.desk.former_ref(entry):
+            self._decisions.append(
+                self._decision("alias", entry._replace(ref=former), {"to": entry.ref})
+            )
+        self._decisions.append(self._decision(verb, entry, data))
 
     def _decision(self, verb: str, entry: Entry, data: dict[str, Any]) -> Decision:
         who, path = self.agent or self.desk.who, unmounted(entry).path

@@ -19,10 +19,7 @@ def run(call: Call) -> None:
     call.warn_of_problems()
     writer = instructions if for_agent else export
     if args.output != "-":
-        # Naming the file is the person's approval of it.
-        call.change(
-            lambda: writer.export(ws, entries, args.format, file), approve=True, count=len(entries)
-        )
+        call.change(lambda: writer.export(ws, entries, args.format, file), count=len(entries))
         return
     text = writer.render(entries, args.format)
     if args.json:

@@ -112,9 +112,8 @@ def _top_parser() -> ArgumentParser:
     epilog = "\n\n".join([*sections, "'workbench COMMAND --help' has its options and examples."])
     usage = "workbench [-C DIR | --personal] [--read-only] [COMMAND]"
     top = _parser("workbench", description=_ABOUT, epilog=epilog, usage=usage)
-    where = top.add_mutually_exclusive_group()
-    where.add_argument("-C", dest="folder", metavar="DIR", default=".", help="work in DIR")
-    where.add_argument("--personal", action="store_true", help="work in your personal workspace")
+    top.add_argument("-C", dest="folder", metavar="DIR", default=".", help="work in DIR")
+    top.add_argument("--personal", action="store_true", help="work in your personal workspace")
     top.add_argument("--read-only", action="store_true", help="write nothing in the workspace")
     top.add_argument("--theme", metavar="NAME", help="the app's theme, such as light or dark")
     top.add_argument("--version", action="store_true", help="print the version")

@@ -89,7 +89,10 @@ def reindex(call: Call) -> None:
 
 
 def take_back(action: Literal["undo", "redo"], call: Call) -> None:
-    ws, who, diff = call.ws, call.args.who, None
+    from workbench.actions.review.session import own_steps_only
+
+    ws, diff = call.ws, None
+    who = call.args.who or own_steps_only(ws)
     if call.args.dry_run:
         record, diff = ws.preview(action, who)
     else:

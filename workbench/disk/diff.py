@@ -15,7 +15,7 @@ _COMPARE_UP_TO = 5000
 
 
 def plan_diff(site: Site, plan: Plan) -> str:
-    staged = Staged(site.approving(plan.approvals), plan.edits)
+    staged = Staged(site.approving([*plan.approvals, *plan.named]), plan.edits)
     for path in staged.edits:
         staged.site.writable(path)
     pairs = ((staged.original(path), staged.lines(path)) for path in staged.edits)
@@ -23,7 +23,7 @@ def plan_diff(site: Site, plan: Plan) -> str:
 
 
 def reversal_diff(site: Site, record: Record) -> str:
-    staged = Staged(site)
+    staged = Staged(site.approving(record.named))
     steps = [step.after(record.moves) for step in record.steps]
     for step in steps:
         step.revert(staged.lines(step.path))

@@ -31,6 +31,7 @@ class Record(NamedTuple):
     moves: Sequence[Move] = ()
     made_folders: Sequence[str] = ()
     paths: Sequence[str] = ()
+    named: Sequence[str] = ()
 
     def as_json(self) -> dict[str, Any]:
         """The public form."""

@@ -15,15 +15,20 @@ _HERMES_FILES = ("USER.md", "MEMORY.md", ".usage.json")
 
 
 @contextmanager
-def held(lock: str, patience: float | None = None) -> Iterator[None]:
-    """An advisory lock on a file, which is created, or on a folder. It dies with its process."""
+def held(
+    lock: str, patience: float | None = None, progress: Callable[[], int] = int
+) -> Iterator[None]:
+    """An advisory lock on a file, which is created, or on a folder. It dies with its process.
+
+    Patience starts afresh whenever `progress` changes: a busy queue is not a stuck one.
+    """
     if os.path.isdir(lock) and sys.platform == "win32":
         yield
         return
     flags = os.O_RDONLY if os.path.isdir(lock) else os.O_RDWR | os.O_CREAT
     descriptor = os.open(lock, flags | getattr(os, "O_NOFOLLOW", 0), 0o600)
     try:
-        _wait_for(lambda: _try_lock(descriptor), lock, patience)
+        _wait_for(lambda: _try_lock(descriptor), lock, patience, progress)
         yield
     finally:
         os.close(descriptor)
@@ -92,10 +97,14 @@ def _content(lock: str) -> bytes:
         return stream.read(4096)
 
 
-def _wait_for(take: Callable[[], bool], lock: str, patience: float | None) -> None:
-    deadline = time.monotonic() + (PATIENCE if patience is None else patience)
+def _wait_for(
+    take: Callable[[], bool], lock: str, patience: float | None, progress: Callable[[], int] = int
+) -> None:
+    since, reached = time.monotonic(), progress()
     while not take():
-        if time.monotonic() >= deadline:
+        if reached != (reached := progress()):
+            since = time.monotonic()
+        if time.monotonic() - since >= (PATIENCE if patience is None else patience):
             remedy = "Nothing was changed; try again when that program has finished"
             raise Refusal(f"Another program holds the lock {lock}", remedy)
         time.sleep(0.005)

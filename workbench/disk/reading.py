@@ -28,10 +28,14 @@ def read_bytes(file: str, path: str, limit: int = limits.FILE_BYTES) -> bytes | 
 def decode(data: bytes, path: str, first_line: int = 1) -> str:
     """Text with "\\n" line ends and no byte-order mark."""
     try:
-        return data.decode("utf-8-sig").replace("\r\n", "\n")
+        text = data.decode("utf-8-sig").replace("\r\n", "\n")
     except UnicodeDecodeError as error:
         line = first_line + error.object.count(b"\n", 0, error.start)
         raise BadFile(Problem(path, line, "Not UTF-8", "Save the file as UTF-8")) from None
+    if text.find("\n", 0, -1) < 0 and "\r" in text.strip():
+        cause, remedy = "Its lines end in a bare carriage return", "Save it with LF or CRLF"
+        raise BadFile(Problem(path, first_line, cause, remedy))
+    return text
 
 
 def read_text(file: str, path: str | None = None, limit: int = limits.DOCUMENT_BYTES) -> str | None:

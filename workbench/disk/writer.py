@@ -38,7 +38,8 @@ class Writer:
             try:
                 if not self._holding:
                     make_private(self._site.own.state)
-                    stack.enter_context(held(os.path.join(self._site.own.state, "lock"), patience))
+                    lock = os.path.join(self._site.own.state, "lock")
+                    stack.enter_context(held(lock, patience, self.journal.size))
                     # Two people on one checkout have separate state folders but one root.
                     if os.path.isdir(self._site.root):
                         stack.enter_context(held(self._site.root, patience))
@@ -60,7 +61,7 @@ class Writer:
             new_id(), stamp(), who, "do", plan.summary, None, bool(plan.agent), plan.refs
         )
         moves = [edit for edit in plan.edits if isinstance(edit, Move)]
-        record = record._replace(decisions=plan.decisions)
+        record = record._replace(decisions=plan.decisions, named=plan.named)
         return self._run(record, _jobs(plan.edits), moves, plan.decisions, not plan.bookkeeping)
 
     def take_back(self, action: Literal["undo", "redo"], who: str, only_own: bool) -> Record:
@@ -70,7 +71,7 @@ class Writer:
             again = _afresh(last.decisions)
             logged = again if action == "redo" else list(map(_reversal, last.decisions))
             record = Record(new_id(), stamp(), who, action, last.summary, last.id, refs=last.refs)
-            record = record._replace(decisions=again)
+            record = record._replace(decisions=again, named=last.named)
             steps = [step.after(last.moves) for step in last.steps]
             jobs = [Job(step.path, step.revert, step.mode) for step in steps]
             try:
@@ -105,11 +106,12 @@ class Writer:
         journalled: bool = True,
     ) -> Record:
         jobs = jobs + _jobs(decisions.append_edits(logged, self._site.decision_logs))
+        site = self._site.approving(record.named)
         with self.locked():
             for _ in range(_RETRIES):
                 with suppress(Overtaken):
-                    return Transaction(self._site, jobs, moves).run(record, journalled)
-            return Transaction(self._site, jobs, moves).run(record, journalled)
+                    return Transaction(site, jobs, moves).run(record, journalled)
+            return Transaction(site, jobs, moves).run(record, journalled)
 
 
 def reversed_moves(record: Record) -> list[Move]:

@@ -73,6 +73,8 @@ def _apply(entry: Entry, decision: Decision) -> Entry:
     def becoming(status: str) -> str:
         return entry.status if entry.archived else status
 
+    if entry.kind == "skill":
+        entry = _with_staleness(entry, decision)
     match decision.verb:
         case "pin" | "unpin" if not decision.data.get("native"):
             return entry._replace(pinned=decision.verb == "pin")
@@ -107,3 +109,14 @@ def _apply(entry: Entry, decision: Decision) -> Entry:
         case "supersede":
             return entry._replace(superseded_by=said("into"), status=becoming("superseded"))
     return entry
+
+
+def _with_staleness(skill: Entry, decision: Decision) -> Entry:
+    """The curator may not write an agent's files, so what it finds stale is in the log."""
+    if decision.verb == "stale" and skill.status == "active" and not skill.pinned:
+        is_idle = (skill.field("Last active") or "") < decision.time
+        return skill._replace(status="stale") if is_idle else skill
+    is_revived = decision.verb in ("confirm", "edit", "merge", "restore", "fresh")
+    if is_revived and skill.status == "stale" and skill.field("State") != "stale":
+        return skill._replace(status="active")
+    return skill

@@ -75,6 +75,8 @@ class Plan(NamedTuple):
     seen: tuple[tuple[str, str], ...] = ()
     # Resolved paths outside the workspace that the person has yet to approve.
     approvals: tuple[str, ...] = ()
+    # Resolved paths outside that the person named for this one change, and its undo.
+    named: tuple[str, ...] = ()
     # Commands for the person to run afterwards. The workbench never runs them.
     follow_up: tuple[str, ...] = ()
     # Who made it, if not the person. What an agent writes is in the history but can't be undone.

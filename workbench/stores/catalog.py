@@ -48,12 +48,16 @@ FORMATS = (
     Format("rules", ("rules/**/*.local.md",), ("workspace", "shared")),
     Format("attic", (".workbench/archived.jsonl",), ("workspace", "shared")),
     Format("attic", ("archived.jsonl",), ("private",)),
+    Format(
+        "issues", (".workbench/issues/*.md", ".workbench/issues/archive/*/*.md"), ("workspace",)
+    ),
     Format("inbox", ("proposals/*.json", "proposals/archive/*.json"), ("private",)),
     Format("pending", ("pending/*/*.json", "pending/*/.archive/*.json"), ("hermes",)),
     Format("skills", _each(".claude/skills .agents/skills .san/skills", "**/SKILL.md")),
     Format("skills", _each(".claude .agents .san", "skills-archive/*/SKILL.md")),
-    Format("skills", ("skills/**/SKILL.md", "skills-archive/*/SKILL.md"), ("claude", "codex")),
-    Format("skills", _each("skills", *_SKILL_FILES), ("hermes",), sidecar="skills/.usage.json"),
+    Format("skills", _each("skills", *_SKILL_FILES), ("hermes", "workspace"), "skills/.usage.json"),
+    Format("skills", ("skills/**/SKILL.md",), ("claude", "codex")),
+    Format("skills", ("skills-archive/*/SKILL.md",), ("claude", "codex", "workspace")),
 )
 STORE_NAMES = tuple(dict.fromkeys(known.name for known in FORMATS))
 

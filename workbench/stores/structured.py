@@ -72,8 +72,12 @@ def _check_shape(events: Any) -> None:
                 raise ValueError("an alias refers to itself")
             aliases += 1
             nodes += sizes.get(event.anchor, 0)
+        elif isinstance(event, yaml.ScalarEvent):
+            # A long text weighs more than one value each time that it is aliased.
+            sizes[event.anchor] = len(event.value) // 50
+            nodes += sizes[event.anchor]
         nodes += 1
         if len(open_nodes) > limits.NESTING:
-            raise ValueError(f"nested more than {limits.NESTING} deep")
+            raise ValueError(f"nesting more than {limits.NESTING} deep")
         if aliases > limits.YAML_ALIASES or nodes > limits.YAML_NODES:
             raise ValueError(f"over {limits.YAML_ALIASES} aliases or {limits.YAML_NODES:,} values")

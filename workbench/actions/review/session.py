@@ -1,4 +1,4 @@
-"""A review in progress: an append-only file of events in the checkout, which every terminal reads."""
+"""A review in progress: an append-only file of events, which every terminal reads."""
 
 import os
 from typing import Annotated, Literal, NamedTuple, get_args
@@ -106,6 +106,12 @@ def open_review(desk: Desk) -> Review:
     if review := current_review(desk):
         return review
     raise Refusal("No review is in progress", "Start one with 'workbench review start --with NAME'")
+
+
+def own_steps_only(desk: Desk) -> str | None:
+    """During a review, the name whose steps undo and redo keep to."""
+    review = current_review(desk)
+    return desk.who if review and desk.who in review.reviewers else None
 
 
 def recorded(path: str, *events: Event) -> Append:

@@ -1,0 +1,63 @@
+import pytest
+
+from tests.fixtures import DOMAIN, JSONL, NOTES, PROPOSALS
+from tests.support import tree, write
+
+TIDE, SESSION = "20260301-tide-table", "2026-03-02-101500"
+
+
+@pytest.fixture(autouse=True)
+def review(repo, cli):
+    write(repo, NOTES | DOMAIN | PROPOSALS)
+    cli.json("confirm", "HYP-001", "--task", "a")
+    cli.json("confirm", "HYP-001", "--task", "b")
+    return cli.json("review", "start", "--with", "Sam")
+
+
+def vote(cli, ref, robin, sam, *note):
+    cli.json("review", "vote", ref, robin, "--as", "Robin", *note)
+    return cli.json("review", "vote", ref, sam, "--as", "sam")
+
+
+def test_the_agenda_is_what_waits_and_the_folder_ignores_itself(review, repo, cli):
+    assert review["reviewers"] == ["Robin", "Sam"]
+    assert [item["ref"] for item in review["agenda"]][:3] == [TIDE, SESSION, "ferries/HYP-001"]
+    assert (repo / ".workbench/review/.gitignore").read_text() == "*\n"
+    assert "in progress" in cli("review", "start", "--with", "Kim").err
+    assert "not in this review" in cli("review", "vote", TIDE, "keep", "--as", "Kim").err
+
+
+def test_votes_change_nothing_until_an_agreement_is_applied(cli, repo):
+    before = (repo / JSONL).read_bytes()
+    assert vote(cli, "learn-1", "archive", "keep")["agreed"] is None
+    assert "not agreed" in cli("review", "apply", "learn-1").err
+    assert vote(cli, "learn-1", "archive", "archive")["follow_up"] == [
+        "workbench review apply learn-1"
+    ]
+    assert (repo / JSONL).read_bytes() == before
+    assert cli.json("review", "apply", "learn-1")["entries"][0]["status"] == "archived"
+
+
+def test_the_minutes_give_decisions_reasons_files_and_disagreements(cli, repo):
+    vote(cli, "HYP-001", "promote", "promote", "--note", "held <b>five</b> times")
+    cli.json("review", "apply", "HYP-001")
+    vote(cli, TIDE, "reject", "promote")
+    vote(cli, SESSION, "archive", "archive")
+    text = (repo / cli.json("review", "end")["path"]).read_text()
+    decisions, rest = text.split("## Agreed, not yet carried out")
+    assert "Robin, Sam" in decisions
+    assert "**Promoted:** Boarding by deck is faster" in decisions
+    assert r"held \<b\>five" in decisions
+    assert "`knowledge/ferries/hypotheses.md`, `knowledge/ferries/rules.md`" in decisions
+    assert "Robin: reject\n  - Sam: promote" in rest.split("## Open disagreements")[1]
+    assert "No review is in progress" in cli("review", "end").err
+
+
+def test_each_reviewer_undoes_only_their_own_steps(cli, repo):
+    for ref, who in ((TIDE, "Robin"), (SESSION, "Sam")):
+        vote(cli, ref, "archive", "archive")
+        cli.json("review", "apply", ref, "--as", who)
+    cli.json("undo")
+    assert [entry["id"] for entry in cli.json("list", "--kind", "proposal")] == [TIDE]
+    cli.json("undo", "--as", "Sam")
+    assert {name: tree(repo)[name].decode() for name in PROPOSALS} == PROPOSALS

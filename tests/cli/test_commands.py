@@ -1,0 +1,227 @@
+import csv
+import io
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+
+from tests.fixtures import DOMAIN, EVERY_STORE, JSONL, MAESTRO, NOTES, note
+from tests.support import tree, write
+from workbench.cli import table
+from workbench.disk.editor import edit_text
+
+ENTRY_KEYS = """ref id kind status title text category tags created source store path line
+phase lens confidence domain confirmed failed route occurrences repos""".split()  # noqa: SIM905
+
+
+def test_add_goes_to_json_lines_and_prints_the_entry(cli, repo):
+    entry = cli.json("add", "Never sail in fog", "--tag", "a, b")
+    assert set(ENTRY_KEYS) <= set(entry)
+    assert (entry["category"], entry["source"], entry["tags"]) == ("pitfall", "session", ["a", "b"])
+    assert json.loads((repo / JSONL).read_text())["id"] == entry["ref"]
+
+
+def test_add_goes_to_maestro_where_there_is_a_workflow(cli, repo):
+    (repo / ".workflow").mkdir()
+    result = cli("add", "-", stdin="\ufeffWe chose diesel\r\n")
+    assert re.search(r"INS-[0-9a-f]{8}.*decision.*manual.*none.*medium.*Next", result.out, re.S)
+    assert "W001" in result.err
+    assert list(tree(repo)) == [MAESTRO]
+
+
+@pytest.mark.parametrize(
+    ("args", "code", "message"),
+    [
+        (["add", "x", "--store", "maestro"], 1, "E001"),
+        (["add", "x", "--category", "vibes"], 1, "E002"),
+        (["list", "--category", "vibes"], 1, "E002"),
+        (["learn", "show"], 2, "E003"),
+        (["show", "INS-00000000"], 1, "E004"),
+        (["add", "word " * 200], 1, "200"),
+        (["add", " "], 1, "empty"),
+        (["add"], 2, "No text"),
+        (["add", "x", "--kind", "fact", "--domain", "../up"], 1, "can't name a domain"),
+        (["list", "--limit", "-1"], 2, "whole number"),
+        (["search", "x", "--limt", "3"], 2, "unrecognized"),
+        (["serch"], 2, "did you mean 'search'"),
+        (["undo"], 1, "nothing to undo"),
+        ([], 2, "needs a terminal"),
+    ],
+)
+def test_a_refusal_names_its_cause_and_writes_nothing(cli, repo, args, code, message):
+    result = cli(*args)
+    assert (result.code, result.out, tree(repo)) == (code, "", {})
+    assert message in result.err
+
+
+def test_a_refusal_is_one_json_value_too(cli):
+    assert json.loads(cli("show", "nope", "--json").out)["code"] == "E004"
+
+
+def test_learn_picks_a_command_or_captures(cli):
+    ref = cli.json("learn", "Prefer", "the north", "ramp")["ref"]
+    assert [e["text"] for e in cli.json("learn", "list --limit 1")] == ["Prefer the north ramp"]
+    assert cli.json("learn", "search north ramp")[0]["ref"] == ref
+    cli.json("learn", "remove", ref)
+    assert cli.json("list") == []
+
+
+def test_list_is_the_newest_twenty_cut_to_eighty_characters(cli, repo):
+    write(repo, {JSONL: "".join(note(n, "x" * 90, f"2026-03-{n:02}") for n in range(1, 26))})
+    lines = cli("list").out.splitlines()
+    assert (len(lines), lines[0].split()) == (20, ["learn-25", "2026-03-25", "pattern", "x" * 80])
+    assert len(cli.json("list", "--limit", 0)) == 25
+    assert "x" * 90 in cli("search", "learn-25").out
+
+
+def test_a_query_may_look_like_a_flag(cli, repo):
+    write(repo, {JSONL: note(1, "Never pass --no-verify") + note(2, "Other")})
+    assert [entry["ref"] for entry in cli.json("search", "--no-verify")] == ["learn-1"]
+    assert "learn-1" in cli("search", "--", "--no-verify").out
+
+
+def test_an_ambiguous_id_lists_the_candidates(cli, repo):
+    write(repo, DOMAIN | {name.replace("ferries", "tugs"): text for name, text in DOMAIN.items()})
+    assert "ferries/HYP-001, tugs/HYP-001" in cli("show", "HYP-001").err
+
+
+def test_looking_and_dry_runs_write_nothing(cli, repo):
+    write(repo, EVERY_STORE)
+    before = tree(repo)
+    for args in (
+        ["list"],
+        ["search", "ramp"],
+        ["show", "learn-1"],
+        ["status"],
+        ["doctor"],
+        ["prune"],
+    ):
+        assert cli(*args).code == 0
+    for args in (
+        ["archive", "learn-1"],
+        ["promote", "learn-1"],
+        ["export"],
+        ["init"],
+        ["add", "x"],
+    ):
+        assert "\n+++ " in cli(*args, "--dry-run").out
+    assert tree(repo) == before
+    assert not (repo / ".workbench").exists()
+
+
+def test_status_counts_each_store_and_recommends_pruning(cli, repo):
+    write(repo, DOMAIN | {JSONL: "".join(note(n, f"Lesson {n}") for n in range(201))})
+    status = cli.json("status")
+    assert {row["store"]: row["count"] for row in status["stores"]} == {"domain": 4, "jsonl": 201}
+    assert status["prune_recommended"]
+    assert "pruning is recommended" in cli("status").out
+
+
+def test_a_broken_line_is_reported_kept_and_hides_nothing(cli, repo):
+    write(repo, {JSONL: note(1, "One") + '{"torn\n' + note(2, "Two")})
+    assert f"{JSONL}:2:" in cli("list").err
+    assert [(p["path"], p["line"]) for p in cli.json("doctor")] == [(JSONL, 2)]
+    cli.json("archive", "learn-1", "learn-2")
+    assert '{"torn\n' in (repo / JSONL).read_text()
+
+
+def test_doctor_repairs_the_index_as_one_undoable_plan(cli, repo):
+    write(repo, DOMAIN | {"knowledge/INDEX.md": "# Index\n\n| Domain | Path |\n|---|---|\n"})
+    before = tree(repo)
+    assert [problem["fixable"] for problem in cli.json("doctor")] == [True]
+    assert cli.json("doctor", "--fix") == []
+    cli.json("undo")
+    assert tree(repo) == before
+
+
+def test_export_groups_active_learnings_by_category(cli, repo):
+    write(
+        repo,
+        {
+            JSONL: note(1, "Kept")
+            + note(2, "Gone", deleted=True)
+            + note(3, "Oil", category="tooling")
+        },
+    )
+    cli.json("export")
+    text = (repo / "artifacts/memory/learnings-export.md").read_text()
+    assert re.search(r"## pattern.*2026-03-01T08.*Kept.*## tooling.*Oil", text, re.S)
+    assert "Gone" not in text
+
+
+def test_an_export_never_replaces_a_store(cli, repo):
+    write(repo, NOTES)
+    assert "is a store" in cli("export", "--output", JSONL).err
+
+
+@pytest.mark.parametrize("text", ["=1+1", "@SUM(A1)", "-2+3", "+x"])
+def test_a_formula_stays_text_in_csv(cli, text):
+    cli.json("add", "-", stdin=text)
+    [row] = csv.DictReader(io.StringIO(cli("export", "--format", "csv", "--output", "-").out))
+    assert row["text"] == f"'{text}"
+
+
+def test_terminal_escapes_stay_text_in_every_output(cli, repo):
+    text = "\x1b]0;owned\x07 \u202eevil \x9b2J [red]x[/]"
+    write(repo, {JSONL: note(1, text)})
+    for args in (
+        ["list"],
+        ["search", "evil"],
+        ["show", "learn-1"],
+        ["archive", "learn-1", "--dry-run"],
+    ):
+        for out in (cli(*args).out, cli(*args, "--json").out):
+            assert "[red]x[/]" in out
+            assert not set(out) & set("\x1b\x07\u202e\x9b")
+    assert cli.json("show", "learn-1")["text"] == text
+
+
+def test_personal_entries_join_every_search_and_projects_stay_apart(cli, repo, tmp_path):
+    cli.json("--personal", "add", "Carry a spare anchor")
+    cli.json("add", "The anchor here is rusty")
+    assert sorted(entry["personal"] for entry in cli.json("search", "anchor")) == [False, True]
+    assert [entry["personal"] for entry in cli.json("list")] == [False]
+    cli.repo = tmp_path / "other"
+    cli.repo.mkdir()
+    assert [entry["text"] for entry in cli.json("search", "anchor")] == ["Carry a spare anchor"]
+
+
+def test_the_editor_gives_back_what_was_saved(repo, monkeypatch):
+    write(repo, {"editor.py": "import sys; open(sys.argv[-1], 'w').write('Reworded')"})
+    monkeypatch.setenv("EDITOR", f"{sys.executable} {repo / 'editor.py'}")
+    with edit_text("Load", str(repo / "drafts")) as edited:
+        assert edited == "Reworded"
+    assert list((repo / "drafts").iterdir()) == []
+
+
+def test_a_closed_pipe_is_quiet(repo):
+    write(repo, {JSONL: "".join(note(n, "x " * 60) for n in range(3000))})
+    command = [sys.executable, "-m", "workbench", "-C", repo, "list", "--limit", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+@pytest.mark.parametrize("name", table.COMMANDS)
+def test_every_command_has_help_with_examples(cli, name):
+    for sub in table.load(name):
+        result = cli(name, *filter(None, [sub]), "--help")
+        assert (result.code, "examples:" in result.out) == (0, True), sub
+
+
+def test_completion_and_version(cli):
+    assert "promote" in cli("completion", "bash").out
+    assert re.fullmatch(r"workbench \d+\.\d+\.\d+\n", cli("--version").out)
+
+
+def test_the_demo_fills_every_pane_and_leaves_nothing_to_undo(cli, tmp_path, home, monkeypatch):
+    built = cli.json("demo", "--dir", tmp_path / "demo", "--no-open")
+    assert not (home / "workbench").exists()
+    assert "not an empty folder" in cli("demo", "--dir", built["path"]).err
+    cli.repo = built["path"]
+    monkeypatch.setenv("WORKBENCH_HOME", built["home"])
+    assert all(cli.json("status")["counts"].values())
+    assert cli.json("sessions", "search", "idempotency")
+    assert (cli.json("doctor"), cli.json("history")) == ([], [])

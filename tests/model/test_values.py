@@ -1,0 +1,85 @@
+import pytest
+
+from workbench.model.categories import as_note_category, infer_category
+from workbench.model.safety import hazards, mask_secrets
+from workbench.model.text import counted, visible
+from workbench.model.times import iso
+
+
+@pytest.mark.parametrize(
+    ("text", "category", "as_note"),
+    [
+        ("Always lock, and never skip it", "antipattern", "pitfall"),
+        ("Don’t do that", "antipattern", "pitfall"),
+        ("A surprising library", "gotcha", "pitfall"),
+        ("We chose this tool", "decision", "decision"),
+        ("This package should do", "tool", "tooling"),
+        ("It is Best Practice", "pattern", "pattern"),
+        ("Nevertheless the toolbox is unavoidable", "technique", "pattern"),
+    ],
+)
+def test_the_first_row_with_a_whole_word_names_the_category(text, category, as_note):
+    assert infer_category(text) == category
+    assert as_note_category(category) == as_note
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "2026-03-19",
+        "2026/3/19",
+        "19 March 2026",
+        "Mar 19th, 2026",
+        "19.03.2026",
+        "3/19/2026",
+        "2026年3月19日",
+    ],
+)
+def test_unambiguous_dates_read_alike(spelling):
+    assert iso(spelling) == "2026-03-19"
+
+
+@pytest.mark.parametrize(
+    "value", ["01/02/2026", "soon", "2026-13-45", True, 10**30, "0001-01-01T00:00+05:00"]
+)
+def test_what_is_not_one_date_is_none(value):
+    assert iso(value) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("key sk-" + "a1" * 12, "key [secret]"),
+        ("用ghp_" + "x" * 36 + "登录", "用[secret]登录"),
+        ("DB_PASSWORD=hunter2hunter2 make", "DB_PASSWORD=[secret] make"),
+        ('{"api_key": "abcdefghij"}', '{"api_key": [secret]}'),
+        ("postgres://app:s3cr3t@db/shop", "postgres://app:[secret]@db/shop"),
+        ("Authorization: Bearer abc123def456ghi789", "Authorization: Bearer [secret]"),
+    ],
+)
+def test_secrets_are_masked(text, masked):
+    assert mask_secrets(text) == masked
+    assert hazards(text) == ["The text holds what looks like a secret"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "token = read_token2(path)",
+        "a task-runner-with-a-very-long-name",
+        "password: required",
+        "👩‍💻",
+    ],
+)
+def test_ordinary_text_is_no_hazard(text):
+    assert hazards(text) == []
+
+
+def test_what_a_terminal_would_obey_is_written_out():
+    assert visible("\x1b[2J\u202eab\tc\n") == "\\x1b[2J\\u202eab\tc\n"
+    assert hazards("a\u200bb") == ["The text holds invisible characters (U+200B)"]
+
+
+def test_plurals():
+    nouns = [counted(2, noun) for noun in ("entry", "day", "hypothesis")]
+    assert [*nouns, counted(1, "entry")] == ["2 entries", "2 days", "2 hypotheses", "1 entry"]
