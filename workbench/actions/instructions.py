@@ -57,8 +57,7 @@ def export(desk: Desk, entries: Sequence[Entry], form: str, output: str | None =
     if entries and not rules:
         remedy = "Promote them first, or use --format markdown"
         raise Refusal("Only live rules go to an agent's instructions, and these are none", remedy)
-    if output:
-        stage.reach(file)
+    stage.reach(file, named=os.path.isabs(path))
     if len(rules) < len(entries):
         stage.warnings.append(f"Left out {len(entries) - len(rules)} that are not live rules")
     stage.write(*_edits(stage, path, _block(rules, _standing_rules(desk)), bool(rules)))

@@ -14,7 +14,7 @@ from workbench.model.entry import Draft, Entry, Evidence, Kind
 from workbench.model.errors import Refusal
 from workbench.model.intent import Intent
 from workbench.model.safety import hazards
-from workbench.model.source import Place
+from workbench.model.source import Mount, Place
 from workbench.model.text import normalised, one_line
 from workbench.model.times import today
 from workbench.stores import profile
@@ -29,6 +29,7 @@ class Outdated(Refusal):
     def __init__(self, cause: str) -> None:
         remedy = "Reject it, or make the change by hand"
         super().__init__(f"The proposal no longer applies: {cause}", remedy)
+        self.why = cause
 
 
 def describe_intents(entry: Entry) -> list[str]:
@@ -59,7 +60,7 @@ def stage_intent(stage: Stage, intent: Intent, proposal: Entry | None = None) ->
     if intent.op.startswith("skill_"):
         from workbench.actions.skills.intents import stage_skill_intent
 
-        return stage_skill_intent(stage, intent)
+        return stage_skill_intent(stage, intent, _hermes_home(proposal))
     if intent.op.startswith("profile_"):
         return _change_profile(stage, intent, proposal)
     cited = next((e for e in (proposal.evidence if proposal else ()) if e.session), Evidence(""))
@@ -125,11 +126,15 @@ def _change_profile(stage: Stage, intent: Intent, proposal: Entry | None) -> str
 
 
 def _profile_place(stage: Stage, kind: Kind, proposal: Entry | None) -> Place:
-    """Hermes's own writes are for its own files, whichever USER.md the editor opens."""
-    if proposal is None or proposal.store != "pending":
+    if not (home := _hermes_home(proposal)):
         return stage.desk.site.profile(kind)
     name = "MEMORY.md" if kind == "memory" else "USER.md"
-    return Place("profile", f"memories/{name}", mount_of(proposal))
+    return Place("profile", f"memories/{name}", home)
+
+
+def _hermes_home(proposal: Entry | None) -> Mount | None:
+    """Hermes's pending writes are for its own files, whichever USER.md the editor opens."""
+    return mount_of(proposal) if proposal and proposal.store == "pending" else None
 
 
 def _only_match(entries: Sequence[Entry], old: str, name: str) -> Entry:

@@ -1,0 +1,47 @@
+"""The domain routing table: where an agent reads up before it works on a subject."""
+
+import posixpath
+import re
+from contextlib import suppress
+
+from workbench.actions.desk import Desk
+from workbench.disk.reading import read_text
+from workbench.model.entry import DOMAIN_KINDS
+from workbench.model.errors import Refusal
+from workbench.model.filters import Filter
+from workbench.model.text import one_line
+
+_ROW_CHARACTERS, _ABOUT_CHARACTERS = 1000, 160
+_LINK_OR_PATH = r"\[[^][]*\]\([^()]*\)|`[^`]*(?:/|\.md)`|\*\*"
+
+
+def routing_table(desk: Desk) -> list[str]:
+    """A line for each domain that has entries, also where INDEX.md has fallen behind."""
+    files: dict[str, list[str]] = {}
+    where = desk.own(Filter(kinds=DOMAIN_KINDS, store="domain"))
+    for path in sorted(desk.index.counts("path", where=where)):
+        files.setdefault(posixpath.dirname(path), []).append(posixpath.basename(path))
+    rows = {parent: _index_rows(desk, parent) for parent in set(map(posixpath.dirname, files))}
+    lines = []
+    for folder, names in files.items():
+        parent, domain = posixpath.split(folder)
+        about = _about(domain, rows[parent])
+        lines.append(f"{domain}: {folder}/ ({', '.join(names)}){about and ': '}{about}")
+    return lines
+
+
+def _index_rows(desk: Desk, parent: str) -> list[str]:
+    with suppress(Refusal):
+        text = read_text(desk.site.readable(f"{parent}/INDEX.md")) or ""
+        lines = (line.strip()[:_ROW_CHARACTERS] for line in text.split("\n"))
+        return [line for line in lines if line.startswith(("|", "- ", "* "))]
+    return []
+
+
+def _about(domain: str, rows: list[str]) -> str:
+    """What INDEX.md says of a domain: the cells of its row that are more than a word."""
+    ways = (f"/{domain}/", f"({domain}/", f"`{domain}/", f"| {domain} |", f"*{domain}*")
+    row = next((row for row in rows if any(way in row for way in ways)), "")
+    cells = (cell.strip(" -*:—–,·") for cell in re.sub(_LINK_OR_PATH, "", row).split("|"))
+    said = [cell for cell in cells if (" " in cell or not cell.isascii()) and cell != domain]
+    return one_line("; ".join(said), _ABOUT_CHARACTERS)

@@ -1,0 +1,43 @@
+"""How often each entry was handed to an agent, for the detail view and for pruning."""
+
+from workbench.actions.desk import Desk
+from workbench.disk.handed import Handed, HandedLog
+from workbench.model.entry import Entry
+from workbench.model.text import counted
+from workbench.model.times import days_since
+
+# With less than this to go on, not having been handed over says nothing about an entry.
+_TELLING_DAYS, _TELLING_PROMPTS = 30, 50
+
+
+class Usage:
+    """The counts as they are now. They follow an entry through edits, moves and promotions."""
+
+    def __init__(self, desk: Desk) -> None:
+        self._tally = HandedLog(desk.site.own.state).tally()
+        self._by_ref: dict[str, Handed] = {}
+        current = desk.ledger.current if self._tally.entries else str
+        for ref, handed in self._tally.entries.items():
+            times, last = self._by_ref.get(current(ref), (0, ""))
+            self._by_ref[current(ref)] = Handed(times + handed.times, max(last, handed.last))
+
+    def of(self, entry: Entry) -> Handed | None:
+        return self._by_ref.get(entry.ref)
+
+    def describe(self, entry: Entry) -> str | None:
+        handed = self.of(entry)
+        return handed and f"{counted(handed.times, 'time')}, last on {handed.last[:10]}"
+
+    def is_in_use(self, entry: Entry) -> bool:
+        """Whether it was handed over lately, so that its age is no reason to prune it."""
+        days = days_since(handed.last) if (handed := self.of(entry)) else None
+        return days is not None and days <= _TELLING_DAYS
+
+    def idle_reason(self, entry: Entry) -> str | None:
+        """A reason to prune an entry that has had its chances and was never relevant."""
+        watched = days_since(self._tally.since)
+        if watched is None or self._tally.prompts < _TELLING_PROMPTS or self.of(entry):
+            return None
+        age = days_since(entry.created)
+        days = int(watched if age is None else min(age, watched))
+        return f"never handed to an agent in {days} days" if days >= _TELLING_DAYS else None

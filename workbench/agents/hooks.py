@@ -1,0 +1,198 @@
+"""What an agent's hooks call. Whatever goes wrong, the agent's turn goes on."""
+
+import json
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple
+
+from workbench.disk import detach
+from workbench.disk.folders import user_folders
+from workbench.disk.handed import HandedLog
+from workbench.disk.locks import held
+from workbench.disk.reading import decode
+from workbench.model.errors import Conflict, Refusal
+from workbench.model.session import marked
+from workbench.search import upkeep
+from workbench.workspace import Workspace
+
+Event = dict[str, Any]
+
+# Under Claude Code's 10,000 characters, and under Codex's 2,500 tokens at over 3 bytes each.
+MOST_BYTES = 8000
+# Changes up to this size are read in about the time that starting another process takes.
+_SMALL_BYTES, _SMALL_FILES = 512 * 1024, 200
+_OTHER_HOOK_SECONDS = 1.0
+_FLAGS = ("--read-only", "--personal", "--json")
+
+
+class _Options(NamedTuple):
+    event: str
+    folder: str | None
+    flags: set[str]
+
+
+def run_hook(argv: Sequence[str]) -> int:
+    """`argv` is `[-C DIR] [--read-only] hook EVENT`. To an agent, any code but 0 is an alarm."""
+    reply: Event = {}
+    with _guarded("hook"):
+        options, event = _options(argv), _read_event()
+        if not os.environ.get(detach.MARKER):
+            workspace = _open(options, event)
+            for step in _STEPS[options.event]:
+                if step in _ONLY_READING or not workspace.read_only:
+                    with _guarded(f"hook {options.event}"):
+                        reply = step(workspace, event) or reply
+    if reply or "--json" in argv:
+        try:
+            print(json.dumps(reply), flush=True)
+        except OSError:
+            # The agent has stopped listening. The flush at exit must not fail as well.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+@contextmanager
+def _guarded(source: str) -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:  # noqa: BLE001 - Even Tantivy's panics must not fail a turn.
+        from workbench.disk.faults import log_fault
+
+        message = str(error) if isinstance(error, Refusal) else f"{type(error).__name__}: {error}"
+        log_fault(user_folders(), source, message)
+
+
+def _options(argv: Sequence[str]) -> _Options:
+    words, folder = [word for word in argv if word not in _FLAGS], None
+    if "-C" in words[:-1]:
+        at = words.index("-C")
+        folder, words = words[at + 1], words[:at] + words[at + 2 :]
+    if len(words) != 2 or words[1] not in _STEPS:
+        remedy = f"Call it as 'workbench hook {'|'.join(_STEPS)}'"
+        raise Refusal(f"Unknown arguments: {' '.join(words)}", remedy)
+    return _Options(words[1], folder, set(argv).intersection(_FLAGS))
+
+
+def _read_event() -> Event:
+    text = "" if sys.stdin.isatty() else decode(sys.stdin.buffer.read(), "stdin")
+    with suppress(ValueError, RecursionError):
+        if isinstance(event := json.loads(text.strip() or "{}"), dict):
+            return event
+    raise Refusal("The input is not a JSON object", "Let the agent itself call the hook")
+
+
+def _said(event: Event, key: str) -> str:
+    value = event.get(key)
+    return value if isinstance(value, str) else ""
+
+
+def _open(options: _Options, event: Event) -> Workspace:
+    return Workspace.open(
+        options.folder or _said(event, "cwd") or ".",
+        personal="--personal" in options.flags,
+        read_only="--read-only" in options.flags,
+        refresh=False,
+    )
+
+
+def _session_start(workspace: Workspace, event: Event) -> Event:
+    with _guarded("hook session-start"):
+        log = HandedLog(workspace.site.own.state)
+        log.forget_old_sessions()
+        # The agent has lost what it was given.
+        if _said(event, "source") in ("clear", "compact"):
+            log.set_given(_said(event, "session_id"), ())
+    return _hand_over(workspace, event, "SessionStart", None)
+
+
+def _prompt(workspace: Workspace, event: Event) -> Event:
+    if not isinstance(prompt := event.get("prompt"), str):
+        raise Refusal("The input has no prompt", "Attach this hook to UserPromptSubmit")
+    return _hand_over(workspace, event, "UserPromptSubmit", prompt) if prompt.strip() else {}
+
+
+def _hand_over(workspace: Workspace, event: Event, name: str, prompt: str | None) -> Event:
+    from workbench.actions.context import context
+
+    _catch_up(workspace)
+    log, session, found = HandedLog(workspace.site.own.state), _said(event, "session_id"), None
+    with _guarded("hook counts"), log.locked():
+        given = log.given(session) if session else set()
+        found = context(workspace, prompt, given=given, most_bytes=MOST_BYTES)
+        if session and found.marks:
+            log.set_given(session, [*given, *found.marks])
+        log.count([entry.ref for entry in found.entries], prompted=prompt is not None)
+    # A full disk costs the counts, not the context.
+    found = found or context(workspace, prompt, most_bytes=MOST_BYTES)
+    if not found.marks:
+        return {}
+    output = {"hookEventName": name, "additionalContext": marked(found.text)}
+    notice = {"systemMessage": f"workbench: {'; '.join(found.warnings[:5])}"}
+    return {"hookSpecificOutput": output} | (notice if found.warnings else {})
+
+
+def _catch_up(workspace: Workspace) -> None:
+    """Read a small change now. After a large one, do without those files until next time."""
+    if not (stale := workspace.index.refresh(wait=False).stale):
+        return
+    files = filter(os.path.isfile, map(workspace.site.absolute, stale))
+    is_small = len(stale) <= _SMALL_FILES and sum(map(os.path.getsize, files)) <= _SMALL_BYTES
+    if _is_being_indexed(workspace, _OTHER_HOOK_SECONDS if is_small else 0):
+        return
+    if is_small:
+        workspace.index.refresh()
+    else:
+        # Every command catches up first, and this one does least besides.
+        detach.start(workspace.root, "--read-only", "list", "--limit", "1")
+
+
+def _is_being_indexed(workspace: Workspace, patience: float) -> bool:
+    lock = os.path.join(workspace.site.own.cache, f"entries-{upkeep.VERSION}", "lock")
+    try:
+        with suppress(OSError), held(lock, patience):
+            pass
+    except Refusal:
+        return True
+    return False
+
+
+def _findings(workspace: Workspace, event: Event) -> None:
+    from workbench.actions.team.capture import log_findings
+
+    transcript, last = _said(event, "transcript_path"), _said(event, "last_assistant_message")
+    if transcript and (plan := log_findings(workspace.site, transcript, last)):
+        from workbench.disk.writer import Writer
+
+        # Not `workspace.apply`, which waits for the index. A conflict is another hook logging them.
+        with suppress(Conflict):
+            Writer(workspace.site).apply(plan, str(plan.agent))
+
+
+def _reflection(workspace: Workspace, event: Event) -> None:
+    from workbench.actions.reflection.trigger import on_stop
+
+    on_stop(workspace.site, event)
+
+
+def _curator(workspace: Workspace, event: Event) -> None:
+    from workbench.actions.curator.schedule import start_if_due
+
+    start_if_due(workspace.site)
+
+
+def _activity(workspace: Workspace, event: Event) -> None:
+    from workbench.actions.curator.schedule import note_activity
+
+    note_activity(workspace.site)
+
+
+_Step = Callable[[Workspace, Event], Event | None]
+# Each step is guarded on its own. The curator waits for a quiet spell, so it looks first.
+_STEPS: dict[str, tuple[_Step, ...]] = {
+    "session-start": (_session_start, _curator, _activity),
+    "prompt": (_prompt, _activity),
+    "stop": (_findings, _reflection, _activity),
+}
+_ONLY_READING = (_session_start, _prompt)

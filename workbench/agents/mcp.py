@@ -1,0 +1,179 @@
+"""The MCP server. An agent may read, testify on a hypothesis, and propose; it decides nothing."""
+
+import os
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import wraps
+from typing import Annotated, Any, Literal, ParamSpec, TypeVar
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+from pydantic import Field
+
+from workbench.actions import testimony
+from workbench.actions.context import context
+from workbench.actions.handover import STANDING, harmless
+from workbench.disk.handed import HandedLog
+from workbench.model.entry import Entry, Evidence, Kind
+from workbench.model.errors import Refusal
+from workbench.model.filters import Filter
+from workbench.model.intent import Intent, Operation
+from workbench.model.plan import Plan
+from workbench.model.session import marked
+from workbench.workspace import Workspace
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Json = dict[str, Any]
+Limit = Annotated[int, Field(ge=1, le=50)]
+
+_INSTRUCTIONS = (
+    "This project's curated rules, facts, learnings and hypotheses, and its past agent sessions. "
+    "Call context with the task before starting on it. Hypotheses are unconfirmed: when a task "
+    "tests one, call record_evidence. Anything else is proposed, and a person decides."
+)
+_READING = ("search", "show", "context")
+_ADDING = ("record_evidence", "propose_learning", "propose_change")
+_HIT_CHARACTERS = 1000
+_HIT_KEYS = ("ref", "kind", "status", "title", "domain", "tags", "confirmed", "failed", "personal")
+
+
+def server(workspace: Workspace) -> MCPServer:
+    app = MCPServer("workbench", instructions=_INSTRUCTIONS, log_level="WARNING")
+    tools = Tools(workspace)
+    reading = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+    adding = ToolAnnotations(destructive_hint=False, idempotent_hint=True, open_world_hint=False)
+    for names, annotations in ((_READING, reading), (_ADDING, adding)):
+        for name in names:
+            app.tool(annotations=annotations)(tools.served(getattr(tools, name)))
+    return app
+
+
+class Tools:
+    """Each public method but `served` is a tool, and its docstring is what the model reads."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._ws = workspace
+        self._turns = threading.Lock()
+        # An agent starts one server for each of its sessions, but doesn't say the session's id.
+        self._session = f"mcp-{os.urandom(4).hex()}"
+
+    def served(self, tool: Callable[P, T]) -> Callable[P, T]:
+        """`tool` on the files as they are now, with its answer fit to hand to an agent."""
+
+        @wraps(tool)
+        def call(*args: P.args, **kwargs: P.kwargs) -> T:
+            try:
+                with self._turns:
+                    self._ws.refresh()
+                    answer: T = _harmless(tool(*args, **kwargs))
+                    return answer
+            except Refusal as refusal:
+                raise ToolError(harmless(str(refusal))) from None
+
+        return call
+
+    def search(
+        self, query: str, kind: Kind | None = None, exact: bool = False, limit: Limit = 10
+    ) -> list[Json]:
+        """Search the rules, facts, learnings, hypotheses and skills, best first. The query takes
+        words, "phrases", -exclusions and filters such as tag:db. With exact it is a substring."""
+        where = Filter(kinds=(kind,) if kind else (), statuses=STANDING)
+        hits = self._ws.index.search(query, where, exact=exact)[:limit]
+        self._count(hits)
+        return [
+            {key: getattr(hit, key) for key in _HIT_KEYS}
+            | {"text": harmless(hit.text)[:_HIT_CHARACTERS]}
+            for hit in hits
+        ]
+
+    def show(self, ref: str) -> Json:
+        """One entry in full, with its evidence and history."""
+        entry = self._ws.find(ref)
+        self._count([entry])
+        history = [f"{d.time[:10]} {d.describe()}" for d in self._ws.history_of(entry)]
+        return entry.as_json() | {"history": history}
+
+    def context(self, prompt: str = "", budget: Annotated[int, Field(ge=0)] | None = None) -> str:
+        """What bears on a task, in at most `budget` characters; empty when nothing does. With no
+        prompt: the user's profile, the rules, and where the knowledge is."""
+        found = context(self._ws, prompt, budget)
+        self._count(found.entries, prompted=bool(prompt))
+        return marked(found.text) if found.text else ""
+
+    def record_evidence(
+        self, ref: str, supports: bool, note: str, task: str = "", session: str = ""
+    ) -> Json:
+        """Record that this task confirmed (supports) or contradicted a hypothesis, with a note of
+        what was observed. A task counts once; leave it out unless the session has had several."""
+        evidence = Evidence(note, supports, task or session or self._session, None, session or None)
+        return self._perform(lambda: testimony.testify(self._ws, ref, evidence))
+
+    def propose_learning(
+        self,
+        text: str,
+        kind: Literal["learning", "hypothesis", "fact", "antipattern"] = "learning",
+        category: str | None = None,
+        tags: tuple[str, ...] = (),
+        domain: str | None = None,
+        evidence: str = "",
+        session: str = "",
+    ) -> Json:
+        """Propose something worth keeping, for a person to accept. `evidence` is what the user
+        said or what was observed. One that is known already, or was rejected, is dropped."""
+        intent = Intent(op="add", text=text, kind=kind, category=category, tags=tags, domain=domain)
+        return self._propose(intent, evidence, session)
+
+    def propose_change(
+        self,
+        op: Operation,
+        reason: str,
+        ref: str = "",
+        text: str = "",
+        kind: Literal["rule", "profile", "memory"] | None = None,
+        refs: tuple[str, ...] = (),
+        old: str = "",
+        name: str = "",
+        file: str = "",
+        session: str = "",
+    ) -> Json:
+        """Propose a change for a person to accept. Nothing changes until then.
+        edit: ref, text. archive, demote, confirm, fail: ref. merge: refs, into ref.
+        add: kind, text. profile_add: text. profile_replace: old (part of one entry), text.
+        profile_remove: old. These three take kind "memory" for MEMORY.md.
+        skill_create, skill_edit: name, text. skill_patch: name, old, text. skill_archive: name.
+        skill_write_file: name, file, text. skill_remove_file: name, file.
+        skill_merge: refs (names), into name."""
+        usual: Literal["profile", "learning"] = "profile" if "profile" in op else "learning"
+        intent = Intent(
+            op=op, ref=ref, text=text, kind=kind or usual, refs=refs, old=old, name=name, file=file
+        )
+        return self._propose(intent, reason, session)
+
+    def _propose(self, intent: Intent, grounds: str, session: str) -> Json:
+        evidence = Evidence(grounds, session=session or self._session)
+        return self._perform(lambda: testimony.propose(self._ws, intent, evidence))
+
+    def _perform(self, planner: Callable[[], Plan]) -> Json:
+        plan, record = self._ws.perform(planner)
+        return {
+            "summary": plan.summary,
+            "applied": record is not None,
+            "ref": next(iter(plan.refs), None),
+            "warnings": plan.warnings,
+        }
+
+    def _count(self, entries: list[Entry], prompted: bool = False) -> None:
+        log = HandedLog(self._ws.site.own.state)
+        with suppress(OSError, Refusal), log.locked():
+            log.count([entry.ref for entry in entries], prompted)
+
+
+def _harmless(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {_harmless(key): _harmless(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_harmless(inner) for inner in value]
+    return harmless(value) if isinstance(value, str) else value

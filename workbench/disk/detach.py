@@ -1,0 +1,30 @@
+"""Start a workbench command that outlives this process and that nobody waits for."""
+
+import os
+import sys
+
+# Set in a detached command and whatever it starts, such as a model's own command line. Hooks do
+# nothing there: otherwise each run could set off another.
+MARKER = "WORKBENCH_DETACHED"
+
+
+def own_command() -> list[str]:
+    """This workbench. -P keeps a folder called workbench in the repository from being imported."""
+    return [sys.executable, "-P", "-m", "workbench"]
+
+
+def start(root: str, *arguments: str) -> None:
+    """Run `workbench -C root ARGUMENTS`. It shares no stream: an agent waits for those to close."""
+    import subprocess
+    import warnings
+
+    with warnings.catch_warnings(action="ignore", category=ResourceWarning):
+        subprocess.Popen(
+            [*own_command(), "-C", root, *arguments],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {MARKER: "1"},
+            start_new_session=True,
+            creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+        )

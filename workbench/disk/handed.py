@@ -1,0 +1,89 @@
+"""What agents have been handed: how often in all, and what each session already has."""
+
+import json
+import os
+import time
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
+
+from workbench.disk.folders import make_private, write_private
+from workbench.disk.locks import held
+from workbench.disk.reading import read_text
+from workbench.model.errors import BadFile
+from workbench.model.times import now
+
+VERSION = 1
+_PATIENCE = 2.0
+# As long as Claude Code keeps a session that could be resumed.
+_SESSION_SECONDS = 30 * 86400
+
+
+class Handed(NamedTuple):
+    times: int
+    last: str
+
+
+class Tally(NamedTuple):
+    # When an agent first asked with a prompt, and how many prompts there have been.
+    since: str | None
+    prompts: int
+    # By the ref that the entry had at the time.
+    entries: dict[str, Handed]
+
+
+class HandedLog:
+    """Counters, not knowledge: a damaged file starts again from nothing."""
+
+    def __init__(self, state_folder: str) -> None:
+        self._folder = os.path.join(state_folder, "handed")
+        self._counts = os.path.join(self._folder, "counts.json")
+        self._sessions = os.path.join(self._folder, "sessions")
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Hold it for every change: hooks run side by side."""
+        make_private(self._folder)
+        with held(os.path.join(self._folder, "lock"), _PATIENCE):
+            yield
+
+    def tally(self) -> Tally:
+        with suppress(BadFile, ValueError, TypeError, LookupError, AttributeError):
+            saved = json.loads(read_text(self._counts) or "")
+            if saved["version"] == VERSION:
+                rows = saved["entries"].items()
+                entries = {ref: Handed(int(times), str(last)) for ref, (times, last) in rows}
+                return Tally(saved["since"], int(saved["prompts"]), entries)
+        return Tally(None, 0, {})
+
+    def count(self, refs: Iterable[str], prompted: bool) -> None:
+        tally, moment = self.tally(), now().isoformat(timespec="seconds")
+        for ref in refs:
+            tally.entries[ref] = Handed(tally.entries.get(ref, (0,))[0] + 1, moment)
+        if prompted:
+            tally = tally._replace(since=tally.since or moment, prompts=tally.prompts + 1)
+        write_private(self._counts, json.dumps({"version": VERSION, **tally._asdict()}).encode())
+
+    def given(self, session: str) -> set[str]:
+        with suppress(BadFile):
+            return set((read_text(self._session_file(session)) or "").split())
+        return set()
+
+    def set_given(self, session: str, marks: Iterable[str]) -> None:
+        write_private(self._session_file(session), "\n".join(marks).encode())
+
+    def forget_old_sessions(self) -> None:
+        with suppress(FileNotFoundError), os.scandir(self._sessions) as files:
+            for file in files:
+                if time.time() - file.stat().st_mtime > _SESSION_SECONDS:
+                    os.unlink(file)
+
+    def _session_file(self, session: str) -> str:
+        return os.path.join(self._sessions, f"{VERSION}-{mark_of(session)}")
+
+
+def mark_of(text: str) -> str:
+    """A short stand-in for a text, which is also safe as a file's name."""
+    data = text.encode(errors="replace")
+    return f"{zlib.crc32(data):08x}{zlib.crc32(data[::-1]):08x}"

@@ -1,0 +1,137 @@
+"""The entries that bear on a prompt, and none when nothing does.
+
+A search always has a best hit. Here the index only finds candidates, and each must then share
+enough telling words with the prompt to be more than chance.
+"""
+
+import math
+from functools import lru_cache
+from itertools import pairwise
+
+from tantivy import Query, Searcher
+
+from workbench.model.entry import Entry
+from workbench.model.filters import Filter
+from workbench.search import everyday, records, tokens
+from workbench.search.compiler import all_of, any_of, unscored
+from workbench.search.fulltext import WORDS
+from workbench.search.index import Index
+from workbench.search.snapshot import Snapshot
+
+# A stem, or two neighbouring characters where there are no spaces.
+Feature = tuple[str, ...]
+
+# A pasted log has its question at one end or the other.
+_PROMPT_ENDS = 1500
+_ENTRY_CHARACTERS = 3000
+_QUERY_FEATURES = 24
+_CANDIDATES = 16
+_WEAK = 0.35
+# Two words that stand together on both sides are a phrase, not a coincidence.
+_TOGETHER = 0.5
+# In a text with more features than this, each one says less about its subject.
+_FOCUSED = 24
+# A word is worth less once more than this many entries, and this share of them, have it.
+_WIDESPREAD, _WIDESPREAD_SHARE = 20, 0.1
+# What must be shared, in telling words: at least this, and more as chance has more openings.
+_LEAST = 0.8
+_PER_TENFOLD_ENTRIES = 0.3
+_SHORT_PROMPT, _PER_DOUBLED_PROMPT = 5.0, 0.45
+_ENOUGH_OF_PROMPT = 0.6
+_SHARE_OF_BEST = 0.5
+
+
+def bearing_on(index: Index, prompt: str, where: Filter, limit: int) -> list[Entry]:
+    """Best first."""
+    return index._asking(
+        lambda snapshot, conditions: _best(snapshot, prompt, conditions.query(where, (), []), limit)
+    )
+
+
+def _best(snapshot: Snapshot, prompt: str, among: Query, limit: int) -> list[Entry]:
+    searcher, asked = snapshot.searcher, _prompt_features(prompt)
+    weights = {feature: _weight(searcher, feature) for feature in dict.fromkeys(asked)}
+    known = sorted((f for f in weights if weights[f]), key=weights.__getitem__, reverse=True)
+    if sum(weights.values()) < _LEAST:
+        return []
+    wanted = (Query.boost_query(_query(f), weights[f]) for f in known[:_QUERY_FEATURES])
+    hits = searcher.search(all_of([any_of(wanted), unscored(among)]), _CANDIDATES, count=False).hits
+    if not hits:
+        return []
+    entries = [snapshot.entry(address) for _, address in hits]
+    scores = [_shared(asked, weights, entry) for entry in entries]
+    bar = max(_needed(weights, snapshot.count(among)), _SHARE_OF_BEST * max(scores))
+    ranked = sorted(zip(scores, entries, strict=True), key=lambda pair: -pair[0])
+    return [entry for score, entry in ranked if score >= bar][:limit]
+
+
+def _needed(weights: dict[Feature, float], entries: int) -> float:
+    # Every other pair of characters straddles two words.
+    said = sum(_worth(feature) / len(feature) for feature in weights)
+    needed = _LEAST + _PER_TENFOLD_ENTRIES * math.log10(max(entries / 10, 1))
+    needed += _PER_DOUBLED_PROMPT * math.log2(max(said / _SHORT_PROMPT, 1))
+    return max(_LEAST, min(needed, _ENOUGH_OF_PROMPT * said))
+
+
+def _shared(asked: tuple[Feature, ...], weights: dict[Feature, float], entry: Entry) -> float:
+    subject = _features(" ".join([entry.title, *entry.tags, entry.domain or ""]))
+    body = _features(entry.text[:_ENTRY_CHARACTERS])
+    focus = min(1.0, math.sqrt(_FOCUSED / max(len(set(body)), 1)))
+    found = dict.fromkeys(body, focus) | dict.fromkeys(subject, 1.0)
+    together = set(pairwise(asked)) & {*pairwise(subject), *pairwise(body)}
+    return sum(weight * found.get(feature, 0.0) for feature, weight in weights.items()) + sum(
+        _TOGETHER * min(weights[one] * found[one], weights[other] * found[other])
+        for one, other in together
+    )
+
+
+def _worth(feature: Feature) -> float:
+    word = "".join(feature)
+    is_weak = word in everyday.WEAK or word in everyday.WEAK_PAIRS or word.isdecimal()
+    return _WEAK if is_weak else 1.0
+
+
+def _weight(searcher: Searcher, feature: Feature) -> float:
+    """0 for what no entry has."""
+    having = min(searcher.doc_freq(WORDS, part) for part in feature)
+    if having and len(feature) > 1:
+        having = searcher.search(unscored(_query(feature)), 1).count  # type: ignore[attr-defined]
+    usual = max(_WIDESPREAD, _WIDESPREAD_SHARE * searcher.num_docs)
+    return _worth(feature) * min(1.0, math.sqrt(usual / having)) if having else 0.0
+
+
+@lru_cache(maxsize=1)
+def _prompt_features(prompt: str) -> tuple[Feature, ...]:
+    if len(prompt) > 2 * _PROMPT_ENDS:
+        prompt = f"{prompt[:_PROMPT_ENDS]}\n{prompt[-_PROMPT_ENDS:]}"
+    return tuple(_features(tokens.encodable(prompt)))
+
+
+def _features(text: str) -> list[Feature]:
+    """In the order of the text, less what says nothing."""
+    stems = tokens.ANALYZERS["stemmed"].analyze(" ".join(tokens.words(text)))
+    dense = {stem for stem in set(stems) if len(stem) == 1 and _is_dense(stem)}
+    empty = {
+        at + offset
+        for at, pair in enumerate(pairwise(stems) if dense else ())
+        if "".join(pair) in everyday.EMPTY_PAIRS
+        for offset in (0, 1)
+    }
+    dense -= everyday.EMPTY_CHARACTERS
+    found: list[Feature] = []
+    for at, (stem, following) in enumerate(pairwise([*stems, ""])):
+        if stem in dense and following in dense and empty.isdisjoint((at, at + 1)):
+            found.append((stem, following))
+        elif len(stem) > 1 and stem not in everyday.EMPTY:
+            found.append((stem,))
+    return found
+
+
+def _is_dense(character: str) -> bool:
+    return character not in "。、" and tokens.is_dense(character)
+
+
+def _query(feature: Feature) -> Query:
+    if len(feature) == 1:
+        return Query.term_query(records.SCHEMA, WORDS, feature[0], "freq")
+    return Query.phrase_query(records.SCHEMA, WORDS, list(feature))

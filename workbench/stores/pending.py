@@ -1,0 +1,141 @@
+"""Hermes's `pending/`: writes to its memory and skills that wait for a person's approval."""
+
+import posixpath
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+
+from workbench.model.entry import Entry
+from workbench.model.errors import BadFile
+from workbench.model.intent import Intent, Operation
+from workbench.model.plan import Move, Rewrite
+from workbench.model.times import iso
+from workbench.stores.base import Document, Files, Outcome, Parsed, Store
+from workbench.stores.proposed import invalid, proposal
+from workbench.stores.structured import load_json
+from workbench.stores.whole_files import stem
+
+# Hermes lists only the files directly in a subsystem's folder.
+_ARCHIVE = ".archive"
+_MEMORY: dict[str, Operation] = {
+    "add": "profile_add",
+    "replace": "profile_replace",
+    "remove": "profile_remove",
+}
+_SKILLS: dict[str, Operation] = {
+    "create": "skill_create",
+    "edit": "skill_edit",
+    "patch": "skill_patch",
+    "write_file": "skill_write_file",
+    "remove_file": "skill_remove_file",
+    "delete": "skill_archive",
+}
+# Hermes writes null for an argument that was not given.
+_Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
+
+
+class MemoryStep(BaseModel):
+    action: Literal["add", "replace", "remove"]
+    content: _Text = ""
+    old_text: _Text = ""
+
+
+class MemoryWrite(BaseModel):
+    target: Literal["user", "memory"] = "memory"
+    operations: list[MemoryStep] = Field(min_length=1)
+
+    def intents(self) -> list[Intent]:
+        kind: Literal["profile", "memory"] = "profile" if self.target == "user" else "memory"
+        return [
+            Intent(op=_MEMORY[step.action], kind=kind, text=step.content, old=step.old_text)
+            for step in self.operations
+        ]
+
+
+class SkillWrite(BaseModel):
+    action: Literal["create", "edit", "patch", "write_file", "remove_file", "delete"]
+    name: str
+    category: str | None = None
+    content: _Text = ""
+    file_path: _Text = ""
+    file_content: _Text = ""
+    old_string: _Text = ""
+    new_string: _Text = ""
+    replace_all: bool | None = None
+    absorbed_into: _Text = ""
+
+    def intents(self) -> list[Intent]:
+        texts = {
+            "patch": self.new_string,
+            "write_file": self.file_content,
+            "delete": self.absorbed_into and f"said to be absorbed into {self.absorbed_into}",
+        }
+        intent = Intent(
+            op=_SKILLS[self.action],
+            name=self.name,
+            category=self.category,
+            file=self.file_path,
+            old=self.old_string,
+            text=texts.get(self.action, self.content),
+            every=bool(self.replace_all),
+        )
+        return [intent]
+
+
+class Pending(BaseModel):
+    summary: _Text = ""
+    origin: _Text = ""
+    created_at: float | str | None = None
+    payload: dict[str, object]
+
+
+class PendingStore(Store):
+    name = "pending"
+
+    def parse(self, document: Document) -> Parsed:
+        path = document.path
+        try:
+            record = Pending.model_validate(load_json(document.text, path))
+            intents = _intents(_folder(path), record.payload)
+        except BadFile as bad:
+            return Parsed(problems=[bad.problem])
+        except ValidationError as error:
+            return Parsed(problems=[invalid(error, path)])
+        entry = proposal(record.summary, intents, self.name, path, document.text)
+        entry = entry._replace(
+            id=stem(path),
+            status="archived" if f"/{_ARCHIVE}/" in path else "active",
+            created=iso(record.created_at),
+            source=f"hermes {record.origin}".strip(),
+        )
+        return Parsed([entry])
+
+    def scope(self, path: str) -> str:
+        return "pending"
+
+    def archive(self, files: Files, entry: Entry, reason: str) -> Outcome:
+        return Outcome([Move(entry.path, f"{_folder(entry.path)}/{_ARCHIVE}/{entry.id}.json")])
+
+    def restore(self, files: Files, entry: Entry) -> Outcome:
+        return Outcome([Move(entry.path, f"{_folder(entry.path)}/{entry.id}.json")])
+
+    def mark_promoted(self, files: Files, entry: Entry, destination: str) -> Outcome:
+        return self.archive(files, entry, "")
+
+    def take_out(self, files: Files, entry: Entry) -> Outcome:
+        return Outcome([Rewrite(entry.path, entry.raw, None)])
+
+
+def _folder(path: str) -> str:
+    return posixpath.dirname(path).removesuffix(f"/{_ARCHIVE}")
+
+
+def _intents(folder: str, payload: dict[str, object]) -> list[Intent]:
+    if posixpath.basename(folder) == "skills":
+        return SkillWrite.model_validate(payload).intents()
+    is_batch = payload.get("action") == "batch"
+    batch = payload if is_batch else payload | {"operations": [payload]}
+    return MemoryWrite.model_validate(batch).intents()
+
+
+STORE = PendingStore()
