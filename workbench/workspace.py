@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Literal
 from workbench.actions.desk import Desk
 from workbench.disk.site import Site
 from workbench.model.errors import Conflict, Problem, Refusal
+from workbench.model.filters import Filter
 from workbench.model.plan import Plan
-from workbench.search.index import Refreshed
+from workbench.search.index import Hits, Refreshed
 
 if TYPE_CHECKING:
     from workbench.disk.journal import Record
@@ -46,6 +47,10 @@ class Workspace(Desk):
         if wait and not self.read_only and os.path.exists(self.site.pending_file):
             self._writer.recover()
         return self.index.refresh(progress, wait=wait)
+
+    def search(self, query: str = "", where: Filter = Filter(), *, exact: bool = False) -> Hits:
+        """Best first, or newest first with no query. It sees the files as of the last refresh."""
+        return self.index.search(query, where, exact=exact)
 
     def diff(self, plan: Plan) -> str:
         from workbench.disk.diff import plan_diff

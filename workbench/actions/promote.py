@@ -60,7 +60,7 @@ def targets(entry: Entry) -> list[str]:
     return list(dict.fromkeys(filter(None, offered)))
 
 
-def promote(desk: Desk, entries: Sequence[Entry], how: Promotion = Promotion()) -> Plan:  # noqa: B008
+def promote(desk: Desk, entries: Sequence[Entry], how: Promotion = Promotion()) -> Plan:
     stage, entries = Stage(desk), in_file_order(entries)
     went = list(dict.fromkeys(stage_promote(stage, entry, how) for entry in entries))
     return stage.plan(

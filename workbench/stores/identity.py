@@ -10,7 +10,7 @@ from workbench.model.times import parse_time
 from workbench.stores.base import Document, Parsed, Store
 
 
-def read_entries(store: Store, document: Document, mount: Mount = Mount()) -> Parsed:  # noqa: B008
+def read_entries(store: Store, document: Document, mount: Mount = Mount()) -> Parsed:
     """A whole file as the rest of the product sees it."""
     entries, problems = store.parse(document)
     problems = list(problems)

@@ -76,7 +76,7 @@ def go_to(desk: Desk, position: int) -> Plan:
     return Plan(f"Moved to item {position + 1}", (edit,), bookkeeping=True)
 
 
-def carry_out(desk: Desk, entry: Entry, how: promote.Promotion = promote.Promotion()) -> Plan:  # noqa: B008
+def carry_out(desk: Desk, entry: Entry, how: promote.Promotion = promote.Promotion()) -> Plan:
     """The action that every reviewer voted for."""
     review = open_review(desk)
     item = item_for(desk, review, entry)
