@@ -1,7 +1,7 @@
 """What was said in an agent's session, whichever agent it was."""
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 Role = Literal["user", "assistant", "tool"]
 ROLES: tuple[Role, ...] = ("user", "assistant", "tool")
@@ -48,6 +48,51 @@ class Session(NamedTuple):
     started: str = ""
     ended: str = ""
     messages: int = 0
+
+    def as_json(self) -> dict[str, Any]:
+        """The public form. Keys may be added, never renamed or dropped."""
+        known = {key: None if value == "" else value for key, value in self._asdict().items()}
+        return {"session": known.pop("id"), **known, "time": self.ended or None}
+
+
+class Hit(NamedTuple):
+    """A kept message with its session."""
+
+    message: Message
+    session: Session
+    # In a search folded by session, how many of the session's messages match.
+    matches: int = 1
+
+    def as_json(self) -> dict[str, Any]:
+        """The public form. Keys may be added, never renamed or dropped."""
+        message, session = self.message, self.session
+        return {
+            "session": session.id,
+            "message": message.id,
+            "agent": session.agent,
+            "project": session.project or None,
+            "role": message.role,
+            "time": message.time or None,
+            "text": message.text,
+            "kind": message.kind,
+            "tool": message.tool or None,
+            "error": message.error,
+            "subagent": message.thread or None,
+            "title": session.title or None,
+        }
+
+
+class SessionFilter(NamedTuple):
+    """Values are as a person types them. An empty one lets everything pass."""
+
+    # A folder, which takes in those below it, or a part of a folder's path.
+    project: str = ""
+    agent: str = ""
+    role: str = ""
+    # A day such as 2026-03-01 or 7d. `after` takes in its day, and `before` does not.
+    after: str = ""
+    before: str = ""
+    session: str = ""
 
 
 def marked(text: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from workbench.model.safety import mask_secrets
 from workbench.model.session import Message, Session
 from workbench.transcripts.values import (
     Row,
@@ -80,7 +81,7 @@ def _session(row: Row, kind: str, state: Row) -> Iterator[Session]:
     if kind in _TITLES and (title := string(row.get(_TITLES[kind]))):
         rank = list(_TITLES).index(kind)
         if not state.get("named"):
-            state["early_title"] = title
+            state["early_title"] = mask_secrets(title)
         elif rank >= state["title_rank"]:
             state["title_rank"] = rank
             yield Session(state["session"], AGENT, title=title)

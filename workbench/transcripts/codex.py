@@ -22,6 +22,7 @@ from workbench.transcripts.values import (
 
 AGENT = "codex"
 
+_OWN_KEYS = ("payload", "record_type", "role", "thread_name")
 _NOT_THE_PERSON = (
     "# AGENTS.md instructions",
     "<environment_context>",
@@ -42,7 +43,7 @@ _FAILED = r"(?:Exit code:|exited with code) -?[1-9]"
 
 
 def recognises(row: Row) -> bool:
-    return "payload" in row or "record_type" in row or "role" in row or _is_header(row)
+    return _is_header(row) or not row.keys().isdisjoint(_OWN_KEYS)
 
 
 def read(row: Row, place: str, state: Row) -> Iterator[Message | Session]:
@@ -53,6 +54,8 @@ def read(row: Row, place: str, state: Row) -> Iterator[Message | Session]:
         yield from _session(item, state)
     elif envelope == "event_msg" and item.get("type") == "thread_name_updated":
         yield Session(state["session"], AGENT, title=string(item.get("thread_name")))
+    elif "thread_name" in row:  # A line of session_index.jsonl.
+        yield Session(string(row.get("id")), AGENT, title=string(row["thread_name"]))
     elif envelope in (None, "response_item"):
         own_id = string(item.get("id")) or place
         thread = state.get("thread", "")

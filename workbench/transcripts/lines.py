@@ -20,6 +20,8 @@ class Reading(NamedTuple):
     offset: int
     state: Row
     problems: list[Problem]
+    # How many lines came before these.
+    first_line: int = 0
 
 
 def read_transcript(file: str, offset: int = 0) -> Reading:
@@ -39,26 +41,26 @@ def read_transcript(file: str, offset: int = 0) -> Reading:
 
 def read_lines(stream: BinaryIO, file: str, offset: int, state: Row, limit: int = -1) -> Reading:
     """The pieces of messages in about `limit` bytes of lines from `offset`."""
-    state = {"session": os.path.basename(file).partition(".jsonl")[0], "line": 0} | state
-    messages: list[Message] = []
-    sessions: list[Session] = []
+    state = {"session": os.path.basename(file).partition(".jsonl")[0], "line": 0, **state}
+    found: list[Message | Session] = []
     problems: list[Problem] = []
+    first_line = state["line"]
     stream.seek(offset)
     for line in stream.readlines(limit):
         row, is_whole = _parse(line), line.endswith(b"\n")
         if isinstance(row, dict):
-            if "agent" not in state:
-                state |= {"agent": name for name, its in _READERS.items() if its.recognises(row)}
-            if reader := _READERS.get(state.get("agent", "")):
-                for found in reader.read(row, str(offset), state):
-                    (messages if isinstance(found, Message) else sessions).append(found)  # type: ignore[arg-type]
-        elif not is_whole:
-            break
-        else:
+            if agent := state.get("agent") or _agent_of(row):
+                state["agent"] = agent
+                found += _READERS[agent].read(row, str(offset), state)
+        elif is_whole:
             problems.append(Problem(file, state["line"] + 1, *row))
+        else:
+            break
         offset += len(line)
         state["line"] += is_whole
-    return Reading(messages, sessions, offset, state, problems)
+    messages = [each for each in found if isinstance(each, Message)]
+    sessions = [each for each in found if isinstance(each, Session)]
+    return Reading(messages, sessions, offset, state, problems, first_line)
 
 
 def joined(pieces: Iterable[Message]) -> list[Message]:
@@ -79,7 +81,7 @@ def joined(pieces: Iterable[Message]) -> list[Message]:
 def _parse(line: bytes) -> Row | tuple[str, str]:
     """The line's object, or why it has none and the remedy."""
     try:
-        text = line.decode("utf-8-sig")
+        text = line.decode().removeprefix("\ufeff")
         row = load(text) if text.strip() else {}
     except UnicodeDecodeError:
         return "Not UTF-8, so the line was skipped", "Save the file as UTF-8"
@@ -88,3 +90,7 @@ def _parse(line: bytes) -> Row | tuple[str, str]:
     if isinstance(row, dict):
         return row
     return "Not a JSON object, so the line was skipped", "Correct it if it holds something of use"
+
+
+def _agent_of(row: Row) -> str | None:
+    return next((agent for agent, reader in _READERS.items() if reader.recognises(row)), None)

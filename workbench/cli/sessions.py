@@ -1,0 +1,221 @@
+"""sessions add, search, scroll, list and forget."""
+
+import os
+from contextlib import suppress
+
+from workbench.cli import output
+from workbench.cli.call import Call
+from workbench.cli.command import Command, arg, flag, whole
+from workbench.cli.finding import _LIMIT as LIMIT
+from workbench.cli.finding import _highlighted as highlighted
+from workbench.cli.finding import _say_count as say_count
+from workbench.disk.site import Site
+from workbench.model.errors import Misuse, Refusal
+from workbench.model.session import AGENTS, ROLES, Hit, SessionFilter
+from workbench.model.text import counted
+from workbench.model.times import parse_time
+from workbench.search.recall.narrowing import Narrowing
+from workbench.search.recall.sessions import Sessions
+
+_FILTERS = (
+    arg("--project", default="", metavar="P", help="a folder, such as '.', or part of its path"),
+    arg("--agent", default="", choices=AGENTS),
+    arg("--after", "--since", default="", metavar="DATE", help="from this day: 2026-03-01, 7d"),
+    arg("--before", default="", metavar="DATE", help="up to, and without, this day"),
+)
+_SESSION_HELP = "a session's id, or enough of its start"
+_NONE_KEPT = (
+    "No sessions yet. Start with 'workbench connect AGENT' or 'workbench sessions add PATH'."
+)
+_PROBLEMS_SHOWN = 5
+_SNIPPET = 240
+
+
+def add(call: Call) -> None:
+    from workbench.actions.sessions import add
+
+    plan, record = call.carry_out(lambda: add(call.ws, [call.path(p) for p in call.args.paths]))
+    if call.args.dry_run:
+        call.report(plan, record)
+        return
+    sessions = _caught_up(call.ws.site, index=True)
+    _warn_of_problems(sessions)
+    kept = sessions.browse()
+    messages = sum(session.messages for session in kept)
+    call.report(plan, record, sessions=len(kept), messages=messages)
+    if not call.args.json:
+        output.say((f"{counted(len(kept), 'session')} kept, {counted(messages, 'message')}", "dim"))
+
+
+def search(call: Call) -> None:
+    args, where = call.args, _chosen_filter(call)
+    if not (query := " ".join(args.words)).strip():
+        raise Misuse("There is nothing to search for", "Give a query, or use 'sessions list'")
+    sessions = _caught_up(call.open().site, index=True)
+    matches = sessions.search(query, where, exact=args.exact, by_session=args.by_session)
+    shown = [
+        (hit, matches.snippet(hit.message.text, _SNIPPET)) for hit in matches[: args.limit or None]
+    ]
+
+    def show() -> None:
+        for hit, snippet in shown:
+            session = hit.session
+            about = f"  {session.agent}  {os.path.basename(session.project)}  {session.title}"
+            count = f"  {hit.matches:,} matching" * args.by_session
+            output.say((session.id, "bold cyan"), (about.rstrip(), "dim"), count)
+            output.say(*_heading(hit))
+            output.say(*highlighted(snippet, matches.highlights(snippet)), "\n")
+        say_count(
+            len(shown), len(matches), "No match." if shown or sessions.browse() else _NONE_KEPT
+        )
+
+    for note in matches.notes:
+        output.warn(note, "note")
+    more = ["matches"] * args.by_session
+    found = [h.as_json() | {"snippet": s} | dict.fromkeys(more, h.matches) for h, s in shown]
+    call.answer(found, show)
+
+
+def scroll(call: Call) -> None:
+    from workbench.actions.sessions import resume_command
+
+    args = call.args
+    hits = _caught_up(call.open().site).scroll(args.session, args.around, args.window)
+
+    def show() -> None:
+        for hit in hits:
+            output.say(*_heading(hit), ("  ◀" * (hit.message.id == args.around), "bold yellow"))
+            output.say(hit.message.text or ("(empty)", "dim"), "\n")
+        with suppress(Refusal):
+            output.say(("Resume: ", "dim"), resume_command(hits[0].session))
+
+    call.answer([hit.as_json() for hit in hits], show)
+
+
+def list_sessions(call: Call) -> None:
+    where = _chosen_filter(call)
+    sessions = _caught_up(call.open().site)
+    found = sessions.browse(where)
+    shown = found[: call.args.limit or None]
+
+    def show() -> None:
+        rows = [
+            (s.id, _local(s.ended), s.agent, os.path.basename(s.project), s.messages, s.title)
+            for s in shown
+        ]
+        output.table(rows, ("cyan", "dim", "magenta", "green", "dim"))
+        say_count(len(shown), len(found), "No match." if any(where) else _NONE_KEPT)
+
+    _warn_of_problems(sessions)
+    call.answer([session.as_json() for session in shown], show)
+
+
+def forget(call: Call) -> None:
+    workspace, dry_run = call.open(), call.args.dry_run
+    if not dry_run:
+        workspace.require_writable()
+    sessions = _caught_up(workspace.site)
+    chosen = list(dict(map(sessions.find, call.args.sessions)).values())
+    if not dry_run:
+        sessions.forget([session.id for session in chosen])
+    summary = (
+        f"{'Would forget' if dry_run else 'Forgot'} {counted(len(chosen), 'session')} for good"
+    )
+
+    def show() -> None:
+        output.table(
+            [("-", s.id, counted(s.messages, "message"), s.title) for s in chosen], ["red"]
+        )
+        output.say(summary, (". The agent's own transcripts are left as they are.", "dim"))
+
+    forgotten = [session.id for session in chosen]
+    call.answer({"summary": summary, "applied": not dry_run, "sessions": forgotten}, show)
+
+
+def _caught_up(site: Site, index: bool = False) -> Sessions:
+    sessions = Sessions(site)
+    with output.progress("Reading sessions") as progress:
+        sessions.refresh(progress, index=index)
+    return sessions
+
+
+def _chosen_filter(call: Call) -> SessionFilter:
+    args = call.args
+    project = args.project
+    if project.startswith("~") or project.split(os.sep)[0] in (os.curdir, os.pardir):
+        project = os.path.realpath(call.path(project))
+    where = SessionFilter(project, args.agent, getattr(args, "role", ""), args.after, args.before)
+    if notes := Narrowing(where).notes:
+        raise Misuse("--" + notes[0].replace(":", "", 1))
+    return where
+
+
+def _warn_of_problems(sessions: Sessions) -> None:
+    problems = sessions.problems()
+    for problem in problems[:_PROBLEMS_SHOWN]:
+        output.warn(problem)
+    if len(problems) > _PROBLEMS_SHOWN:
+        output.warn(f"{len(problems) - _PROBLEMS_SHOWN} more; 'workbench doctor' lists them.")
+
+
+def _heading(hit: Hit) -> list[output.Part]:
+    message = hit.message
+    who = message.role if message.kind == "text" else message.tool or "result"
+    who = " ".join(["subagent"] * bool(message.thread) + [who] + ["(error)"] * message.error)
+    style = "red" if message.error else "bold magenta"
+    return [(who, style), (f"  {_local(message.time)}  ", "dim"), (message.id, "cyan")]
+
+
+def _local(time: str) -> str:
+    moment = parse_time(time)
+    return f"{moment.astimezone():%Y-%m-%d %H:%M}" if moment else "-"
+
+
+COMMANDS = {
+    "sessions add": Command(
+        add,
+        [arg("paths", nargs="+", metavar="PATH", help="a transcript, a folder, or a state.db")],
+        changes=True,
+        examples=["sessions add ~/.claude/projects", "sessions add ~/.hermes/state.db"],
+        summary="Follow transcripts, and keep a copy of them",
+    ),
+    "sessions search": Command(
+        search,
+        (
+            arg("words", nargs="*", metavar="QUERY", help='words, "a phrase", -word, role:user'),
+            flag("--exact", "a case-blind substring"),
+            flag("--by-session", "each session once, by its best message"),
+            *_FILTERS,
+            arg("--role", default="", choices=ROLES, help="user is the person's own words"),
+            LIMIT,
+        ),
+        examples=(
+            "sessions search why did the migration fail last week",
+            "sessions search --exact ECONNRESET --project . --by-session",
+        ),
+        summary="Search past sessions, best first",
+    ),
+    "sessions scroll": Command(
+        scroll,
+        (
+            arg("session", metavar="SESSION", help=_SESSION_HELP),
+            arg("--around", metavar="MESSAGE", help="a message's id; the start by default"),
+            arg("--window", type=whole, default=5, metavar="N", help="messages on each side (5)"),
+        ),
+        examples=["sessions scroll 5c03 --around 1842 --window 10"],
+        summary="Read what was said around a message",
+    ),
+    "sessions list": Command(
+        list_sessions,
+        (*_FILTERS, arg("--limit", type=whole, default=0, metavar="N", help="at most N")),
+        examples=["sessions list --project . --after 7d"],
+        summary="List sessions, the most recent first",
+    ),
+    "sessions forget": Command(
+        forget,
+        [arg("sessions", nargs="+", metavar="SESSION", help=_SESSION_HELP)],
+        changes=True,
+        examples=["sessions forget 5c03"],
+        summary="Remove sessions for good; there is no undo",
+    ),
+}

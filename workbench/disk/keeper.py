@@ -1,0 +1,198 @@
+"""Writes to the kept copy. One process writes at a time, and a kill loses only its last batch."""
+
+import json
+import math
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from hashlib import blake2b
+from itertools import groupby
+from operator import attrgetter
+
+from workbench.disk.folders import make_private, write_private
+from workbench.disk.kept import (
+    AMONG,
+    SCHEMA,
+    SESSION_SHIFT,
+    THREAD_SHIFT,
+    TURN_SHIFT,
+    Kept,
+    packed,
+    span,
+    unpacked,
+)
+from workbench.disk.locks import held
+from workbench.disk.transcripts import Bookmark
+from workbench.model.errors import Problem, Refusal
+from workbench.model.safety import mask_secrets
+from workbench.model.session import Message, Session
+from workbench.model.text import one_line
+from workbench.transcripts.compact import compacted
+from workbench.transcripts.lines import joined
+
+_TITLE = 100
+_PROBLEMS_KEPT = 20
+# How far back the start of a reply is looked for, when the rest of it comes later.
+_REPLY_REACH = 2 << TURN_SHIFT
+_CACHE_KB = 64_000
+
+
+@contextmanager
+def keeping(kept: Kept) -> Iterator["Keeper"]:
+    """Wait for other writers. What is not committed inside the block is dropped."""
+    try:
+        make_private(os.path.dirname(kept.file))
+        with held(kept.file + ".lock", math.inf):
+            if not os.path.exists(kept.file):
+                write_private(kept.file, b"")
+            with kept.connect() as db:
+                # The default journal is deleted at each commit. A log would hold forgotten text.
+                db.execute("PRAGMA secure_delete = ON")
+                db.execute(f"PRAGMA cache_size = -{_CACHE_KB}")
+                if not kept.is_made(db):
+                    db.executescript(SCHEMA)
+                yield Keeper(db)
+    except OSError as error:
+        cause = f"Sessions can't be kept: {error.filename or kept.file}: {error.strerror}"
+        raise Refusal(cause, "Check its permissions and the free space") from None
+
+
+class Keeper:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self._serial: int = db.execute("SELECT max(serial) FROM messages").fetchone()[0] or 0
+        self._forgotten = {name for (name,) in db.execute("SELECT id FROM forgotten")}
+
+    def commit(self) -> None:
+        self._db.commit()
+
+    def source(self, file: str) -> tuple[Bookmark | None, list[Problem]]:
+        sql = "SELECT bookmark, problems FROM sources WHERE path = ?"
+        bookmark, problems = self._db.execute(sql, [os.fsencode(file)]).fetchone() or ("null", "[]")
+        saved = json.loads(bookmark)
+        return saved and Bookmark(*saved), [Problem(*each) for each in json.loads(problems)]
+
+    def mark(
+        self, file: str, signature: int, bookmark: Bookmark | None, problems: list[Problem]
+    ) -> None:
+        row = (
+            os.fsencode(file),
+            signature,
+            json.dumps(bookmark),
+            json.dumps(problems[:_PROBLEMS_KEPT]),
+        )
+        self._db.execute("REPLACE INTO sources VALUES (?, ?, ?, ?)", row)
+
+    def unmark(self, files: Iterable[str]) -> None:
+        """For transcripts that are gone. Their messages stay."""
+        self._db.executemany(
+            "DELETE FROM sources WHERE path = ?", ([os.fsencode(f)] for f in files)
+        )
+
+    def describe(self, sessions: Iterable[Session]) -> None:
+        sql = """UPDATE sessions SET project = coalesce(nullif(project, ''), ?),
+            title = coalesce(nullif(?, ''), title), branch = coalesce(nullif(?, ''), branch)
+            WHERE number = ?"""
+        for session in sessions:
+            if session.id not in self._forgotten:
+                number = self._number(session.id, session.agent)
+                self._db.execute(
+                    sql, (session.project, _title(session.title), session.branch, number)
+                )
+
+    def add(self, agent: str, pieces: list[Message]) -> None:
+        messages = map(compacted, joined(self._unseen(pieces)))
+        for (session, thread), run in groupby(messages, attrgetter("session", "thread")):
+            if session not in self._forgotten:
+                self._append(self._number(session, agent), thread, list(run))
+
+    def forget(self, sessions: dict[int, Session]) -> None:
+        db = self._db
+        for number, session in sessions.items():
+            db.execute("INSERT OR IGNORE INTO forgotten VALUES (?)", [session.id])
+            db.execute("DELETE FROM messages WHERE place BETWEEN ? AND ?", span(number))
+            db.execute("DELETE FROM skills WHERE session = ?", [number])
+            db.execute("DELETE FROM sessions WHERE number = ?", [number])
+        db.execute("UPDATE epoch SET value = hex(randomblob(8))")
+        db.commit()
+        db.execute("VACUUM")  # Rows that once moved between pages may have left copies behind.
+
+    def _number(self, session: str, agent: str) -> int:
+        sql = "SELECT number FROM sessions WHERE id = ?"
+        if found := self._db.execute(sql, [session]).fetchone():
+            return int(found[0])
+        sql = "INSERT INTO sessions (id, agent) VALUES (?, ?)"
+        return self._db.execute(sql, (session, agent)).lastrowid or 0
+
+    def _unseen(self, pieces: list[Message]) -> Iterable[Message]:
+        fresh: dict[int, Message] = {}
+        for piece in pieces:
+            digest = blake2b(f"{piece.origin}\0{piece.text}".encode(), digest_size=8).digest()
+            fresh.setdefault(int.from_bytes(digest, signed=True), piece)
+        hashes = [json.dumps(sorted(fresh))]
+        for (known,) in self._db.execute(f"SELECT hash FROM seen WHERE hash {AMONG}", hashes):
+            del fresh[known]
+        self._db.execute("INSERT OR IGNORE INTO seen SELECT value FROM json_each(?)", hashes)
+        return fresh.values()
+
+    def _append(self, session: int, thread: str, messages: list[Message]) -> None:
+        self._note_skills(session, messages)
+        place = self._last_place(session, thread)
+        unfinished = self._replies_before(place)
+        rows, added = [], []
+        for m in messages:
+            self._serial += 1
+            if m.role == "assistant" and m.reply in unfinished:
+                start, text = unfinished[m.reply]
+                values = self._serial, packed(f"{unpacked(text)}\n\n{m.text}"), start
+                self._db.execute("UPDATE messages SET serial = ?, text = ? WHERE place = ?", values)
+            elif m.text or m.call:
+                place = place + 1 if m.role == "tool" else (place >> TURN_SHIFT) + 1 << TURN_SHIFT
+                details = m.kind, m.tool, m.target, m.call, m.error, m.reply, m.skill, thread
+                rows.append((place, self._serial, m.id, m.role, m.time, *details, packed(m.text)))
+                added.append(m)
+        self._db.executemany(f"INSERT INTO messages VALUES (?{', ?' * 13})", rows)
+        self._count(session, added)
+
+    def _note_skills(self, session: int, messages: list[Message]) -> None:
+        sql = """INSERT INTO skills VALUES (?, ?, ?)
+            ON CONFLICT (name, session) DO UPDATE SET time = max(time, excluded.time)"""
+        self._db.executemany(sql, ((m.skill, session, m.time) for m in messages if m.skill))
+
+    def _count(self, session: int, added: list[Message]) -> None:
+        times = [m.time for m in added if m.time]
+        opening = _title(next((m.text for m in added if _is_prompt(m)), ""))
+        sql = """UPDATE sessions SET messages = messages + ?1, ended = max(ended, ?3),
+            started = CASE WHEN started = '' OR ?2 BETWEEN '0' AND started THEN ?2 ELSE started END,
+            opening = coalesce(nullif(opening, ''), ?4) WHERE number = ?5"""
+        period = min(times, default=""), max(times, default="")
+        self._db.execute(sql, (len(added), *period, opening, session))
+
+    def _last_place(self, session: int, thread: str) -> int:
+        first, last = span(session)
+        sql = """SELECT place FROM messages WHERE place BETWEEN ? AND ?
+            AND thread = coalesce(?, thread) ORDER BY place DESC LIMIT 1"""
+        end = last if thread else first + (1 << THREAD_SHIFT) - 1
+        if found := self._db.execute(sql, (first, end, thread)).fetchone():
+            return int(found[0])
+        if not thread:
+            return first
+        (latest,) = self._db.execute(sql, (first, last, None)).fetchone() or [first]
+        start: int = (latest >> THREAD_SHIFT) + 1 << THREAD_SHIFT
+        # With thousands of subagents, the last ones share a thread's number.
+        return start if start >> SESSION_SHIFT == session else latest
+
+    def _replies_before(self, place: int) -> dict[str, tuple[int, str | bytes]]:
+        earliest = max(place - _REPLY_REACH, place >> THREAD_SHIFT << THREAD_SHIFT)
+        sql = """SELECT reply, place, text FROM messages WHERE place BETWEEN ? AND ?
+            AND role = 'assistant' AND reply != ''"""
+        return {reply: (at, text) for reply, at, text in self._db.execute(sql, (earliest, place))}
+
+
+def _is_prompt(message: Message) -> bool:
+    return message.role == "user" or (message.tool == "SlashCommand" and not message.call)
+
+
+def _title(text: str) -> str:
+    return one_line(mask_secrets(text)[: 10 * _TITLE], _TITLE)

@@ -1,0 +1,112 @@
+"""Filters on sessions and messages, typed (`agent:codex`) or given as a `SessionFilter`."""
+
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from tantivy import Query
+
+from workbench.disk.folders import within
+from workbench.disk.kept import Kept
+from workbench.model.session import AGENTS, ROLES, Session, SessionFilter
+from workbench.model.times import parse_time
+from workbench.search.compiler import all_of, any_of, without
+from workbench.search.conditions import _day as parse_day
+from workbench.search.query import Condition
+from workbench.search.recall.shelving import SESSION, UNDATED, among, between, key, milliseconds
+
+FILTERS = SessionFilter._fields
+_CHOICES: dict[str, tuple[str, ...]] = {"agent": AGENTS, "role": ROLES}
+_DATES = ("after", "before")
+_NEVER = 1 << 62
+
+
+class Narrowing:
+    """Two of a name are alternatives. What isn't understood lets nothing pass, and gets a note."""
+
+    def __init__(self, where: SessionFilter, typed: Sequence[Condition] = ()) -> None:
+        self.notes: list[str] = []
+        self._start, self._end = UNDATED, _NEVER
+        self._wanted: dict[tuple[str, bool], list[str]] = defaultdict(list)
+        self._unwanted: dict[str, list[str]] = defaultdict(list)
+        given = [Condition(name, value) for name, value in where._asdict().items() if value]
+        for condition in given:
+            self._take(condition, is_typed=False)
+        for condition in typed:
+            self._take(condition, is_typed=True)
+
+    def passes(self, session: Session) -> bool:
+        """Whether some of the session lies in the dates, and the rest of the filters agree."""
+        started, ended = (parse_time(time) for time in (session.started, session.ended))
+        first, last = (milliseconds(time) if time else UNDATED for time in (started, ended))
+        return self._start <= last and first < self._end and self._is_wanted(session)
+
+    def query(self, kept: Kept) -> Query | None:
+        """None when everything passes."""
+        wanted = [
+            any_of(map(key, roles)) for (name, _), roles in self._wanted.items() if name == "role"
+        ]
+        if ({name for name, _ in self._wanted} | self._unwanted.keys()) - {"role"}:
+            sessions = kept.sessions().items()
+            wanted.append(among(SESSION, [n for n, each in sessions if self._is_wanted(each)]))
+        if self._start != UNDATED:
+            wanted.append(between(self._start, self._end))
+        unwanted = [key(role) for role in self._unwanted.get("role", ())]
+        if not (wanted or unwanted):
+            return None
+        return without(all_of(wanted or [Query.all_query()]), unwanted)
+
+    def _take(self, condition: Condition, is_typed: bool) -> None:
+        name, value = condition.name, condition.value.strip()
+        if name in _DATES:
+            self._take_date(condition)
+        elif value:
+            values = self._chosen(condition) if name in _CHOICES else [value]
+            if condition.negated:
+                self._unwanted[name] += values
+            else:
+                self._wanted[name, is_typed] += values
+        elif not condition.unfinished:
+            self._refuse(f"{name}: needs a value")
+
+    def _chosen(self, condition: Condition) -> list[str]:
+        choices, values = _CHOICES[condition.name], condition.value.casefold().split(",")
+        if condition.unfinished:
+            values[-1:] = [each for each in choices if each.startswith(values[-1])] or values[-1:]
+        for unknown in sorted(set(values) - set(choices)):
+            self.notes.append(f"{condition.name}: takes {', '.join(choices)}, not '{unknown}'")
+        return [value if value in choices else "none" for value in values]
+
+    def _take_date(self, condition: Condition) -> None:
+        if day := parse_day(condition.value.casefold()):
+            midnight = milliseconds(datetime(day.year, day.month, day.day, tzinfo=UTC))
+            if (condition.name == "after") != condition.negated:
+                self._start = max(self._start, midnight)
+            else:
+                self._start, self._end = max(self._start, UNDATED + 1), min(self._end, midnight)
+        elif not condition.unfinished:
+            examples = "a date such as 2026-03-01, 2026-03 or 7d"
+            self._refuse(f"{condition.name}: takes {examples}, not '{condition.value}'")
+
+    def _refuse(self, note: str) -> None:
+        self.notes.append(note)
+        self._start = _NEVER
+
+    def _is_wanted(self, session: Session) -> bool:
+        wanted = ((name, values) for (name, _), values in self._wanted.items() if name != "role")
+        return all(_has(session, *each) for each in wanted) and not any(
+            _has(session, *each) for each in self._unwanted.items() if each[0] != "role"
+        )
+
+
+def _has(session: Session, name: str, values: list[str]) -> bool:
+    if name == "project":
+        return any(_is_in(session.project, value) for value in values)
+    return session.agent in values if name == "agent" else session.id.startswith(tuple(values))
+
+
+def _is_in(project: str, wanted: str) -> bool:
+    if os.path.isabs(wanted):
+        return within(project, os.path.normpath(wanted))
+    return wanted.casefold() in project.casefold()

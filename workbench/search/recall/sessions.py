@@ -1,0 +1,131 @@
+"""Past sessions, in three modes: `search` (discover), `scroll` and `browse`."""
+
+from tantivy import DocAddress, Query, Searcher
+
+from workbench.disk.site import Site
+from workbench.disk.transcripts import Found, find_transcripts, named_paths
+from workbench.model.errors import Problem, Refusal
+from workbench.model.session import Hit, Session, SessionFilter
+from workbench.search.compiler import Compiler, all_of, unscored
+from workbench.search.query import parse
+from workbench.search.recall.narrowing import FILTERS, Narrowing
+from workbench.search.recall.periods import periods
+from workbench.search.recall.ranking import best_places
+from workbench.search.recall.results import FoldedMatches, Matches, Transcript
+from workbench.search.recall.shelving import PLACE, SCHEMA, numbers
+from workbench.search.recall.upkeep import Progress, Upkeep
+from workbench.search.tokens import encodable
+
+EVERYTHING = SessionFilter()
+_CANDIDATES_NAMED = 5
+
+
+class Sessions:
+    """The user's sessions in every project. Reading answers as of the last `refresh` by anyone."""
+
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._upkeep = Upkeep(site.folders)
+        self.kept = self._upkeep.kept
+        self._reported: object = None
+
+    def refresh(
+        self, progress: Progress | None = None, *, index: bool = True, afresh: bool = False
+    ) -> bool:
+        """Read what was added to the transcripts. Gives whether answers may now differ.
+
+        Only `search` needs the `index`, which `afresh` builds again from the kept copy.
+        """
+        report = progress or (lambda done, total: None)
+        self._upkeep.refresh(self._find().files, report, index=index, afresh=afresh)
+        state = self.kept.stamp(), index and self._upkeep.searcher().num_docs
+        changed, self._reported = state != self._reported, state
+        return changed
+
+    def keep(self, file: str) -> None:
+        """Take in one transcript as it is now, without following it from here on."""
+        files = [*self._find().files, *find_transcripts([file]).files]
+        self._upkeep.refresh(files, lambda done, total: None, index=False, afresh=False)
+
+    def folders(self) -> list[str]:
+        """Those in which a change calls for a refresh."""
+        return self._find().folders
+
+    def problems(self) -> list[Problem]:
+        return self._find().problems + self.kept.problems()
+
+    def search(
+        self,
+        text: str,
+        where: SessionFilter = EVERYTHING,
+        *,
+        exact: bool = False,
+        typing: bool = False,
+        by_session: bool = False,
+    ) -> Matches:
+        """The best first. Exact matches, and those of filters alone, come newest first."""
+        searcher = self._upkeep.searcher()
+        request = parse(text, FILTERS, exact=exact, typing=typing)
+        narrowing = Narrowing(where, request.conditions)
+        compiler = Compiler(SCHEMA, searcher, lambda address: self._text_at(searcher, address))
+        words = compiler.compile(request.terms)
+        words = words._replace(notes=(*narrowing.notes, *words.notes))
+        query = words.query or Query.all_query()
+        if passing := narrowing.query(self.kept):
+            query = all_of([query, unscored(passing)])
+        best = []
+        if len(words.terms) > 1:
+            parts = [compiler.matching(term) for term in words.terms]
+            asked = " ".join(term.text for term in request.terms if not term.negated)
+            best = best_places(searcher, query, parts, periods(asked, self._years()))
+        matches = (FoldedMatches if by_session else Matches)(
+            self.kept, searcher, query, words, best
+        )
+        matches[:1]  # The caller's thread does the counting and reads the first page.
+        return matches
+
+    def browse(self, where: SessionFilter = EVERYTHING) -> list[Session]:
+        """The most recent first."""
+        narrowing = Narrowing(where)
+        return [session for session in self.kept.sessions().values() if narrowing.passes(session)]
+
+    def transcript(self, session: str) -> Transcript:
+        """`session` is an id, or enough of its start to tell it from the others."""
+        return Transcript(self.kept, *self.find(session))
+
+    def scroll(self, session: str, around: str | None = None, window: int = 5) -> list[Hit]:
+        """A message and `window` more on each side of it. With no message, the session's start."""
+        whole = self.transcript(session)
+        at = window if around is None else whole.position(encodable(around))
+        return whole[max(at - window, 0) : at + window + 1]
+
+    def find(self, session: str) -> tuple[int, Session]:
+        """Its number in the kept copy, and the session."""
+        session = encodable(session)
+        if self.kept.is_forgotten(session):
+            raise Refusal(f"Session {session} was forgotten", "It can't be brought back")
+        found = list(self.kept.starting(session).items()) if session else []
+        found = [each for each in found if each[1].id == session] or found
+        if len(found) > 1:
+            names = ", ".join(each.id for _, each in found[:_CANDIDATES_NAMED])
+            raise Refusal(
+                f"{len(found)} sessions start with {session}", f"Name one, as in: {names}"
+            )
+        if not found:
+            raise Refusal(f"No session is called {session}", "See 'workbench sessions list'")
+        return found[0]
+
+    def forget(self, sessions: list[str]) -> None:
+        """For good: there is no undo, and their transcripts are passed over from now on."""
+        self._upkeep.forget(dict(map(self.find, sessions)))
+
+    def _find(self) -> Found:
+        return find_transcripts(named_paths(self._site.connections))
+
+    def _years(self) -> range:
+        first, last = self.kept.period()
+        return range(int(first[:4]), int(last[:4]) + 1) if first else range(0)
+
+    def _text_at(self, searcher: Searcher, address: DocAddress) -> str:
+        found = self.kept.messages(numbers(searcher, PLACE, [address]))
+        return "".join(message.text for message in found.values())
