@@ -20,21 +20,26 @@ _OPENINGS = ("Why does the", "How do I", "What happens when a", "Where is the", 
 
 def build(bench: Bench) -> Iterator[Row]:
     database = bench.folder / "fts5.db"
-    theirs = timed(partial(fts5.build, bench.files("jsonl") / data.LEARNINGS, database)) / 1000
-    size = database.stat().st_size / 1e6
     for shape, name in SHAPES.items():
-        site = Site.open(bench.files(shape))
+        root = bench.files(shape)
+        site = Site.open(root)
         shutil.rmtree(site.own.cache, ignore_errors=True)
         ours = timed(Index(site).refresh) / 1000
-        yield compare(f"First build, {name}", ours, theirs, "FTS5", at_most=1, unit="s")
-        ours = megabytes(Path(site.own.cache))
-        yield compare(f"Index on disk, {name}", ours, size, "FTS5", at_most=1, unit="MB")
+        theirs = timed(partial(fts5.build, fts5.parsed(root), database)) / 1000
+        baseline = "FTS5 fed by the same parser"
+        yield compare(f"First build, {name}", ours, theirs, baseline, at_most=1, unit="s")
+        sizes = megabytes(Path(site.own.cache)), database.stat().st_size / 1e6
+        yield compare(f"Index on disk, {name}", *sizes, "FTS5", at_most=1, unit="MB")
+        if shape == "jsonl":
+            bare = [(note, "", "", "") for note in data.notes(bench.entries)]
+            theirs = timed(partial(fts5.build, bare, bench.folder / "bare.db")) / 1000
+            yield compare(f"First build, {name}", ours, theirs, "FTS5, notes alone", unit="s")
 
 
 def queries(bench: Bench) -> Iterator[Row]:
-    root, database = bench.workspace("jsonl"), bench.folder / "fts5.db"
+    root, database = bench.workspace("jsonl"), bench.folder / "bare.db"
     if not database.exists():
-        fts5.build(root / data.LEARNINGS, database)
+        fts5.build(((note, "", "", "") for note in data.notes(bench.entries)), database)
     index, peer = Index(Site.open(root)), fts5.Fts5(database, _SHOWN)
     index.refresh()
     ask = _Asker(list(data.notes(min(bench.entries, 2000))))

@@ -1,22 +1,40 @@
 """The baseline: SQLite FTS5 over the same notes, asked as a careful program would ask it."""
 
-import json
 import re
 import sqlite3
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from workbench.disk.reading import read_text
+from workbench.disk.site import Site
+from workbench.model import limits
+from workbench.stores.base import Document
+from workbench.stores.catalog import store_named
+from workbench.stores.identity import read_entries
 
-def build(learnings: Path, database: Path) -> None:
+# Note, title, tags and ref.
+Columns = tuple[str, str, str, str]
+
+
+def parsed(root: Path) -> Iterator[Columns]:
+    """A workspace's entries, by the same readers that feed our index."""
+    for source in Site.open(root).discover().sources:
+        document = Document(source.local, read_text(source.file, limit=limits.FILE_BYTES) or "")
+        for entry in read_entries(store_named(source.store), document).entries:
+            yield entry.text, entry.title, " ".join(entry.tags), entry.ref
+
+
+def build(rows: Iterable[Columns], database: Path) -> None:
     """Words and trigrams, which FTS5 needs both of to find substrings and Chinese."""
     database.unlink(missing_ok=True)
     connection = sqlite3.connect(database)
-    connection.execute("create virtual table words using fts5(note, tokenize='porter unicode61')")
-    connection.execute(
-        "create virtual table trigrams using fts5(note, tokenize='trigram', content='words')"
-    )
-    with connection, learnings.open(encoding="utf-8") as lines:
-        notes = ((json.loads(line)["note"],) for line in lines)
-        connection.executemany("insert into words values (?)", notes)
+    for table in (
+        "words using fts5(note, title, tags, ref unindexed, tokenize='porter unicode61')",
+        "trigrams using fts5(note, tokenize='trigram', content='words')",
+    ):
+        connection.execute(f"create virtual table {table}")
+    with connection:
+        connection.executemany("insert into words values (?, ?, ?, ?)", rows)
         connection.execute("insert into trigrams(rowid, note) select rowid, note from words")
     connection.close()
 

@@ -140,7 +140,7 @@ class Compiler:
             near = any_of(Query.fuzzy_term_query(self._schema, f, word, distance) for f in _SPELT)
             if hits := self._searcher.search(near, 16, count=False).hits:
                 text = "\n".join(self._text_of(address) for _, address in hits)
-                seen = {tokens.spelling(w) for ws in tokens.words_and_wholes(text) for w in ws}
+                seen = {tokens.spelling(w) for w in tokens.words(text) + tokens.wholes(text)}
                 alike = sorted(other for other in seen if _within_edits(word, other, distance))
                 return max(alike, key=partial(self._likelihood, word), default=None)
         return None

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Iterable
 from itertools import compress
-from operator import ne
+from operator import itemgetter, ne
 
 import tantivy
 
@@ -21,12 +21,13 @@ CHARACTERS = "characters"
 # What a document is called, such as its id. Asking for one puts that document first.
 NAMES = "names"
 _KEY_LENGTH = 300
+_OPENING = itemgetter(slice(tokens.OPENING))
 
 
 def add_fields(builder: tantivy.SchemaBuilder) -> None:
     builder.add_text_field(WORDS, tokenizer_name="spaced")
     builder.add_text_field(SPELLINGS, tokenizer_name="spelled", index_option="basic")
-    builder.add_text_field(OPENINGS, tokenizer_name="spaced", index_option="basic")
+    builder.add_text_field(OPENINGS, tokenizer_name="spelled", index_option="basic")
     builder.add_text_field(CHARACTERS, tokenizer_name="spaced")
     builder.add_text_field(NAMES, tokenizer_name="raw", index_option="basic")
 
@@ -46,19 +47,18 @@ def document(
     for each, that ranks well when few documents have tags, and needs one posting list a word.
     """
     made = tantivy.Document()
-    spellings: set[str] = set()
-    openings: set[str] = set()
+    spelled = ""
     for text, weight in weighted:
         if text:
-            parts, wholes = tokens.words_and_wholes(text)
-            stems = list(map(tokens.stem, parts))
-            spellings.update(compress(parts, map(ne, parts, stems)), wholes)
-            openings.update(map(tokens.opening, parts))
-            spaced = " ".join(stems)
+            spaced, words, stems = tokens.analysed(text)
             for _ in range(weight):
                 made.add_text(WORDS, spaced)
-    made.add_text(SPELLINGS, " ".join(spellings))
-    made.add_text(OPENINGS, " ".join(openings))
+            if text in spelled:  # As when a title is the opening of the text before it.
+                continue
+            spelled = text
+            inflected = compress(words, map(ne, words, stems))
+            made.add_text(SPELLINGS, " ".join([*inflected, *tokens.wholes(text)]))
+            made.add_text(OPENINGS, " ".join(set(map(_OPENING, words))))
     for text in literal:
         made.add_text(CHARACTERS, tokens.characters(text))
     for name in names:

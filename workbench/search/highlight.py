@@ -64,6 +64,8 @@ def _in_order(located: _Located, parts: list[str], prefix: bool) -> Iterator[Spa
 def _in_one_piece(located: _Located, whole: str, prefix: bool) -> Iterator[Span]:
     """github in GitHub, and GitHub in github."""
     for at, (joined, start, end) in enumerate(located):
+        if joined[0] != whole[0]:
+            continue
         while joined != whole and whole.startswith(joined) and at + 1 < len(located):
             at += 1
             word, next_start, next_end = located[at]

@@ -48,6 +48,10 @@ class Index:
     def rebuild(self, progress: Progress | None = None) -> None:
         self._upkeep.refresh(progress, afresh=True)
 
+    def is_busy(self, patience: float = 0) -> bool:
+        """Whether someone is still writing the index after `patience` seconds."""
+        return self._upkeep.shelf.is_busy(patience)
+
     def search(
         self,
         text: str = "",
@@ -108,6 +112,16 @@ class Index:
         def ask(snapshot: Snapshot, conditions: Conditions) -> list[tuple[Entry, float]]:
             alike = most_alike(snapshot, text, conditions.query(where, (), []), limit)
             return [(as_of(conditions.today, entry), likeness) for entry, likeness in alike]
+
+        return self._asking(ask)
+
+    def bearing_on(self, prompt: str, where: Filter = _LIVE, limit: int = 5) -> list[Entry]:
+        """The entries that an agent should be told of for this prompt, which may be none."""
+        from workbench.search.bearing import bearing_on
+
+        def ask(snapshot: Snapshot, conditions: Conditions) -> list[Entry]:
+            found = bearing_on(snapshot, prompt, conditions.query(where, (), []), limit)
+            return [as_of(conditions.today, entry) for entry in found]
 
         return self._asking(ask)
 

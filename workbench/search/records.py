@@ -122,7 +122,9 @@ def searched_text(entry: Entry) -> tuple[list[tuple[str, int]], list[str]]:
         body = "\n".join([text, *details])
     opening = title.removesuffix("…")
     quoted = opening in text or opening in " ".join(text.split())
-    weighted = [(title, 3 - quoted), (" ".join(entry.tags), 2), (body, 1)]
+    if quoted and opening != title and " " in opening:
+        title = opening.rpartition(" ")[0]  # Its last word may have been cut short.
+    weighted = [(body, 1), (title, 3 - quoted), (" ".join(entry.tags), 2)]
     return weighted, [text] if quoted else [title, text]
 
 

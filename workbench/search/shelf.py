@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 import tantivy
 
 from workbench.disk.folders import make_private, write_private
+from workbench.model.errors import Refusal
 from workbench.search.fulltext import register_analyzers
 
 _LOCK = "lock"
@@ -96,6 +97,16 @@ class Shelf:
             yield
         finally:
             os.close(descriptor)
+
+    def is_busy(self, patience: float) -> bool:
+        from workbench.disk.locks import held
+
+        try:
+            with suppress(OSError), held(os.path.join(self.folder, _LOCK), patience):
+                pass
+        except Refusal:
+            return True
+        return False
 
     def wipe(self) -> None:
         """Start again with an empty index. Searchers that are open keep their view."""

@@ -5,7 +5,6 @@ analyzers only cut at the spaces that we put in.
 """
 
 import re
-import sys
 import unicodedata
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -22,6 +21,7 @@ _DENSE = (
 _DENSE_RUN = f"([{_DENSE}][{_DENSE}。、,;:!?]*)"
 _WORD = r"[a-z](?:\+\+|#)|[^\W_]+"
 _ONLY_WORDS = bytes(byte if chr(byte).isalnum() else 32 for byte in range(256))
+_ONLY_IDENTIFIERS = _ONLY_WORDS[: ord("_")] + b"_" + _ONLY_WORDS[ord("_") + 1 :]
 _WORDS_KEPT = 200_000
 # Prefixes up to this long have a field of their own.
 OPENING = 2
@@ -62,28 +62,36 @@ def fold(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """The parts of `text`, unstemmed: getUserName and get_user_name give the same three."""
-    return _parts(_HUMP.sub(_spaced, fold(text)))
-
-
-def words_and_wholes(text: str) -> tuple[list[str], list[str]]:
-    """`words`, and identifiers in one piece (getusername), which have no place in a phrase."""
-    text = fold(text)
-    spaced = _HUMP.sub(_spaced, text)
-    parts = _parts(spaced)
-    if len(spaced) == len(text) and "_" not in text:
-        return parts, []
-    wholes = _split(text.replace("_", "").lower().encode("ascii", "replace").decode())
-    return parts, list(set(wholes).difference(parts))
-
-
-def _parts(spaced: str) -> list[str]:
-    text = spaced.casefold()
-    if text.isascii():
-        return _split(text)
     parts: list[str] = []
-    for at, piece in enumerate(_pattern(_DENSE_RUN).split(text)):
+    for at, piece in enumerate(_pieces(text)):
         parts += piece if at % 2 else _split(piece)
     return parts
+
+
+def analysed(text: str) -> tuple[str, list[str], list[str]]:
+    """The stems of `words`, spaced; then the words that aren't dense, and the stems of those."""
+    pieces, spelled, stems = _pieces(text), [], []
+    for at, piece in enumerate(pieces):
+        if at % 2:
+            pieces[at] = " ".join(piece)
+        elif piece:
+            spelled += (parts := _split(piece))
+            stems += (some := list(map(stem, parts)))
+            pieces[at] = " ".join(some)
+    return " ".join(pieces), spelled, stems
+
+
+def wholes(text: str) -> list[str]:
+    """Identifiers in one piece, such as getusername. They have no place in a phrase."""
+    runs = text.encode("ascii", "replace").translate(_ONLY_IDENTIFIERS).decode().split()
+    joined = (run for run in runs if "_" in run or not (run.islower() or run.istitle()))
+    return [run.replace("_", "").lower() for run in joined]
+
+
+def _pieces(text: str) -> list[str]:
+    """Folded text, where every second piece is a run of dense characters."""
+    text = _HUMP.sub(_spaced, fold(text)).casefold()
+    return [text] if text.isascii() else _pattern(_DENSE_RUN).split(text)
 
 
 def _split(text: str) -> list[str]:
@@ -104,6 +112,9 @@ def located_words(text: str) -> Iterator[tuple[str, int, int]]:
     run = rf"[a-zA-Z](?:\+\+|#){dense}|{letter}+(?:['’][sStT]\b)?"
     for found in _pattern(run).finditer(text):
         start, end = found.span()
+        if found[0].isascii() and found[0].isalpha() and found[0].islower():
+            yield found[0], start, end
+            continue
         parts = words(found[0])
         # Folding rarely changes a word's length. When it does, each part stands for the run.
         aligned = sum(map(len, parts)) == end - start
@@ -165,11 +176,7 @@ def _stem(word: str) -> str:
     return "".join(ANALYZERS["stemmed"].analyze(word))
 
 
-def _opening(word: str) -> str:
-    return "" if is_dense(word) else sys.intern(spelling(word)[:OPENING])
-
-
-stem, opening = _Remembered(_stem).__getitem__, _Remembered(_opening).__getitem__
+stem = _Remembered(_stem).__getitem__
 
 
 def spelling(word: str) -> str:

@@ -30,7 +30,7 @@ class Upkeep:
     def __init__(self, site: Site) -> None:
         self._site = site
         folder = os.path.join(site.own.cache, f"entries-{VERSION}")
-        self._shelf = Shelf(folder, SCHEMA)
+        self.shelf = Shelf(folder, SCHEMA)
         self._memo = Memo(os.path.join(folder, "compared"))
         self._refreshing = threading.RLock()
         self._snapshot: Snapshot | None = None
@@ -74,16 +74,16 @@ class Upkeep:
         """Update; failing that rebuild; failing that, as on a full disk, build in memory."""
         damaged = False
         try:
-            with self._shelf.locked():
+            with self.shelf.locked():
                 try:
                     self._update(progress, afresh, seen)
                 except Damaged:
                     damaged = True
                     self._update(progress, afresh=True)
         except (OSError, Damaged):
-            if self._shelf.in_memory:
+            if self.shelf.in_memory:
                 raise
-            self._shelf.move_to_memory()
+            self.shelf.move_to_memory()
             self._update(progress, afresh=True)
             return False
         return damaged
@@ -96,9 +96,9 @@ class Upkeep:
         from workbench.search.update import Update
 
         if backlog.outdated:
-            self._shelf.wipe()
+            self.shelf.wipe()
             snapshot, backlog = Snapshot.empty(), backlog._replace(gone=[])
-        with self._shelf.writer() as writer:
+        with self.shelf.writer() as writer:
             Update(self._site, snapshot, writer, self._load).run(backlog, progress)
 
     def _backlog(self, snapshot: Snapshot) -> Backlog:
@@ -108,7 +108,7 @@ class Upkeep:
             return find_backlog(self._site, found.sources, snapshot, self._memo)
 
     def _load(self) -> Snapshot:
-        searcher, snapshot = self._shelf.searcher(), self._snapshot
+        searcher, snapshot = self.shelf.searcher(), self._snapshot
         if snapshot is None or snapshot.searcher is not searcher:
             with tantivy_failures():
                 snapshot = self._snapshot = Snapshot(searcher) if searcher else Snapshot.empty()
