@@ -1,6 +1,7 @@
 """Add an entry."""
 
 from workbench.actions.desk import Desk
+from workbench.actions.hermes import withheld
 from workbench.actions.places import best_domain, place_for
 from workbench.actions.stage import Stage
 from workbench.model.entry import DOMAIN_KINDS, Draft
@@ -45,15 +46,21 @@ def stage_add(
     if draft.kind in DOMAIN_KINDS and not (domain or personal):
         domain = best_domain(desk, draft.text, draft.tags)
     mount = desk.site.personal if personal else desk.site.mount
-    ref = stage.add(place_for(stage, draft.kind, mount, domain, store), draft)
+    place = place_for(stage, draft.kind, mount, domain, store)
+    ref = stage.add(place, draft)
     stage.refs.append(ref)
     if session := next((item for item in draft.evidence if item.session), None):
         stage.cite(ref, session)
-    stage.warnings += hazards(draft.text)
+    stage.warnings += cautions(draft.text, place.mount.name)
     for alike, score in desk.index.similar(draft.text, Filter(), limit=1):
         if score >= NEAR_DUPLICATE:
             stage.warnings.append(f"A near-duplicate of {alike.ref}: '{one_line(alike.title, 60)}'")
     return ref
+
+
+def cautions(text: str, mount: str = "") -> list[str]:
+    """What to know of `text` before it is written under a mount."""
+    return [*hazards(text), *filter(None, [withheld(text) if mount == "hermes" else None])]
 
 
 def wording(text: str) -> str:

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-from workbench.actions.capture import wording
+from workbench.actions.capture import cautions, wording
 from workbench.actions.desk import Desk
 from workbench.actions.stage import Stage, in_file_order, live, named, store_of
 from workbench.model.entry import Entry
 from workbench.model.errors import Refusal
 from workbench.model.plan import Plan
-from workbench.model.safety import hazards
 
 
 def edit(desk: Desk, entry: Entry, text: str) -> Plan:
@@ -23,7 +22,7 @@ def stage_edit(stage: Stage, entry: Entry, text: str) -> Entry:
         return entry
     changed = stage.change(entry, store_of(entry).edit, text)
     stage.decide("edit", changed)
-    stage.warnings += hazards(text)
+    stage.warnings += cautions(text, entry.mount if entry.kind != "skill" else "")
     return changed
 
 

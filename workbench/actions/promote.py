@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from workbench.actions.capture import BY_DECISION, wording
+from workbench.actions.capture import BY_DECISION, cautions, wording
 from workbench.actions.desk import Desk
 from workbench.actions.places import default_domain, home_mount, place_for
 from workbench.actions.stage import Stage, in_file_order, live, named, store_of
@@ -122,6 +122,7 @@ def _write(stage: Stage, entry: Entry, target: str, text: str, how: Promotion) -
         raise Refusal(f"{named([entry])} is already a {kind}", "Choose another target")
     domain = (how.domain or default_domain(desk, entry)) if kind in DOMAIN_KINDS else None
     place = place_for(stage, kind, home_mount(desk, entry), domain)
+    stage.warnings += cautions(text, place.mount.name)
     stage.refs.append(stage.add(place, _draft(stage, entry, kind, text, how.force)))
     return stage.refs[-1]
 

@@ -1,5 +1,6 @@
 """list and search."""
 
+import sys
 from collections.abc import Sequence
 
 from workbench.cli import output
@@ -72,7 +73,8 @@ def search(call: Call) -> None:
             ref, date, category = _heading(entry)
             output.say((ref, "bold cyan"), (f"  {date}  ", "dim"), (category, "magenta"))
             text = f"{entry.title}\n{entry.text}" if entry.has_own_title else entry.text
-            output.say(*_highlighted(text, hits.highlights(text)), "\n")
+            spans = hits.highlights(text) if sys.stdout.isatty() else ()
+            output.say(*_highlighted(text, spans), "\n")
         _say_count(len(shown), len(hits), "No match.")
 
     call.warn_of_problems()

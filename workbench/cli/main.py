@@ -1,18 +1,25 @@
 """The entry point: pick a command, run it, and turn what went wrong into an exit code."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
 
-from workbench.cli.call import Call
-from workbench.cli.parser import parse
 from workbench.model.errors import Misuse, Refusal
 
 _INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    argv = sys.argv[1:] if argv is None else argv
+def program() -> int:
+    """The whole process. Most runs are too short for collecting garbage to pay."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    code = main(sys.argv[1:])
+    gc.freeze()
+    return code
+
+
+def main(argv: Sequence[str]) -> int:
     if _is_hook(argv):
         # To an agent, exit code 2 means "block", so a hook does without argparse.
         from workbench.agents.hooks import run_hook
@@ -31,6 +38,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(argv: Sequence[str]) -> int:
+    from workbench.cli.call import Call
+    from workbench.cli.parser import parse
+
     try:
         command, args = parse(argv)
     except SystemExit as done:

@@ -1,5 +1,6 @@
 """show."""
 
+from workbench.actions.usage import Usage
 from workbench.cli import output
 from workbench.cli.call import Call
 from workbench.cli.command import Command, arg
@@ -18,11 +19,13 @@ def show(call: Call) -> None:
     if call.args.ref is None:
         raise Misuse("'show' needs an id", "'workbench list' shows the ids", code="E003")
     entry = call.ws.find(call.args.ref)
-    history = call.ws.history_of(entry)
+    history, usage = call.ws.history_of(entry), Usage(call.ws)
+    handed = usage.of(entry)
 
     def print_entry() -> None:
         output.say((entry.ref, "bold cyan"), "  ", (entry.title, "bold"))
-        output.table(facts(entry), ("dim",))
+        given = [("handed to agents", usage.describe(entry))] if handed else []
+        output.table([*facts(entry), *given], ("dim",))
         output.say("\n", entry.text)
         evidence = [
             (_SIDES[e.supports], e.date, e.task or e.session, e.note) for e in entry.evidence
@@ -37,7 +40,9 @@ def show(call: Call) -> None:
                 output.table(rows, ("dim",))
 
     logged = [{"time": d.time, "who": d.who, "verb": d.verb, "data": d.data} for d in history]
-    call.answer(entry.as_json() | {"history": logged}, print_entry)
+    times, last = handed or (0, None)
+    more = {"history": logged, "handed": times, "last_handed": last}
+    call.answer(entry.as_json() | more, print_entry)
 
 
 def facts(entry: Entry) -> list[tuple[str, object]]:

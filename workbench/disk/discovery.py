@@ -19,6 +19,8 @@ class Found(NamedTuple):
     problems: list[Problem]
     # Where a store could change or appear. Each is to be watched without recursion.
     folders: list[str]
+    # While none of these paths changes, appears or goes, discovery would find the same.
+    consulted: list[str]
 
 
 class _Node:
@@ -47,9 +49,11 @@ class Walk:
         self._sources: dict[str, Source] = {}
         self._problems: list[Problem] = []
         self._folders: dict[str, None] = {}
+        self._consulted: dict[str, None] = {}
 
     def found(self) -> Found:
-        return Found(list(self._sources.values()), self._problems, list(self._folders))
+        sources = list(self._sources.values())
+        return Found(sources, self._problems, list(self._folders), list(self._consulted))
 
     def report(self, problems: Iterable[Problem]) -> None:
         self._problems += problems
@@ -68,11 +72,13 @@ class Walk:
                     node = node.grow(segment)
                 node.match = node.match or (order, known)
         self.watch(folder)
+        self._consulted[folder] = None
         if tree.named or tree.wild or tree.below:
             self._mount, self._top = mount, folder
             self._visit(folder, "", [tree], expected=True)
 
     def _visit(self, folder: str, local: str, nodes: list[_Node], expected: bool) -> None:
+        self._consulted[folder] = None
         nodes = nodes + [node.below for node in nodes if node.below]
         if not expected and not any(node.wild or node.repeats for node in nodes):
             # One look is cheaper than listing a folder that very likely holds no store.
@@ -100,6 +106,7 @@ class Walk:
     ) -> None:
         file = item.path
         if item.is_symlink():
+            self._consulted[file] = None
             file = os.path.realpath(file)
             if not self.allowed(file):
                 if expected:
