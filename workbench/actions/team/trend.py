@@ -1,0 +1,185 @@
+"""Did a promoted rule work? Its findings before and after, counted from the logs as they are."""
+
+import math
+from collections import Counter
+from datetime import date
+from typing import Any, NamedTuple
+
+from workbench.actions.desk import Desk
+from workbench.actions.team.findings import Progress, first_day
+from workbench.actions.team.fleet import find_fleet
+from workbench.actions.team.mining import warnings_of
+from workbench.actions.team.survey import Survey, survey
+from workbench.actions.team.topics import RULE, strings
+from workbench.model.decision import Decision
+from workbench.model.entry import Entry
+from workbench.model.filters import Filter
+from workbench.model.text import counted
+from workbench.model.times import parse_time
+from workbench.stores.base import digest
+from workbench.stores.team.log import Finding
+
+_FEWEST_DAYS = 14
+# At the old rate, seeing none where three were due is a 1 in 20 chance.
+_FEWEST_EXPECTED = 3
+_FEWEST_REPEATS = 2
+# A rule that has not halved its finding is flagged.
+_RECURRING_SHARE = 0.5
+_WEEKS_SHOWN = 26
+
+
+class Trend(NamedTuple):
+    ref: str
+    title: str
+    path: str
+    route: str
+    promoted: str
+    # "working", "recurring", "too little data" or "no reviews".
+    verdict: str
+    # The verdict in a sentence.
+    summary: str
+    before: int
+    after: int
+    before_per_week: float
+    after_per_week: float
+    # In the seven days on each side of the promotion.
+    week_before: int
+    week_after: int
+    # Findings in each week, oldest first.
+    weekly_before: list[int]
+    weekly_after: list[int]
+    # Findings since the promotion, by repository.
+    repos_after: dict[str, int]
+    # Repositories that had the finding and have logged no review since.
+    silent: list[str]
+
+    def as_json(self) -> dict[str, Any]:
+        return self._asdict() | {"recurring": self.verdict == "recurring"}
+
+
+def trends(desk: Desk, progress: Progress | None = None) -> tuple[list[Trend], list[str]]:
+    """Of every team rule that still stands, the flagged ones first; and any warnings."""
+    rules = _promoted(desk)
+    if not rules:
+        return [], []
+    found = _survey(desk, rules, True, progress)
+    each = [_trend(desk, found, rule, decision) for rule, decision in rules]
+    each.sort(key=lambda trend: trend.promoted, reverse=True)
+    return sorted(each, key=lambda trend: trend.verdict != "recurring"), warnings_of(found)
+
+
+def trend_of(desk: Desk, entry: Entry) -> Trend | None:
+    """None unless `entry` is a promoted team rule. It reads only folders that were mined before."""
+    rules = _promoted(desk) if entry.store == "rules" else []
+    own = next((decision for rule, decision in rules if rule.ref == entry.ref), None)
+    return _trend(desk, _survey(desk, rules, False, None), entry, own) if own else None
+
+
+def _promoted(desk: Desk) -> list[tuple[Entry, Decision]]:
+    """Each standing rule with its latest promotion."""
+    decisions = [d for d in desk.ledger.decisions if d.verb == RULE and parse_time(_said_day(d))]
+    standing = list(desk.index.search("", Filter(store="rules"))) if decisions else []
+    found = {rule.ref: (rule, d) for d in decisions if (rule := _rule(desk, d, standing))}
+    return list(found.values())
+
+
+def _rule(desk: Desk, decision: Decision, standing: list[Entry]) -> Entry | None:
+    ref = desk.ledger.current(decision.ref)
+    if entry := desk.index.get(ref):
+        return entry if entry.store == "rules" else None
+    # A repository's mount differs from person to person, and an editor leaves no alias.
+    in_file = [rule for rule in standing if rule.path.removeprefix(rule.base) == decision.path]
+    same = [r for r in in_file if r.ref.rpartition(":")[2] == ref.rpartition(":")[2]]
+    unclaimed = [rule for rule in in_file if not desk.ledger.history(rule.ref)]
+    return same[0] if same else unclaimed[0] if len(unclaimed) == 1 else None
+
+
+def _survey(
+    desk: Desk, rules: list[tuple[Entry, Decision]], asked: bool, progress: Progress | None
+) -> Survey:
+    since = first_day(desk.settings.team_window_days, min(_day(d) for _, d in rules))
+    return survey(desk, find_fleet(desk.site, asked=asked), since, progress)
+
+
+def _trend(desk: Desk, found: Survey, rule: Entry, decision: Decision) -> Trend:
+    day, repo = _day(decision), str(decision.data.get("repo") or "")
+    topic = found.topics.named(str(decision.data.get("topic")))
+    start = first_day(desk.settings.team_window_days, day)
+    findings = [f for pile in found.piles if pile.topic is topic for f in pile.findings]
+    findings = [f for f in findings if f.day >= start and repo in ("", f.repo)]
+    counted_then = set(strings(decision, "counted"))
+    before: list[Finding] = []
+    after: list[Finding] = []
+    for finding in findings:
+        (after if _is_after(finding, decision, counted_then) else before).append(finding)
+
+    reviewed = found.gathered.reviewed
+    repos = {repo} if repo else {*strings(decision, "repos"), *(f.repo for f in findings)}
+    active = {name for name in repos if reviewed.get(name, ("", ""))[1] > day.isoformat()}
+    active |= {finding.repo for finding in after}
+    logged_from = max(start, min((reviewed[name][0] for name in repos & set(reviewed)), default=""))
+    ago = [max((day - date.fromisoformat(f.day)).days - 1, 0) for f in before]
+    since = [max((date.fromisoformat(f.day) - day).days - 1, 0) for f in after]
+    days_before = max((day - date.fromisoformat(logged_from)).days, 7)
+    days_after = max((date.today() - day).days, 0)
+    weeks_after = max(days_after, 7) / 7
+    # A silent repository can't show a fall, so it has no part in what was to be expected.
+    expected = sum(f.repo in active for f in before) * 7 / days_before * weeks_after
+    silent = sorted(repos - active)
+    verdict, summary = _judge(len(before), len(after), expected, days_after, silent, bool(active))
+    return Trend(
+        rule.ref,
+        rule.title,
+        desk.site.shown(rule.path),
+        str(decision.data.get("route")),
+        day.isoformat(),
+        verdict,
+        summary,
+        len(before),
+        len(after),
+        round(len(before) * 7 / days_before, 2),
+        round(len(after) / weeks_after, 2),
+        sum(days < 7 for days in ago),
+        sum(days < 7 for days in since),
+        _by_week(ago, days_before)[:_WEEKS_SHOWN][::-1],
+        _by_week(since, days_after)[-_WEEKS_SHOWN:],
+        dict(Counter(finding.repo for finding in after).most_common()),
+        silent,
+    )
+
+
+def _judge(
+    before: int, after: int, expected: float, days: int, silent: list[str], is_active: bool
+) -> tuple[str, str]:
+    unheard = f" No reviews were logged since in {', '.join(silent)}." if silent else ""
+    found = f"{counted(after, 'finding')} since the promotion"
+    if after >= _FEWEST_REPEATS and after >= expected * _RECURRING_SHARE:
+        return "recurring", f"It keeps recurring: {found}.{unheard}"
+    if days < _FEWEST_DAYS:
+        return "too little data", f"Too little data: {found}, {counted(days, 'day')} ago.{unheard}"
+    if silent and not is_active:
+        return "no reviews", unheard.strip()
+    if expected < _FEWEST_EXPECTED:
+        return "too little data", f"Too little data: {found}, and {before} before it.{unheard}"
+    return "working", f"It works: {found}, where the old rate gives {expected:.0f}.{unheard}"
+
+
+def _is_after(finding: Finding, decision: Decision, counted_then: set[str]) -> bool:
+    day = _said_day(decision)
+    return finding.day >= day and digest(finding.key)[:8] not in counted_then
+
+
+def _by_week(days: list[int], length: int) -> list[int]:
+    """Counts by week, going away from the promotion."""
+    weeks = max(math.ceil(length / 7), 1)
+    counts = Counter(min(day // 7, weeks - 1) for day in days)
+    return [counts[week] for week in range(weeks)]
+
+
+def _said_day(decision: Decision) -> str:
+    return str(decision.data.get("day"))
+
+
+def _day(decision: Decision) -> date:
+    moment = parse_time(_said_day(decision))
+    return moment.date() if moment else date.today()

@@ -1,0 +1,150 @@
+"""Group findings by topic, in time that grows in step with their number."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import combinations
+
+from workbench.search.statements import FILLER, SUBJECT, statement
+
+# Near-repeats gather first, so that what they share outweighs what each adds in the second pass.
+_PASSES = (0.75, 0.6)
+SAME = _PASSES[-1]
+MAYBE = 0.3
+# Of the weight that two groups share, this much on opposite sides keeps them apart.
+_DISPUTED = 0.4
+_SAME_WORDS = 0.85
+# Bounds on the work for one finding, whatever the size of the log.
+_KEY_TERMS = 5
+_KEPT_PER_KEY = 6
+_COMPARED = 6
+
+
+class Group:
+    """Some texts, as the sum of their unit vectors and the sides that they take."""
+
+    __slots__ = ("banned", "members", "square", "unwanted", "urged", "vector", "wanted", "weights")
+
+    def __init__(self, text: str) -> None:
+        self.members = [text]
+        self.weights, self.wanted, self.unwanted, self.urged, self.banned = statement(text)
+        length = math.hypot(*self.weights.values())
+        self.vector = {term: weight / length for term, weight in self.weights.items()}
+        self.square = 1.0
+
+    @classmethod
+    def of(cls, texts: Iterable[str]) -> "Group":
+        first, *rest = map(cls, texts)
+        for other in rest:
+            first.absorb(other)
+        return first
+
+    def absorb(self, other: "Group") -> None:
+        self.square += other.square + 2 * self._dot(other)
+        for term, value in other.vector.items():
+            self.vector[term] = self.vector.get(term, 0.0) + value
+        self.weights |= other.weights
+        self.members += other.members
+        self.wanted |= other.wanted
+        self.unwanted |= other.unwanted
+        self.urged |= other.urged
+        self.banned |= other.banned
+
+    def likeness(self, other: "Group") -> float:
+        return self._dot(other) / math.sqrt(self.square * other.square)
+
+    def disputes(self, other: "Group") -> bool:
+        """Whether the two may be on opposite sides."""
+        if self._says_otherwise(other):
+            return True
+        disputed = (self.wanted & other.unwanted) | (self.unwanted & other.wanted)
+        weight = sum(self.vector[term] * other.vector[term] for term in disputed)
+        return weight > _DISPUTED * self._dot(other)
+
+    def contradicts(self, other: "Group") -> bool:
+        """Whether the two are so plainly on opposite sides that a merge isn't worth offering."""
+        return self._says_otherwise(other) or (
+            self.likeness(other) >= _SAME_WORDS and self.disputes(other)
+        )
+
+    def _says_otherwise(self, other: "Group") -> bool:
+        return not (self.urged.isdisjoint(other.banned) and self.banned.isdisjoint(other.urged))
+
+    def _dot(self, other: "Group") -> float:
+        one, two = self.vector, other.vector
+        return sum(one[term] * two[term] for term in sorted(one.keys() & two.keys()))
+
+
+class Finder:
+    """Finds the groups that share a telling term, or pair of terms, with another."""
+
+    def __init__(self, population: Iterable[Group]) -> None:
+        self._frequency = Counter(term for group in population for term in group.vector)
+        self._keyed: dict[str, list[Group]] = {}
+
+    def keys(self, group: Group) -> list[str]:
+        vector, frequency = group.vector, self._frequency
+        shared = [term for term in vector if frequency[term] > 1]
+        shared.sort(key=lambda term: (-round(vector[term], 6), frequency[term], term))
+        terms = [term for term in shared if group.weights[term] > FILLER][:_KEY_TERMS] or shared[:2]
+        alone = [term for term in terms if group.weights[term] == SUBJECT] or terms[:1]
+        return [*alone, *map(" ".join, combinations(sorted(terms), 2))]
+
+    def add(self, group: Group, keys: Iterable[str]) -> None:
+        for key in keys:
+            groups = self._keyed.setdefault(key, [])
+            if group not in groups:
+                groups.append(group)
+                if len(groups) > _KEPT_PER_KEY:
+                    groups.remove(min(groups, key=lambda kept: len(kept.members)))
+
+    def near(self, group: Group, keys: Iterable[str]) -> list[tuple[float, Group]]:
+        """With their likeness to `group`, best first."""
+        hits = Counter(other for key in keys for other in self._keyed.get(key, ()))
+        hits.pop(group, None)
+        found = [(group.likeness(other), other) for other, _ in hits.most_common(_COMPARED)]
+        return sorted(found, key=lambda pair: -pair[0])
+
+    def same(self, group: Group, keys: Iterable[str], least: float = SAME) -> Group | None:
+        alike = (other for likeness, other in self.near(group, keys) if likeness >= least)
+        return next((other for other in alike if not group.disputes(other)), None)
+
+
+def group_texts(
+    texts: Sequence[str], progress: Callable[[int, int], None] | None = None
+) -> list[Group]:
+    """`texts` are distinct. Earlier ones found the groups, so put the most frequent first."""
+    steps = len(texts) * (len(_PASSES) + 1)
+
+    def reported(items: Sequence[object], step: int) -> Iterator[int]:
+        for index in range(len(items)):
+            if progress and index % 1000 == 0:
+                progress(len(texts) * step + index, steps)
+            yield index
+
+    groups = [Group(texts[index]) for index in reported(texts, 0)]
+    for step, least in enumerate(_PASSES, 1):
+        finder, kept = Finder(groups), []
+        for index in reported(groups, step):
+            group = groups[index]
+            keys = finder.keys(group)
+            if home := finder.same(group, keys, least):
+                home.absorb(group)
+            else:
+                kept.append(group)
+            finder.add(home or group, keys)
+        groups = sorted(kept, key=lambda group: -len(group.members))
+    return groups
+
+
+def maybe_same(group: Group, others: Iterable[Group]) -> list[tuple[float, Group]]:
+    """Those of `others` that a person might want to merge with `group`, best first."""
+    scored = ((group.likeness(other), other) for other in others if other is not group)
+    close = [pair for pair in scored if pair[0] >= MAYBE and not group.contradicts(pair[1])]
+    return sorted(close, key=lambda pair: -pair[0])
+
+
+def most_typical(texts: Sequence[str]) -> str:
+    """The text that says most of what the others say, and least besides."""
+    whole = Group.of(texts)
+    return max(texts, key=lambda text: round(whole.likeness(Group(text)), 6))

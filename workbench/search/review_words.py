@@ -1,0 +1,167 @@
+"""The vocabulary of code review, which stands in for a model when findings are compared."""
+
+# Each line is one subject of review, in the words that people use for it.
+SUBJECTS = """
+test untested coverage uncovered spec testcase
+mock stub fake
+flaky intermittent nondeterministic
+assert assertion
+sleep
+error exception failure err
+swallow suppress silently silent ignore discard
+catch except rescue
+broad bare blanket catchall
+log logger logging
+print println printf debugger
+secret token password credential apikey
+pii personal email
+hardcode embed
+magic
+constant
+sql
+inject injection parameterize parameterise concatenate concatenation interpolate interpolation
+xss escape unescaped
+csrf
+validate validation sanitize sanitise unvalidated unsanitized
+authorize authorization authorise permission authz ownership unauthorized
+authenticate authentication auth unauthenticated
+encrypt encryption unencrypted
+null nil none undefined nullable nullpointer
+timeout deadline
+retry
+backoff jitter
+limit bound cap unbounded unlimited forever infinite indefinitely endless
+paginate pagination paging
+ratelimit throttle
+index unindexed
+nplusone
+query
+loop iteration
+cache memoize
+stale invalidate invalidation outdated obsolete
+transaction atomic atomically
+migration
+rollback reversible irreversible revert
+race lock mutex synchronize concurrent concurrently threadsafe
+deadlock
+await unawaited
+blocking block
+leak close unclosed dispose cleanup
+duplicate duplication copypaste repeated dry
+unused dead unreachable
+import
+commentedout
+comment
+todo fixme
+document documentation doc docstring jsdoc javadoc undocumented readme
+changelog
+annotation typehint untyped annotate
+name naming rename
+vague unclear cryptic misleading confusing descriptive meaningful
+typo misspelled spelling
+complex complexity complicated convoluted
+nest nesting
+responsibility split
+global singleton
+mutable mutate mutation
+deprecated deprecate
+pin unpinned
+dependency
+timezone utc tz
+float floating
+money currency monetary price
+idempotent idempotency
+translate translation i18n localize
+accessibility a11y aria alt
+format formatting lint linter
+compatible compatibility breaking
+metric monitoring
+"""
+
+# Plain synonyms, which weigh no more than any other word.
+SYNONYMS = """
+path branch case scenario
+clear plaintext cleartext plain
+input payload
+parameter param argument arg
+endpoint route handler controller
+config configuration setting
+database db
+environment env
+http network outbound external remote
+long large big huge lengthy oversized
+short small
+check verify guard
+happy success
+"""
+
+# Words that say little about the subject.
+FILLERS = """
+code function method class file line module variable value call use add make get set need
+have do go put take keep leave look seem want like just also still again here new now one two
+some every each all other only very too really quite more please pls consider maybe perhaps probably
+could might may can ever always never not no without missing miss lack avoid remove instead rather
+over prefer must ensure sure let lets cover handle case thing way issue problem here there via
+up out off about when while because since nit minor already actually directly properly currently
+dont doesnt isnt arent wont cant didnt wasnt shouldnt mustnt cannot hasnt havent its being end
+"""
+
+# Several words for one subject -> the word above that stands for them.
+PHRASES = {
+    r"n ?\+ ?1": "nplusone",
+    r"hard[- ]cod(?:ed?|ing|es)": "hardcode",
+    r"api[- ]keys?|access keys?|private keys?": "secret",
+    r"rate[- ]limit\w*": "ratelimit",
+    r"copy[- /]?(?:and[- ])?past\w+": "duplicate",
+    r"commented[- ]out": "commentedout",
+    r"type (?:hints?|annotations?)|return types?": "annotation",
+    r"time ?zones?": "timezone",
+    r"times? out|time-outs?": "timeout",
+    r"thread[- ]safe\w*": "threadsafe",
+    r"catch[- ]all": "catchall",
+    r"(?:never|not|isn't|aren't|no longer) (?:used|called|referenced|read)": "unused",
+    r"(?:plain|clear) text": "plaintext",
+    r"access control": "authorization",
+    r"cross[- ]site scripting": "xss",
+    r"console\.log": "print",
+    r"clean(?:ed|s)? up": "cleanup",
+    r"back[- ]off": "backoff",
+    r"roll(?:ed|s)? back": "rollback",
+    r"out of date": "outdated",
+}
+
+# A statement with a word from one side is never grouped with one from the other.
+OPPOSITES = """
+long large big / short small
+high many more increase raise maximum / low few fewer less decrease reduce lower minimum
+enable allow permit accept / disable deny forbid disallow reject
+include / exclude
+before early / after late
+sync synchronous / async asynchronous
+public / private
+upper uppercase / lower lowercase
+mutable / immutable
+safe / unsafe
+valid / invalid
+explicit / implicit
+required mandatory / optional
+strict tight / loose lenient
+eager / lazy
+fast / slow
+inside / outside
+absolute / relative
+single / double
+singular / plural
+ascending / descending
+true / false
+happy success / error failure
+split / merge combine
+good right correct / bad wrong incorrect
+"""
+
+# Verbs that open an instruction to do something.
+INSTRUCTIONS = """
+add use prefer always ensure make keep put set pass wrap validate sanitize check verify handle close
+await pin document write cover escape extract rename move replace include update define provide
+give limit cap paginate guard enable allow run call return raise throw store read load require
+"""

@@ -1,0 +1,159 @@
+"""What a review finding is about, and which side it takes.
+
+Findings are complaints, so "the token is logged" sides with "never log the token", and "there is
+no timeout" with "add a timeout". Weights are fixed and not drawn from the findings at hand: there
+the words that recur would count least, and two findings would drift apart as the log grew.
+"""
+
+import re
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from workbench.search import review_words, tokens
+
+SUBJECT, PLAIN, FILLER = 2.0, 1.0, 0.25
+
+_CODE = re.compile(
+    r"`[^`]*[^`a-z][^`]*`|(?<![\w.])(?:\w++(?:\.\w\w++)+(?:\(\))?|\w++\(\)|[^\W_]*+_\w++"
+    r"|[A-Z]?[a-z]++[A-Z]\w++)",
+    re.A,
+)
+_PHRASES = re.compile("|".join(rf"\b({phrase})\b" for phrase in review_words.PHRASES), re.I)
+_STAND_INS = list(review_words.PHRASES.values())
+# The word that is kept by the split turns the sense of what follows it.
+_CLAUSES = re.compile(
+    r"(\binstead of\b|\brather than\b|, not\b|而不是)|[;:!?,，；。—–]|\.(?: |$)| - "
+    r"| (?:so|but|because|otherwise|which) "
+)
+_PREFERENCE = re.compile(r"\b(prefer|favou?r|choose|use)(\b.{1,80}?) (?:over|not) ")
+_FORBIDS = re.compile(
+    r"^\W*(?:(?:please|pls|just|and|we|you|lets|let's) )*(?:never|do not|don'?t|stop|drop|delete)\b"
+    r"|\b(?:should|must|shall|may)(?: not| never|n'?t)\b|\b(?:avoid\w*|remov\w+|get rid|no need"
+    r"|unnecessary|unneeded|needless|redundant|too many|too much|forbidden|banned|prohibited"
+    r"|discouraged|not to|(?:not|never|n't) (?:need|needed|necessary|allowed|required))\b"
+    r"|不要|不应|不得|禁止|避免|删除|移除|不需要|多余"
+)
+_LACKS = re.compile(
+    r"\b(?:no|not|never|nothing|without|missing|lacks?|lacking|absent|cannot|forgot|fails? to"
+    r"|(?:do|does|did|is|are|was|has|have|ca|wo)n'?t|non(?=-)"
+    r"|un(?!used|expected|related|defined|ited|necess|need)[a-z]{3,}ed)\b|缺少|缺失|没有|未|不|无"
+)
+_URGES = re.compile(
+    r"\b(?:always|should|must|needs?|please|consider|required|let'?s|(?:can|could) (?:we|you))\b"
+    r"|^\W*[a-z]+(?<![^s]s)(?<!ed)(?<!ing) (?:the|an?|this|these|all|every|your)\b"
+    r"|必须|应该|总是|始终|请|需要|添加"
+)
+_BANS_VERB = re.compile(r"(?:never|not|n'?t|avoid(?= \w+ing)|stop) ([a-z]+)")
+_INSTRUCTIONS = frozenset(review_words.INSTRUCTIONS.split())
+
+
+class Statement(NamedTuple):
+    weights: dict[str, float]
+    # Words that it wants more of, and less of.
+    wanted: frozenset[str]
+    unwanted: frozenset[str]
+    # The same where it says so outright. These also hold its side of each pair of opposites.
+    urged: frozenset[str]
+    banned: frozenset[str]
+
+
+def statement(text: str) -> Statement:
+    text = _PHRASES.sub(
+        lambda found: _STAND_INS[(found.lastindex or 1) - 1], text.replace("’", "'")
+    )
+    found = _read(_CODE.sub(" ", text))
+    if sum(weight for weight in found.weights.values() if weight > FILLER) >= SUBJECT:
+        return found
+    # With so little else, the code that it names is its subject.
+    return _read(_CODE.sub(lambda code: re.sub(r"[\W_]", "", code[0]), text))
+
+
+def _read(text: str) -> Statement:
+    weights: dict[str, float] = {}
+    sides: tuple[set[str], ...] = set(), set(), set(), set()
+    wanted, unwanted, urged, banned = sides
+    pieces = _CLAUSES.split(_PREFERENCE.sub(r"\1\2 instead of ", text.casefold()))
+    wants = outright = False
+    for turn, clause in zip([None, *pieces[1::2]], pieces[::2], strict=True):
+        words = tokens.words(clause)
+        if not words:
+            continue
+        wants, outright = (not wants, outright) if turn else _side(clause, words[0])
+        terms = _terms(words, clause.isascii())
+        new = {term for term, weight in terms if weight > FILLER and term not in weights}
+        weights.update(terms)
+        (wanted if wants else unwanted).update(new)
+        if outright:
+            (urged if wants else banned).update(new)
+        # "Mock databases" may be an order and "no mocks" a ban, though neither has to be.
+        if outright and not wants and (verb := _BANS_VERB.search(clause)):
+            banned.add(f"to {tokens.stem(verb[1])}")
+        elif not (wants or outright) and not words[0].endswith(("ed", "ing", "s")):
+            urged.add(f"to {tokens.stem(words[0])}")
+        if words[0] == "no":
+            banned.update(f"any {term}" for term in new)
+        elif words[0] in ("always", "use", "prefer"):
+            urged.update(f"any {term}" for term in new)
+    poles = {pole for word in tokens.words(text) if (pole := _poles().get(tokens.stem(word)))}
+    for pair, side in poles:
+        if (pair, not side) not in poles:
+            (urged if side else banned).add(pair)
+    return Statement(weights, *map(frozenset, sides))
+
+
+def _side(clause: str, first_word: str) -> tuple[bool, bool]:
+    """Whether a clause wants what it names, and whether it says so outright."""
+    if forbids := _FORBIDS.search(clause):
+        # "Never call it without a timeout" asks for the timeout.
+        return ("without" in clause[forbids.end() :]), True
+    if first_word in _INSTRUCTIONS or _URGES.search(clause):
+        return True, True
+    return bool(_LACKS.search(clause)), False
+
+
+def _terms(words: list[str], is_ascii: bool) -> list[tuple[str, float]]:
+    dense = set() if is_ascii else {w for w in words if len(w) == 1 and tokens.is_dense(w)}
+    vocabulary = _vocabulary()
+    stems = (
+        tokens.stem(word)
+        for word in words
+        if word not in tokens.STOP_WORDS and len(word) > 1 and not word.isdigit()
+    )
+    terms = [vocabulary.get(stem) or (stem, PLAIN) for stem in stems]
+    return terms + [(a + b, PLAIN) for a, b in pairwise(words) if a in dense and b in dense]
+
+
+@cache
+def _vocabulary() -> dict[str, tuple[str, float]]:
+    """Stem -> the term that stands for it, and its weight."""
+    found = {stem: (stem, FILLER) for stem in map(tokens.stem, review_words.FILLERS.split())}
+    for table, weight in ((review_words.SYNONYMS, PLAIN), (review_words.SUBJECTS, SUBJECT)):
+        for line in table.strip().split("\n"):
+            stems = [tokens.stem(word) for word in line.split()]
+            found |= dict.fromkeys(stems, (stems[0], weight))
+    return found
+
+
+@cache
+def _poles() -> dict[str, tuple[str, bool]]:
+    return {
+        tokens.stem(word): (line, bool(side))
+        for line in review_words.OPPOSITES.strip().split("\n")
+        for side, words in enumerate(line.split("/"))
+        for word in words.split()
+    }
+
+
+def is_instruction(text: str) -> bool:
+    """Whether `text` already reads as a rule."""
+    first = text.casefold().partition(" ")[0]
+    is_order = first in _INSTRUCTIONS or first in ("never", "avoid", "don't", "do", "remove")
+    return not text.endswith("?") and (is_order or bool(re.search(r"\b(?:should|must)\b", text)))
+
+
+def without_own_code(text: str, group: list[str]) -> str:
+    """`text` less a closing "in `this_function`" that most of its group doesn't name."""
+    ending = re.search(rf" (?:in|at|of|for|on) ({_CODE.pattern})$", text, re.A)
+    is_own = ending and 2 * sum(ending[1] in other for other in group) <= len(group)
+    return text[: ending.start()] if ending and is_own else text

@@ -1,0 +1,1 @@
+"""What team mode reads and writes: review logs and their sources, fleet files, candidates."""

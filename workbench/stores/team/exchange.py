@@ -1,0 +1,145 @@
+"""What `team import` takes: our own export, a log file, and JSON saved from the `gh` command."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from workbench.model.errors import BadFile, Problem
+from workbench.model.text import one_line
+from workbench.model.times import iso
+from workbench.stores.issues import Issue
+from workbench.stores.markdown import Page
+from workbench.stores.structured import load_json
+from workbench.stores.team.log import Finding, new_finding, read_log
+from workbench.stores.team.prose import gist, remarks
+
+FORMAT = "workbench-review-log"
+VERSION = 1
+
+_TAKES = "Give the output of 'gh api --paginate', 'gh issue list --json' or 'team export'"
+_REPOSITORY = re.compile(r"https?://[^/]+/(?:api/v3/)?(?:repos/)?[\w.-]+/([\w.-]+)/(?:pull|issue)")
+_SPACE = re.compile(r"\s*")
+
+
+class Imported(NamedTuple):
+    findings: list[Finding]
+    issues: list[Issue]
+    # Why rows were passed over -> how many.
+    skipped: Counter[str]
+    problems: list[Problem]
+
+
+def exported(findings: Iterable[Finding]) -> dict[str, Any]:
+    return {"format": FORMAT, "version": VERSION, "findings": [f._asdict() for f in findings]}
+
+
+def read_import(text: str, path: str, repo: str) -> Imported:
+    """`repo` stands in where the file names none."""
+    found = Imported([], [], Counter(), [])
+    if not text.lstrip().startswith(("[", "{")):
+        findings, problems = read_log(text, path, repo)
+        if not findings and not problems:
+            cause = "There are no findings in it" if text.strip() else "The file is empty"
+            raise BadFile(Problem(path, 1, cause, _TAKES))
+        return found._replace(findings=findings, problems=problems)
+    for line, value in _values(text, path):
+        for number, row in enumerate(_rows(value, path, line), 1):
+            if fault := _take(row, repo, found):
+                remedy = "Save it again with all of its fields"
+                found.problems.append(Problem(path, line, f"Item {number} {fault}", remedy))
+    if found.problems and not (found.findings or found.issues or found.skipped):
+        raise BadFile(found.problems[0]._replace(remedy=_TAKES))
+    return found
+
+
+def _values(text: str, path: str) -> Iterator[tuple[int, Any]]:
+    """`gh api --paginate` writes one array a page, with nothing between them."""
+    decoder, end, line = json.JSONDecoder(), 0, 1
+    counted = 0
+    while (space := _SPACE.match(text, end)) and (start := space.end()) < len(text):
+        line, counted = line + text.count("\n", counted, start), start
+        try:
+            value, end = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError):
+            value, end = load_json(text[start:], path, line), len(text)  # Names the fault.
+        yield line, value
+
+
+def _rows(value: Any, path: str, line: int) -> list[Any]:
+    if isinstance(value, list):
+        # With --slurp the pages are wrapped in one more array.
+        return [row for page in value for row in (page if isinstance(page, list) else [page])]
+    if isinstance(value, dict) and value.get("format") == FORMAT:
+        if value.get("version") != VERSION or not isinstance(value.get("findings"), list):
+            cause = f"This is not an export of version {VERSION}"
+            raise BadFile(Problem(path, line, cause, "Upgrade the workbench to read it"))
+        return list(value["findings"])
+    if isinstance(value, dict) and "message" in value and "body" not in value:
+        cause = f"GitHub answered '{one_line(str(value['message']), 80)}'"
+        raise BadFile(Problem(path, line, cause, "Check the gh command and save its output again"))
+    return [value]
+
+
+def _take(row: Any, repo: str, found: Imported) -> str | None:
+    """Add one row to `found`, or say what is wrong with it."""
+    if not isinstance(row, dict):
+        return "is not an object"
+
+    def said(*keys: str) -> str:
+        return next((row[key] for key in keys if isinstance(row.get(key), str)), "")
+
+    time = iso(said("time", "created_at", "createdAt", "submitted_at", "updated_at"))
+    if "title" in row or "number" in row:
+        if type(row.get("number")) is not int or row["number"] < 1 or not said("title").strip():
+            return "is an issue without its number or title"
+        if said("state").casefold() in ("closed", "merged") or "pull_request" in row:
+            found.skipped["closed issue"] += 1
+        else:
+            labels = row["labels"] if isinstance(row.get("labels"), list) else []
+            names = tuple(filter(None, (_name(label, "name") for label in labels)))
+            texts = said("title"), said("body"), said("html_url", "url")
+            found.issues.append(Issue(row["number"], *texts, time, names))
+    elif "topic" not in row and "body" not in row:
+        return "is not a comment, an issue or a finding"
+    elif time is None:
+        return "has no date"
+    elif "topic" in row:
+        details = said("topic"), said("severity"), said("source"), said("file")
+        found.findings.append(new_finding(time, said("repo") or repo, *details))
+    elif row.get("in_reply_to_id"):
+        found.skipped["reply"] += 1
+    elif gist(point := _point(said("body"))):
+        named = _REPOSITORY.match(said("html_url", "pull_request_url", "url"))
+        line = row.get("line") or row.get("original_line")
+        file = said("path") and said("path") + (f":{line}" if line else "")
+        tagged = next(iter(remarks(point)), None)
+        topic, severity = tagged[:2] if tagged else (point, _severity(point))
+        repo = named[1] if named else repo
+        found.findings.append(new_finding(time, repo, topic, severity, "pr-review", file))
+    else:
+        found.skipped["empty comment"] += 1
+    return None
+
+
+def _name(value: Any, key: str) -> str:
+    name = value.get(key) if isinstance(value, dict) else value
+    return name if isinstance(name, str) else ""
+
+
+def _point(body: str) -> str:
+    """A comment's first paragraph that says something, less quotations and suggested code."""
+    page = Page(body[:20_000].replace("\r\n", "\n"))
+    lines = (
+        "\n" if page.hidden(i) or line.lstrip().startswith((">", "<")) else line
+        for i, line in enumerate(page.lines)
+    )
+    paragraphs = re.split(r"\n\s*\n", re.sub(r"(?m)^(?:@[\w-]+[ ,:]+)+", "", "".join(lines)))
+    return next((one_line(text) for text in paragraphs if gist(one_line(text))), "")
+
+
+def _severity(point: str) -> str:
+    if re.match(r"\W*(?:\w+ \()?block(?:ing|er)\W*:", point, re.I):
+        return "BLOCKING"
+    return "QUESTION" if point.endswith(("?", "？")) else "ADVISORY"
