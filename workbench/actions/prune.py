@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from workbench.actions.desk import Desk
+from workbench.actions.handover import STANDING
+from workbench.actions.hygiene.checkup import check_up, checked_entries
 from workbench.actions.stage import Stage, in_file_order, named, store_of
+from workbench.actions.usage import Usage
 from workbench.model.entry import Entry
-from workbench.model.filters import Filter
 from workbench.model.plan import Plan
 from workbench.model.text import normalised
 from workbench.model.times import days_since
@@ -26,17 +28,22 @@ class Candidate(NamedTuple):
 
 def candidates(desk: Desk, older_than: int | None = None) -> list[Candidate]:
     """Ticked ones first. Age alone ticks an entry only when `older_than` is given."""
-    where = desk.own(Filter(kinds=("learning",), archived=None))
-    learnings = list(desk.index.search("", where, order="oldest"))
-    found: dict[str, Candidate] = {}
-    for candidate in (
+    entries = checked_entries(desk)
+    learnings = [entry for entry in entries if entry.kind == "learning"]
+    concerns = check_up(desk, entries).concerns
+    usage = Usage(desk)
+    reasons = (
         *_retired(learnings),
         *_repeated(learnings),
-        *_aged(desk, learnings, older_than),
-    ):
+        *(Candidate(entry, reason, False, other) for entry, reason, other in concerns),
+        *_aged(desk, usage, learnings, older_than),
+        *_idle(desk, usage, entries),
+    )
+    found: dict[str, Candidate] = {}
+    for candidate in sorted(reasons, key=lambda candidate: not candidate.ticked):
         if not candidate.entry.pinned:
             found.setdefault(candidate.entry.ref, candidate)
-    return sorted(found.values(), key=lambda candidate: not candidate.ticked)
+    return list(found.values())
 
 
 def prune(desk: Desk, chosen: Sequence[Candidate]) -> Plan:
@@ -71,14 +78,28 @@ def _repeated(learnings: Sequence[Entry]) -> Iterator[Candidate]:
             yield Candidate(entry, f"exact duplicate of {first.ref}", True, first)
 
 
-def _aged(desk: Desk, learnings: Sequence[Entry], older_than: int | None) -> Iterator[Candidate]:
+def _aged(
+    desk: Desk, usage: Usage, learnings: Sequence[Entry], older_than: int | None
+) -> Iterator[Candidate]:
     limit = desk.settings.prune_after_days if older_than is None else older_than
     for entry in learnings:
         if entry.archived:
             continue
         days = days_since(entry.last_confirmed or entry.created)
-        if days is not None and days > limit:
+        if (
+            days is not None
+            and days > limit
+            and not (older_than is None and usage.is_in_use(entry))
+        ):
             since = "since it was confirmed" if entry.last_confirmed else "old, never confirmed"
             yield Candidate(entry, f"{int(days)} days {since}", older_than is not None)
         elif entry.doubted:
             yield Candidate(entry, "doubted, and not confirmed since", False)
+
+
+def _idle(desk: Desk, usage: Usage, entries: Sequence[Entry]) -> Iterator[Candidate]:
+    """A rule is left out: an agent may well load it from a file, which is not counted."""
+    for entry in entries:
+        is_own = entry.mount == desk.site.mount.name and entry.status in STANDING
+        if is_own and entry.kind != "rule" and (reason := usage.idle_reason(entry)):
+            yield Candidate(entry, reason, False)

@@ -18,6 +18,7 @@ from workbench.stores.markdown import Page, marker
 from workbench.stores.skills import STORE
 from workbench.stores.structured import split_frontmatter
 
+WOULD_NOT_SURVIVE = "Would not survive"
 # Past this, an agent is better served by a reference that it opens when it needs to.
 _INLINE_CHARACTERS = 60_000
 _LINES_SHOWN = 40
@@ -32,16 +33,14 @@ class Loss(NamedTuple):
     files: list[str]
 
     def said(self) -> list[str]:
-        lead = f"Would not survive from {self.skill}"
+        lead = f"{WOULD_NOT_SURVIVE} from {self.skill}"
         told = [f"{lead}: {one_line(line, 200)}" for line in self.lines[:_LINES_SHOWN]]
         if more := len(self.lines[_LINES_SHOWN:]):
             told.append(f"{lead}: {counted(more, 'more line')}")
         return [*told, *(f"{lead}: the file {file}" for file in self.files)]
 
 
-def stage_skill_merge(
-    stage: Stage, others: Sequence[Entry], into: Entry, text: str | None
-) -> list[Loss]:
+def stage_skill_merge(stage: Stage, others: Sequence[Entry], into: Entry, text: str | None) -> None:
     """Without `text`, whatever `into` lacks is added to it. The others go to the archive."""
     if strangers := [entry.ref for entry in others if entry.kind != "skill"]:
         raise Refusal(f"{strangers[0]} is not a skill", "Patch the skill with its text instead")
@@ -63,9 +62,7 @@ def stage_skill_merge(
             stage.warnings.append(f"{other.title} is pinned")
         change(stage, other, STORE.supersede, into)
         stage.decide("supersede", other, into=into.ref)
-    losses = [loss for loss in losses if loss.lines or loss.files]
     stage.warnings += [line for loss in losses for line in loss.said()]
-    return losses
 
 
 def _body(stage: Stage, skill: Entry) -> str:
@@ -101,7 +98,8 @@ def _surviving(stage: Stage, into: Entry) -> str:
 
 def _carry_text(stage: Stage, other: Entry, into: Entry) -> None:
     kept = stage.staged.read(into.path) or ""
-    if not (news := "".join(_new_parts(_body(stage, other), _gists(kept))).strip("\n")):
+    known = _gists(_surviving(stage, into))
+    if not (news := "".join(_new_parts(_body(stage, other), known)).strip("\n")):
         return
     if len(kept) + len(news) > _INLINE_CHARACTERS:
         file = f"references/{posixpath.basename(posixpath.dirname(other.path))}.md"
@@ -131,7 +129,10 @@ def _new_parts(body: str, known: set[str]) -> Iterator[str]:
         block = []
         if heading := starts.get(at):
             headings = [above for above in headings if above[0] < heading.level]
-            headings.append((heading.level, heading.text))
+            # The skill's own title gives way to "From NAME".
+            headings += (
+                [(heading.level, heading.text)] if at > min(starts) or heading.level > 1 else []
+            )
 
 
 def _carry_files(stage: Stage, other: Entry, into: Entry) -> list[str]:

@@ -1,0 +1,1 @@
+"""The curator: it proposes and reports, and changes nothing else."""

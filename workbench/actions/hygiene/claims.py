@@ -1,0 +1,119 @@
+"""Whether two look-alike statements repeat or contradict each other. Both are only suggestions."""
+
+import re
+from functools import cache
+from typing import Literal
+
+from workbench.actions.hygiene.neighbours import overlap
+from workbench.actions.hygiene.words import terms
+from workbench.search import tokens
+
+Relation = Literal["repeats", "contradicts"]
+_NEAR_DUPLICATE, _SAME_BUT_FOR_A_VALUE = 0.65, 0.8
+# The share of the shorter text that the longer must hold.
+_CONTAINED, _SAME_SUBJECT = 0.9, 0.75
+# A long text says many things, and a "not" in one of them tells little.
+_CLAIM_LENGTH = 500
+
+_DENIAL = re.compile(
+    r"\b(?:not|no|never|cannot|avoid|stop|without|instead of|rather than)\b|n['’]t\b"
+    r"|不要|不能|不应该?|不得|不可以?|禁止|避免|不|别|勿"
+)
+_PREFERENCE = re.compile(r"\b(prefer|favou?r|choose)(\b.{1,80}?) over ")
+_CLAUSE_END = re.compile(r"[,;:!?()，；。—–]|\.(?:\s|$)| - | (?:so|but|because|which|unless) ")
+_CHOICE = re.compile(r"\b(?:use|prefer|uses|with) `?([\w.@/+-]*\w)")
+_NUMBER = re.compile(r"\d+(?:\.\d+)*")
+# A number that says which thing is meant, rather than how much.
+_LABEL = re.compile(
+    r"(?:\b(?:phase|step|task|issue|pr|ticket|bug|wave|round|item|note|case|test|entry|lesson"
+    r"|learning|number|no|line|sprint|milestone) ?|#|[a-z][-_]?)\d+|\d{4}-\d\d-\d\d"
+)
+_MODAL = "not no never cannot avoid stop without instead rather dont doesnt isnt arent cant wont"
+_URGING = "always must shouldnt mustnt please"
+_OPPOSITES = (
+    "enable/disable allow/forbid allowed/forbidden before/after include/exclude true/false "
+    "required/optional safe/unsafe sync/async increase/decrease faster/slower add/remove "
+    "supported/unsupported public/private uppercase/lowercase on/off 启用/禁用 之前/之后"
+)
+
+
+def subject(text: str) -> frozenset[str]:
+    """What a text is about, whichever side it takes and whatever figure it gives."""
+    found = frozenset(terms(text)) - _left_out()
+    return frozenset(term for term in found if not term[:1].isdigit())
+
+
+def relation(
+    texts: tuple[str, str], subjects: tuple[frozenset[str], frozenset[str]], in_series: bool
+) -> tuple[Relation, str] | None:
+    """With a word on why. `in_series` is for many texts that differ only in a number."""
+    one, other = (text.casefold() for text in texts)
+    alike = overlap(*subjects)
+    contained = len(subjects[0] & subjects[1]) / min(map(len, subjects))
+    if contained < _SAME_SUBJECT and alike < _NEAR_DUPLICATE:
+        return None
+    is_claim = max(len(one), len(other)) <= _CLAIM_LENGTH
+    figures = set(_NUMBER.findall(one)), set(_NUMBER.findall(other))
+    if figures[0] - figures[1] and figures[1] - figures[0]:
+        is_same = is_claim and alike >= _SAME_BUT_FOR_A_VALUE and not in_series
+        if not is_same or set(_LABEL.findall(one)) != set(_LABEL.findall(other)):
+            return None
+        return "contradicts", f"{min(figures[0] - figures[1])} or {min(figures[1] - figures[0])}"
+    if is_claim and (why := _opposition(one, other, subjects)):
+        return "contradicts", why
+    if alike >= _NEAR_DUPLICATE or (contained >= _CONTAINED and alike >= 0.5):
+        return "repeats", f"{alike:.0%} alike"
+    return None
+
+
+def _opposition(one: str, other: str, subjects: tuple[frozenset[str], ...]) -> str | None:
+    denied, affirmed = _sides(one)
+    also_denied, also_affirmed = _sides(other)
+    if (denied - affirmed) & (also_affirmed - also_denied) or (
+        (also_denied - also_affirmed) & (affirmed - denied)
+    ):
+        # "Never enable it" agrees with "always disable it".
+        return None if _opposite_words(one, other) else "one denies what the other says"
+    if words := _opposite_words(one, other):
+        return words
+    choices = [set(_CHOICE.findall(text)) for text in (one, other)]
+    chosen = [" ".join(sorted(choices[0] - choices[1])), " ".join(sorted(choices[1] - choices[0]))]
+    rest = [own - subject(choice) for own, choice in zip(subjects, chosen, strict=True)]
+    is_choice = all(map(subject, chosen)) and subjects[0] != subjects[1] and rest[0] == rest[1]
+    return " or ".join(chosen) if is_choice and not denied else None
+
+
+def _sides(text: str) -> tuple[set[str], set[str]]:
+    """The terms that a negation governs, and those outside its reach."""
+    denied: set[str] = set()
+    affirmed: set[str] = set()
+    for clause in _CLAUSE_END.split(_PREFERENCE.sub(r"\1\2 instead of ", text)):
+        # "Never deploy without tests" asks for the tests.
+        for at, part in enumerate(_DENIAL.split(clause)):
+            said = [term for term in terms(part) if term not in _left_out()]
+            if at % 2:
+                denied.update(said[:2])
+            else:
+                affirmed.update(said)
+    return denied, affirmed
+
+
+def _opposite_words(one: str, other: str) -> str | None:
+    these, those = ({*terms(text), *tokens.words(text)} for text in (one, other))
+    for pair, (first, second) in _poles().items():
+        ours, theirs = ({first, second} & words for words in (these - those, those - these))
+        if ours and theirs:
+            return pair.replace("/", " or ")
+    return None
+
+
+@cache
+def _poles() -> dict[str, tuple[str, ...]]:
+    pairs = _OPPOSITES.split()
+    return {pair: tuple((terms(w) or [w])[0] for w in pair.split("/")) for pair in pairs}
+
+
+@cache
+def _left_out() -> frozenset[str]:
+    poles = (pole for pair in _poles().values() for pole in pair)
+    return frozenset([*terms(f"{_MODAL} {_URGING}"), *poles])
