@@ -1,0 +1,98 @@
+"""The Textual app: it holds the parts together, starts them and stops them."""
+
+import gc
+import sys
+import threading
+from pathlib import Path
+
+from textual import events
+from textual.app import App
+from textual.screen import Screen
+
+from workbench.tui import themes
+from workbench.tui.extension import features
+from workbench.tui.ink import Ink
+from workbench.tui.ui import Ui
+from workbench.tui.watching import Watching
+from workbench.tui.widgets.viewport import Inked
+from workbench.workspace import Workspace
+
+
+def run_app(workspace: Workspace, theme: str | None = None) -> None:
+    # A worker that parses files hands the interpreter back to the screen five times sooner.
+    sys.setswitchinterval(0.001)
+    app = WorkbenchApp(workspace, theme)
+    # What is loaded by now stays for good, and need not be walked by each collection.
+    gc.freeze()
+    app.run()
+    for fault in dict.fromkeys(app.ui.work.faults):
+        print(fault, file=sys.stderr)
+    if app.return_code:
+        raise SystemExit(app.return_code)
+
+
+class WorkbenchApp(App[None], inherit_bindings=False):
+    TITLE = "workbench"
+    ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False
+
+    def __init__(self, workspace: Workspace, theme: str | None = None) -> None:
+        names = ["workbench.tcss", *(name for feature in features() for name in feature.styles)]
+        super().__init__(css_path=[_styles_folder() / name for name in names])
+        self.animation_level = "none"
+        self.ui = Ui(self, workspace, super().on_event)
+        self.watching = Watching(self.ui)
+        self._watcher = threading.Thread(target=self.watching.run, name="watcher", daemon=True)
+        self._complaints = list(self.ui.keymap.complaints)
+        for known in themes.THEMES.values():
+            self.register_theme(known)
+        self.theme = self._first_theme(theme)
+        self.ink = Ink(self.current_theme)
+
+    def get_default_screen(self) -> Screen[None]:
+        return self.ui.start()
+
+    def on_mount(self) -> None:
+        self.run_worker(self.ui.keyboard.run(), "keyboard")
+
+    def on_ready(self) -> None:
+        self._watcher.start()
+        if self._complaints:
+            self.ui.home.status.say([(complaint, "warn") for complaint in self._complaints])
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            self.ui.keyboard.put(event)
+        else:
+            await super().on_event(event)
+
+    def on_unmount(self) -> None:
+        self.ui.home.remember()
+        self.ui.work.close()
+        if self._watcher.is_alive():
+            self._watcher.join(2)
+
+    def wear(self, theme: str) -> None:
+        self.theme = theme
+        self.ink = Ink(self.current_theme)
+        for screen in self.screen_stack:
+            for widget in screen.query(Inked):
+                widget.restyle()
+
+    def _first_theme(self, asked: str | None) -> str:
+        asked = asked and themes.checked(asked)
+        if self.no_color:
+            return themes.COLOURLESS
+        configured, picked = self.ui.ws.settings.theme, self.ui.preferences.get("theme")
+        if configured and configured not in themes.THEMES:
+            self._complaints.append(f"config.toml: there is no theme '{configured}'")
+        # A theme that was picked holds until the setting changes.
+        remembered = picked.get("name") if picked.get("over") == (configured or "") else None
+        choices = (asked, remembered, configured)
+        return next((name for name in choices if name and name in themes.THEMES), themes.DEFAULT)
+
+
+def _styles_folder() -> Path:
+    """Inside the package in a wheel, and beside it in a checkout."""
+    package = Path(__file__).resolve().parents[1]
+    return next(f for f in (package / "styles", package.parent / "styles") if f.is_dir())

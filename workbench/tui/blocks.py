@@ -1,0 +1,124 @@
+"""The pieces that details and previews are made of. Any Rich renderable is a block."""
+
+from collections.abc import Iterable, Iterator
+
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
+from rich.segment import Segment
+from rich.text import Text
+
+from workbench.model.text import counted, one_line, visible
+
+Block = RenderableType
+BLANK = Text()
+_DIFF_LINES = 600
+_LINE_LENGTH = 2000
+_WIDEST_LABEL = 22
+
+
+def plain(text: object, style: str = "") -> Text:
+    """Stored text, as text."""
+    return Text(visible(str(text)).expandtabs(4), style)
+
+
+def line(text: str, style: str = "", limit: int = 300) -> Text:
+    """The start of stored text, on one line."""
+    return plain(one_line(text[: limit * 4], limit), style)
+
+
+def clipped(text: Text) -> Text:
+    """`text`, to be cut at the edge and not wrapped."""
+    text.no_wrap, text.overflow = True, "ellipsis"
+    return text
+
+
+def joined(parts: Iterable[Text | str], between: str = " · ") -> Text:
+    shown = (plain(part) if isinstance(part, str) else part for part in parts if part)
+    return Text.assemble((between, "faint")).join(shown)
+
+
+def meter(count: float, goal: float, style: str, cells: int | None = None) -> Text:
+    """A dot for each step to a small goal, or a bar of `cells`."""
+    if cells is None and goal <= 10:
+        full = min(int(count), int(goal))
+        return Text.assemble(("●" * full, style), ("○" * (int(goal) - full), "faint"))
+    cells = cells or 10
+    full = min(cells, max(round(cells * count / max(goal, 1)), count > 0))
+    return Text.assemble(("━" * full, style), ("─" * (cells - full), "faint"))
+
+
+def budget(used: int, limit: int, words: str = "") -> Text:
+    style = "bad" if used > limit else "warn" if used > limit * 0.9 else "good"
+    said = words or f"{used:,}/{limit:,} characters"
+    over = ", over the limit" if used > limit else ""
+    return Text.assemble(meter(used, limit, style, 16), " ", (said + over, style))
+
+
+class Heading:
+    """A section's name, with a blank line above and a rule to the edge."""
+
+    def __init__(self, name: str, note: str = "") -> None:
+        self._text = Text.assemble(plain(name, "heading"), plain(note and f"  {note}", "muted"))
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        room = options.max_width - self._text.cell_len - 1
+        yield BLANK
+        yield clipped(Text.assemble(self._text, (" " + "─" * room if room > 0 else "", "faint")))
+
+
+class Labelled:
+    """Rows of a label and a value, which wraps beside it. Rich's Table is ten times slower."""
+
+    def __init__(self, rows: Iterable[tuple[Text | str, Text | str]]) -> None:
+        self._rows = [
+            (line(a, "muted") if isinstance(a, str) else a, plain(b) if isinstance(b, str) else b)
+            for a, b in rows
+        ]
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        widest = max((cell_len(label.plain) for label, _ in self._rows), default=0)
+        indent = min(widest, _WIDEST_LABEL if options.max_width < 90 else 40) + 2
+        beside = options.update_width(max(options.max_width - indent, 4))
+        for label, value in self._rows:
+            lead = Text.assemble(label)
+            lead.truncate(indent - 2, overflow="ellipsis", pad=True)
+            for number, pieces in enumerate(console.render_lines(value, beside, pad=False)):
+                yield from [Segment(" " * (indent - 2))] if number else lead.render(console)
+                yield from (Segment("  "), *pieces, Segment.line())
+
+
+def notice(text: str, style: str = "warn") -> Block:
+    """A sentence with a sign beside it, so that its colour is not the only signal."""
+    sign = {"good": "✓", "bad": "✗", "warn": "!"}.get(style, "·")
+    return Labelled([(Text(sign, style), plain(text, style))])
+
+
+def diff(unified: str) -> Iterator[Block]:
+    lines = unified.removesuffix("\n").split("\n") if unified else []
+    rows: list[tuple[Text | str, Text | str]] = []
+    shown, at = lines[:_DIFF_LINES], 0
+    while at < len(shown):
+        text, following = shown[at], [*lines[at + 1 : at + 3], "", ""]
+        names_file = text[:4] == "--- " and following[0][:4] == "+++ " and following[1][:2] == "@@"
+        if names_file or text.startswith("rename from "):
+            yield from (Labelled(rows), *[BLANK] * bool(at), _file_line(text, following[0]))
+            rows, at = [], at + 1
+        elif text.startswith("@@"):
+            rows += [("⋯", "")] * bool(rows)
+        else:
+            style = {"+": "added", "-": "removed"}.get(text[:1], "muted")
+            rest = text[1:] if len(text) < _LINE_LENGTH else text[1:_LINE_LENGTH] + "…"
+            rows.append((Text(text[:1], style), plain(rest, style)))
+        at += 1
+    yield Labelled(rows)
+    if len(lines) > at:
+        yield plain(f"… and {counted(len(lines) - at, 'more line')}", "muted")
+
+
+def _file_line(first: str, second: str) -> Block:
+    if first.startswith("rename"):
+        old, new = first.removeprefix("rename from "), second.removeprefix("rename to ")
+        return Labelled([("move", plain(old, "muted")), ("to", plain(new, "strong"))])
+    old, new = first[4:], second[4:]
+    note = "  new file" if old == "/dev/null" else "  removed" if new == "/dev/null" else ""
+    return Text.assemble(plain(old if new == "/dev/null" else new, "strong"), (note, "muted"))

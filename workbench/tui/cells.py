@@ -1,0 +1,94 @@
+"""The columns of the lists of entries."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from workbench.model.entry import Entry
+from workbench.model.times import age
+from workbench.tui.blocks import joined, line, meter
+from workbench.tui.detail import CATEGORY_STYLES, KIND_NAMES, goals, states
+from workbench.tui.extension import features
+from workbench.tui.tabs import FILL, FIT, Column
+
+if TYPE_CHECKING:
+    from workbench.tui.ui import Ui
+
+Columns = list[Column[Entry]]
+AGE: Column[Entry] = Column("AGE", 4, lambda e: Text(age(e.created), "muted"), right=True)
+_DOMAIN: Column[Entry] = Column("DOMAIN", 14, lambda e: line(e.domain or "", "muted"), needs=72)
+_TAGS: Column[Entry] = Column("TAGS", 24, lambda e: line(" ".join(e.tags), "muted"), needs=110)
+_FILE: Column[Entry] = Column("FILE", 34, lambda e: line(e.path, "muted"), needs=150)
+
+
+def titled(ui: "Ui", title: str) -> Columns:
+    """The title, and after it the words that set this entry apart."""
+
+    def badges(entry: Entry) -> Iterator[Text]:
+        said = [(w, style) for w, style in states(ui.ws.settings, entry) if w != "archived"]
+        for feature in features():
+            said += feature.badges(ui, entry) if feature.badges else ()
+        return (line(word, style) for word, style in said)
+
+    return [
+        Column(title, FILL, lambda entry: line(entry.title)),
+        Column("", FIT, lambda entry: joined(badges(entry), " ")),
+    ]
+
+
+def proposals(ui: "Ui") -> Columns:
+    def reach(entry: Entry) -> Text:
+        seen = f"{entry.occurrences:,}×" if entry.occurrences else ""
+        repos = f"{len(entry.repos)} repos" if len(entry.repos) > 1 else ""
+        return Text(" ".join(filter(None, [seen, repos])), "secondary")
+
+    return [_category("TYPE", 76), *titled(ui, "PROPOSAL"), Column("", FIT, reach), _FILE, AGE]
+
+
+def hypotheses(ui: "Ui") -> Columns:
+    def tally(count: int, goal: int, sign: str, style: str) -> Text:
+        if goal > 5:
+            return Text(f"{sign}{count}/{goal}", style if count else "muted")
+        return Text.assemble(
+            (f"{sign}{count} ", style if count else "muted"), meter(count, goal, style)
+        )
+
+    def support(entry: Entry) -> Text:
+        return tally(entry.confirmed or 0, goals(ui.ws.settings, entry)[0], "+", "good")
+
+    def doubt(entry: Entry) -> Text:
+        return tally(entry.failed or 0, goals(ui.ws.settings, entry)[1], "−", "bad")
+
+    meters = [Column("FOR", 9, support), Column("AGAINST", 7, doubt)]
+    return [*titled(ui, "HYPOTHESIS"), _DOMAIN, *meters]
+
+
+def rules(ui: "Ui") -> Columns:
+    def count(entry: Entry) -> Text:
+        return Text(f"+{entry.confirmed}" if entry.confirmed else "", "good")
+
+    return [*titled(ui, "RULE"), _DOMAIN._replace(needs=0, width=12), Column("FOR", 4, count, True)]
+
+
+def domain_entries(ui: "Ui") -> Columns:
+    def kind(entry: Entry) -> Text:
+        name = "avoid" if entry.kind == "antipattern" else KIND_NAMES[entry.kind].lower()
+        return Text(name[:5], "bad" if entry.kind == "antipattern" else "secondary")
+
+    return [Column("KIND", 5, kind), *titled(ui, "ENTRY"), _DOMAIN._replace(needs=50, width=12)]
+
+
+def learnings(ui: "Ui") -> Columns:
+    return [_category("CATEGORY", 44), *titled(ui, "LEARNING"), _TAGS, _FILE, AGE]
+
+
+def notes(ui: "Ui") -> Columns:
+    return [*titled(ui, ""), _FILE._replace(title="")]
+
+
+def _category(title: str, needs: int) -> Column[Entry]:
+    def cell(entry: Entry) -> Text:
+        return line(entry.category or "", CATEGORY_STYLES.get(entry.category or "", "muted"))
+
+    return Column(title, 11, cell, needs=needs)

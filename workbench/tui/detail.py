@@ -1,0 +1,93 @@
+"""The part of an entry's detail that needs nothing but the entry."""
+
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from workbench.model.entry import Entry
+from workbench.model.settings import Settings
+from workbench.model.times import age
+from workbench.tui.blocks import BLANK, Block, Labelled, joined, line, meter, plain
+
+KIND_NAMES = {
+    "learning": "Learning",
+    "fact": "Fact",
+    "antipattern": "Anti-pattern",
+    "hypothesis": "Hypothesis",
+    "rule": "Rule",
+    "proposal": "Proposal",
+    "profile": "Profile entry",
+    "memory": "Memory",
+    "skill": "Skill",
+}
+CATEGORY_STYLES = {
+    **dict.fromkeys(("pitfall", "antipattern"), "bad"),
+    **dict.fromkeys(("pattern", "convention"), "good"),
+    **dict.fromkeys(("tool", "tooling", "technique", "tip"), "secondary"),
+    "gotcha": "warn",
+    "decision": "accent",
+}
+_STATUS_STYLES = {"ready": "good", "promoted": "good", "stale": "warn"}
+_GLANCE_LENGTH = 1200
+
+
+def goals(settings: Settings, entry: Entry) -> tuple[int, int]:
+    return entry.confirm_at or settings.confirmations, entry.fail_at or settings.failures
+
+
+def states(settings: Settings, entry: Entry) -> Iterator[tuple[str, str]]:
+    """Words that set an entry apart, each with its style."""
+    if entry.rejected is not None:
+        yield "rejected", "bad"
+    elif entry.status != "active":
+        word = "READY" if entry.status == "ready" else entry.status
+        yield word, _STATUS_STYLES.get(entry.status, "muted")
+    testing = entry.kind == "hypothesis" and not entry.archived
+    if testing and entry.failed and entry.failed + 1 >= goals(settings, entry)[1]:
+        yield "AT RISK", "bad"
+    if entry.doubted:
+        yield "doubted", "warn"
+    if entry.pinned:
+        yield "pinned", "accent"
+    if entry.personal:
+        yield "personal", "secondary"
+
+
+def glance(settings: Settings, entry: Entry) -> Iterator[Block]:
+    yield from head(settings, entry)
+    yield plain(entry.text.strip()[:_GLANCE_LENGTH])
+
+
+def head(settings: Settings, entry: Entry) -> Iterator[Block]:
+    if entry.has_own_title:
+        yield line(entry.title, "strong")
+    when = age(entry.created)
+    about = [
+        *(Text(word, style) for word, style in states(settings, entry)),
+        line(entry.category or "", CATEGORY_STYLES.get(entry.category or "", "muted")),
+        line(entry.domain or "", "secondary"),
+        Text(when if when in ("", "now") else f"{when} ago", "muted"),
+        line(" ".join(f"#{tag}" for tag in entry.tags), "muted"),
+    ]
+    if any(about):
+        yield joined(about)
+    yield plain(f"{entry.path}:{entry.line}", "muted")
+    if entry.kind == "hypothesis":
+        yield from (BLANK, _meters(settings, entry))
+    yield BLANK
+
+
+def _meters(settings: Settings, entry: Entry) -> Block:
+    def row(count: int, goal: int, style: str, outcome: str) -> Text:
+        left = f"{goal - count} more {outcome}" if count < goal and not entry.archived else ""
+        dots = meter(count, goal, style)
+        dots.pad_right(max(min(max(goals(settings, entry)), 10) - dots.cell_len, 0))
+        return Text.assemble(dots, f"  {count}/{goal}  ", (left, "muted"))
+
+    confirm_at, fail_at = goals(settings, entry)
+    return Labelled(
+        [
+            ("For", row(entry.confirmed or 0, confirm_at, "good", "to become a rule")),
+            ("Against", row(entry.failed or 0, fail_at, "bad", "to be archived")),
+        ]
+    )

@@ -1,0 +1,143 @@
+"""What every dialog shares: a frame, its keys, and the line that names them."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.content import Content
+from textual.screen import ModalScreen
+
+from workbench.tui.blocks import Block, line
+from workbench.tui.keyboard import KeyedScreen, Press
+from workbench.tui.widgets.bars import Bar, Hint, hint_line
+from workbench.tui.widgets.page import Page
+from workbench.tui.widgets.viewport import Viewport
+
+if TYPE_CHECKING:
+    from workbench.tui.ui import Ui
+
+_DETAIL_LINES = 3
+
+
+class Shortcut(NamedTuple):
+    # The id of an action, whose keys it borrows, or else a key.
+    name: str
+    # Without one it is left off the line of keys.
+    label: str
+    run: Callable[[], object]
+
+
+class Dialog(KeyedScreen, ModalScreen[None], inherit_bindings=False):
+    """The table's moves go to the focused list, and scroll the last page."""
+
+    AUTO_FOCUS = ""
+    closing_label: ClassVar[str] = "close"
+
+    def __init__(
+        self, ui: "Ui", heading: str, shape: Literal["small", "large", "beside"] = "large"
+    ) -> None:
+        super().__init__(classes=f"-{shape}")
+        self.ui, self.heading = ui, heading
+        self.frame = Vertical(id="frame")
+        self.hints = Bar(self._hint_line, id="hints")
+        self.set_class(ui.home.folded, "-folded")
+
+    def body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def shortcuts(self) -> Sequence[Shortcut]:
+        return ()
+
+    def compose(self) -> ComposeResult:
+        self.frame.border_title = Content(line(self.heading).plain)
+        with self.frame:
+            yield from self.body()
+            yield self.hints
+
+    def on_mount(self) -> None:
+        if self.focused is None:
+            self.set_focus(next(iter(self.focus_chain), None), scroll_visible=False)
+
+    def on_resize(self) -> None:
+        self.set_class(self.ui.home.folded, "-folded")
+
+    def on_descendant_focus(self) -> None:
+        self.hints.refresh()
+
+    @property
+    def typing(self) -> bool:
+        return bool(self.focused and self.focused.check_consume_key("a", "a"))
+
+    def close(self) -> None:
+        if self.is_active:
+            self.ui.keyboard.hold(self.app.pop_screen())
+
+    def press(self, press: Press) -> bool:
+        shortcuts = [*self.shortcuts(), Shortcut("back", "", self.close)]
+        key = None if press.typing and len(press.key) == 1 else press.key
+        for wanted in (key, press.id):
+            if found := next((s for s in shortcuts if s.name == wanted), None):
+                found.run()
+                return True
+        if press.key in ("tab", "shift+tab"):
+            (self.focus_next if press.key == "tab" else self.focus_previous)()
+        elif press.id == "quit":
+            self.close()
+        elif press.id == "help":
+            from workbench.tui.dialogs.help import help_here
+
+            help_here(self.ui, self)
+        else:
+            return self._move(press)
+        return True
+
+    def on_click(self, event: events.Click) -> None:
+        target = str(event.style.meta.get("target", "")).removeprefix("run:")
+        if event.widget is self.hints and target:
+            self.press(Press(target, self.ui.keymap.actions.get(target), False))
+
+    def _move(self, press: Press) -> bool:
+        pages = [page for page in self.query(Page) if page.display]
+        if press.id in ("detail_down", "detail_up") and pages:
+            pages[-1].step(_DETAIL_LINES if press.id == "detail_down" else -_DETAIL_LINES)
+            return True
+        if isinstance(self.focused, Viewport):
+            return self.focused.navigate(press.id)
+        return bool(pages) and pages[-1].navigate(press.id)
+
+    def _hint_line(self, width: int) -> Text:
+        key, typing = self.ui.keymap.key, self.typing
+        named = enumerate(self.shortcuts(), 1)
+        hints = [Hint(key(s.name, typing), s.label, s.name, at) for at, s in named]
+        return hint_line([*hints, Hint("esc", self.closing_label, "back")], width)
+
+
+class Reader(Dialog):
+    """Blocks to read. With `text`, the copy key copies it."""
+
+    def __init__(
+        self,
+        ui: "Ui",
+        heading: str,
+        blocks: Iterable[Block],
+        text: str | None = None,
+        shortcuts: Sequence[Shortcut] = (),
+    ) -> None:
+        super().__init__(ui, heading)
+        self.page, self._text, self._shortcuts = Page(blocks), text, shortcuts
+
+    def body(self) -> ComposeResult:
+        yield self.page
+
+    def shortcuts(self) -> Sequence[Shortcut]:
+        copying = [Shortcut("copy_text", "copy", self._copy)] * (self._text is not None)
+        return [*self._shortcuts, *copying, Shortcut("down", "scroll", lambda: self.page.step(1))]
+
+    def _copy(self) -> None:
+        from workbench.tui.clipboard import copy
+
+        self.close()
+        copy(self.ui, self._text or "", "the text")

@@ -1,0 +1,88 @@
+"""Choose one of many by typing part of its name."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.fuzzy import FuzzySearch
+from textual.widgets import Input
+
+from workbench.tui.blocks import line
+from workbench.tui.dialogs.base import Dialog, Shortcut
+from workbench.tui.tabs import FILL, FIT, Column
+from workbench.tui.widgets.rows import RowList
+
+if TYPE_CHECKING:
+    from workbench.tui.ui import Ui
+
+
+class Option(NamedTuple):
+    name: str
+    run: Callable[[], object]
+    note: str = ""
+    key: str = ""
+    dimmed: bool = False
+
+
+class Picker(Dialog):
+    def __init__(
+        self,
+        ui: "Ui",
+        heading: str,
+        options: Sequence[Option] = (),
+        *,
+        search: Callable[[str], Sequence[Option]] | None = None,
+        cursor: int = 0,
+    ) -> None:
+        """`search` finds the options for a text, in a worker, when they are too many to list."""
+        super().__init__(ui, heading, "small")
+        self._options, self._search = options, search
+        self._input = Input(placeholder="type to narrow", compact=True)
+        self._input.cursor_blink = False
+        widest = min(max((len(option.name) for option in options), default=0) + 1, 28)
+        columns: list[Column[Option]] = [
+            Column("", FILL if search else widest, lambda o: line(o.name, "muted" * o.dimmed)),
+            Column("", FIT if search else FILL, lambda o: line(o.note, "muted")),
+            Column("", FIT, lambda o: Text(o.key, "key")),
+        ]
+        self.list = RowList(columns, options, "Nothing matches.")
+        self.list.can_focus, self.list.cursor = False, cursor
+
+    def body(self) -> ComposeResult:
+        yield self._input
+        yield self.list.add_class("below")
+
+    def shortcuts(self) -> Sequence[Shortcut]:
+        steps = {"down": 1, "up": -1, "tab": 1, "shift+tab": -1, "pagedown": 10, "pageup": -10}
+        moves = [Shortcut(k, "", partial(self.list.step, by)) for k, by in steps.items()]
+        return [Shortcut("enter", "choose", self.choose), Shortcut("↑↓", "move", tuple), *moves]
+
+    def choose(self) -> None:
+        if option := self.list.row:
+            self.close()
+            option.run()
+
+    def on_row_list_chosen(self) -> None:
+        self.choose()
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        text, search = event.value.strip(), self._search
+        if not text:
+            self.list.show(self._options)
+        elif search:
+            self.ui.fetch(lambda: search(text), self.list.show)
+        else:
+            self.list.show(_narrowed(self._options, text.casefold()))
+
+
+def _narrowed(options: Sequence[Option], text: str) -> list[Option]:
+    fuzzy = FuzzySearch()
+
+    def fit(option: Option) -> tuple[bool, bool, bool, float]:
+        name = option.name.casefold()
+        said = all(word in f"{name} {option.note.casefold()}" for word in text.split())
+        return name == text, name.startswith(text), said, fuzzy.match(text[:40], name)[0]
+
+    return sorted((option for option in options if any(fit(option))), key=fit, reverse=True)

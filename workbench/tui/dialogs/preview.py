@@ -1,0 +1,255 @@
+"""A form over the exact diff that it would write. Enter applies it, and esc drops it."""
+
+import asyncio
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from textual import on
+from textual.app import ComposeResult
+from textual.widgets import Input, TextArea
+
+from workbench.model.errors import Conflict, Refusal
+from workbench.model.plan import Plan
+from workbench.tui import blocks
+from workbench.tui.blocks import BLANK, Block, Heading, notice, plain
+from workbench.tui.changes import REPLANNED, NeedsApproval
+from workbench.tui.dialogs.base import Dialog, Shortcut
+from workbench.tui.dialogs.fields import Changed, Choice, Field, Line, Paragraphs, Ticks, Values
+from workbench.tui.keyboard import Press
+from workbench.tui.widgets.page import Page
+from workbench.tui.work import WRITES
+
+if TYPE_CHECKING:
+    from workbench.tui.ui import Ui
+
+_TYPING_PAUSE = 0.12
+_CHANGED = "The files changed meanwhile, so this was planned again. Look it over, then apply it."
+
+
+class _Shown(NamedTuple):
+    values: Values
+    plan: Plan | None
+    blocks: list[Block]
+
+
+class Preview(Dialog):
+    closing_label = "cancel"
+
+    def __init__(
+        self,
+        ui: "Ui",
+        heading: str,
+        plan: Callable[[Values], Plan],
+        fields: Sequence[Field] = (),
+        *,
+        verb: str = "apply",
+        intro: Iterable[Block] = (),
+        diff: bool = True,
+        draft: str | None = None,
+        then: Callable[[Plan], object] | None = None,
+    ) -> None:
+        """`plan` runs in a worker, with each field's value by name.
+
+        Without `diff` this is a small prompt, planned only on enter. With `draft`, what was typed
+        is kept under that name until it is applied. `then` runs once the lists show the change.
+        """
+        super().__init__(ui, heading, "large" if diff else "small")
+        self.fields = {field.key: field for field in fields}
+        self._plan, self._verb, self._diff, self._then = plan, verb, diff, then
+        self._intro, self._outcome = list(intro), Page(id="outcome")
+        self._draft = draft and f"draft {draft}"
+        self._shown: _Shown | None = None
+        # A text that equals this is no draft.
+        self.untouched = self.values
+        self._planning: asyncio.Task[None] | None = None
+        self._applying = False
+
+    @property
+    def values(self) -> Values:
+        return {name: field.value for name, field in self.fields.items()}
+
+    def changed(self) -> None:
+        """A field has changed. A subclass can adjust the others here."""
+
+    def must_be_seen(self, plan: Plan) -> bool:
+        """Whether an enter that was typed ahead of this plan is too early."""
+        return bool(plan.approvals) or any(REPLANNED in warning for warning in plan.warnings)
+
+    def body(self) -> ComposeResult:
+        if self._intro:
+            yield Page(self._intro).add_class("fitted")
+        yield from self.fields.values()
+        self._outcome.display = self._diff
+        yield self._outcome.set_class(bool(self.fields or self._intro), "below")
+
+    def on_mount(self) -> None:
+        kept = self.ui.memory.get(self._draft) if self._draft else {}
+        for name, field in self.fields.items():
+            if isinstance(field, Paragraphs) and name in kept:
+                field.editor.set_value(kept[name])
+                self.frame.border_subtitle = "your unsaved draft; ctrl+z drops it"
+            if isinstance(field, Paragraphs) and (name in kept or len(field.value) < 2000):
+                field.editor.move_cursor(field.editor.document.end)
+        self._update(0)
+
+    @on(Changed)
+    @on(Input.Changed)
+    @on(TextArea.Changed)
+    def _edited(self) -> None:
+        self.changed()
+        self._update(_TYPING_PAUSE if self.typing else 0)
+        if self._draft and self.is_active and not self._applying:
+            written = {n: f.value for n, f in self.fields.items() if isinstance(f, Paragraphs)}
+            self.ui.memory.put(
+                self._draft, {n: v for n, v in written.items() if v != self.untouched[n]}
+            )
+
+    def shortcuts(self) -> Sequence[Shortcut]:
+        field = self._focused_field
+        writing = isinstance(field, Paragraphs) and not field.enter_saves
+        found = [Shortcut("save", self._verb * writing, self.apply)]
+        found += [] if writing else [Shortcut("enter", self._verb, self.apply)]
+        if isinstance(field, Choice):
+            found.append(Shortcut("←→", "choose", lambda: None))
+        if isinstance(field, Ticks):
+            found += [
+                Shortcut(n, t, lambda: None) for n, t in (("mark", "tick"), ("mark_all", "all"))
+            ]
+        if sum(field.display for field in self.fields.values()) > 1:
+            found.append(Shortcut("tab", "next field", self.focus_next))
+        if any(isinstance(each, Paragraphs) and each.display for each in self.fields.values()):
+            found.append(Shortcut("external", "editor", self._hand_off))
+            found += [Shortcut("edit", "reword", self._reword)] * (not self.typing)
+        if self._diff and not self.typing:
+            found.append(Shortcut("detail_down", "scroll", lambda: self._outcome.step(3)))
+        return found
+
+    def press(self, press: Press) -> bool:
+        if self._applying:
+            return True
+        field = self._focused_field
+        if isinstance(field, Line) and press.key in ("up", "down"):
+            (self.focus_next if press.key == "down" else self.focus_previous)()
+            return True
+        if field and field.press(press):
+            self._edited()
+            return True
+        return super().press(press)
+
+    def apply(self) -> None:
+        self._applying = True
+        task = self.ui.work.start(self._apply())
+        task.add_done_callback(lambda _: setattr(self, "_applying", False))
+        self.ui.keyboard.hold(task)
+
+    def close(self) -> None:
+        if self._planning:
+            self._planning.cancel()
+        if self._draft and self.ui.memory.get(self._draft):
+            self.ui.say("The draft is kept for when you come back")
+        super().close()
+
+    async def _apply(self) -> None:
+        ui, values = self.ui, self.values
+        if self._planning:
+            self._planning.cancel()
+        try:
+            plan = await (self._apply_shown(values) if self._diff else self._apply_unseen(values))
+        except Conflict:
+            await ui.work.write(ui.ws.refresh)
+            self._show(await self._planned(values), notice(_CHANGED))
+            return
+        except Refusal as refusal:
+            self._show(_Shown(values, None, [notice(str(refusal), "bad")]))
+            return
+        if plan is not None:
+            if self._draft:
+                ui.memory.put(self._draft, {})
+            ui.home.pane.unmark()
+            self.close()
+            await ui.changes.announce(plan)
+            if self._then:
+                self._then(plan)
+
+    async def _apply_shown(self, values: Values) -> Plan | None:
+        shown = self._shown
+        if shown is None or shown.values != values or shown.plan is None:
+            self._show(shown := await self._planned(values))
+            if shown.plan is not None and self.must_be_seen(shown.plan):
+                return None
+        if (plan := shown.plan) is not None:
+            await self.ui.work.write(lambda: self.ui.ws.apply(plan, approve=True))
+        return plan
+
+    async def _apply_unseen(self, values: Values) -> Plan | None:
+        perform = self.ui.changes.perform
+        try:
+            return await self.ui.work.write(lambda: perform(lambda: self._plan(values)))
+        except NeedsApproval:
+            self._diff = True
+            self._show(await self._planned(values))
+            return None
+
+    def _update(self, delay: float) -> None:
+        values = self.values
+        for field in self.fields.values():
+            field.display = field.when is None or field.when(values)
+        self.hints.refresh()
+
+        async def plan() -> None:
+            await asyncio.sleep(delay)
+            self._show(await self._planned(values))
+
+        if self._planning:
+            self._planning.cancel()
+        if self._diff and not self._applying and not (self._shown and self._shown.values == values):
+            self._planning = self.ui.work.start(plan())
+
+    async def _planned(self, values: Values) -> _Shown:
+        def planned() -> _Shown:
+            try:
+                plan = self._plan(values)
+                return _Shown(values, plan, list(outcome(plan, self.ui.ws.diff(plan))))
+            except Refusal as refusal:
+                return _Shown(values, None, [notice(str(refusal), "bad")])
+
+        return await self.ui.work.run(WRITES, planned)
+
+    def _show(self, shown: _Shown, *above: Block) -> None:
+        self._shown, self._outcome.display = shown, True
+        self._outcome.show([*above, *shown.blocks])
+
+    @property
+    def _focused_field(self) -> Field | None:
+        return next((f for f in self.fields.values() if f.control is self.focused), None)
+
+    @property
+    def _text_field(self) -> Paragraphs:
+        fields = (self._focused_field, *self.fields.values())
+        return next(field for field in fields if isinstance(field, Paragraphs) and field.display)
+
+    def _reword(self) -> None:
+        self.set_focus(self._text_field.editor)
+
+    def _hand_off(self) -> None:
+        from workbench.tui.outside import edit_outside
+
+        try:
+            self._text_field.editor.set_value(edit_outside(self.ui, self._text_field.value))
+        except Refusal as refusal:
+            self._show(_Shown({}, None, [notice(str(refusal), "bad")]))
+
+
+def outcome(plan: Plan, diff: str) -> Iterator[Block]:
+    for path in plan.approvals:
+        yield notice(f"{path} is outside the workspace. Applying this approves it from now on.")
+    yield from map(notice, plan.warnings)
+    yield from [BLANK] * bool(plan.approvals or plan.warnings)
+    if diff:
+        yield from blocks.diff(diff)
+    else:
+        said = "No store changes. The decision is logged." if plan else "Nothing would change."
+        yield plain(said, "muted")
+    if plan.follow_up:
+        yield Heading("Then run", "the workbench never runs these")
+        yield from (plain(command, "code") for command in dict.fromkeys(plan.follow_up))

@@ -1,0 +1,206 @@
+"""The USER.md and MEMORY.md editor. It keeps its draft, and merges what others write meanwhile."""
+
+from collections.abc import Sequence
+from difflib import unified_diff
+from functools import partial
+
+from rich.text import Text
+from textual.app import ComposeResult
+
+from workbench.actions import hermes, profile
+from workbench.actions.profile import Sheet
+from workbench.model.entry import Entry, Kind
+from workbench.model.errors import Conflict, Refusal
+from workbench.tui import blocks
+from workbench.tui.blocks import Heading, budget, notice
+from workbench.tui.dialogs.base import Dialog, Reader, Shortcut
+from workbench.tui.keyboard import Press
+from workbench.tui.outside import edit_outside
+from workbench.tui.ui import Ui
+from workbench.tui.widgets.bars import Bar, spread
+from workbench.tui.widgets.editor import Editor
+from workbench.tui.widgets.page import Page
+
+_TYPING_PAUSE = 0.15
+_HINTS = {
+    "profile": "Who you are, and how you like to work. One thing a line.",
+    "memory": "What an agent should remember here. One thing a line.",
+}
+
+
+def open_profile(ui: Ui, kind: Kind, entry: Entry | None, outside: bool = False) -> None:
+    def show(sheet: Sheet) -> None:
+        ui.open(ProfileEditor(ui, sheet, entry.line if entry else None, outside))
+
+    ui.fetch(lambda: profile.read(ui.ws, kind, entry.path if entry else None), show)
+
+
+class ProfileEditor(Dialog):
+    closing_label = "leave, keeping the draft"
+
+    def __init__(self, ui: Ui, sheet: Sheet, line: int | None, outside: bool) -> None:
+        super().__init__(ui, sheet.name, "beside")
+        self._key, self._line, self._outside = f"draft {sheet.path}", line, outside
+        kept = ui.memory.get(self._key)
+        # What the text in the editor was made from.
+        self._base = sheet._replace(text=kept.get("base", sheet.text))
+        self._editor = Editor(kept.get("text", sheet.text), _HINTS[sheet.kind])
+        self._gauge, self._notes = Bar(self._gauge_line), Page()
+        self._news: list[tuple[str, str]] = []
+        # The text that the person was asked about, and the file's text likewise.
+        self._doubted: str | None = None
+        self._asked: str | None = None
+
+    def body(self) -> ComposeResult:
+        yield from (self._gauge, self._editor.add_class("below"), self._notes.add_class("fitted"))
+
+    def on_mount(self) -> None:
+        editor = self._editor
+        row = min(self._line or editor.document.line_count, editor.document.line_count) - 1
+        editor.move_cursor((row, len(editor.document[row])))
+        self.on_resize()
+        self.files_changed()
+        if self._outside:
+            self.call_after_refresh(self._hand_off)
+
+    def on_resize(self) -> None:
+        home = self.ui.home
+        beside = not (home.folded or home.zoomed or home.reading)
+        width = self.app.size.width
+        self.frame.styles.width = width - min(width * 48 // 100, 92) if beside else width
+
+    def shortcuts(self) -> Sequence[Shortcut]:
+        return [
+            Shortcut("save", "save", self._save),
+            Shortcut("external", "editor", self._hand_off),
+        ]
+
+    def close(self) -> None:
+        self._keep_draft()
+        if self._is_changed:
+            words = f"{self._base.name} is not saved. {{edit}} brings your draft back"
+            self.ui.say(self.ui.keymap.spell(words), "warn")
+        super().close()
+
+    def files_changed(self) -> None:
+        base = self._base
+        self.ui.work.latest(
+            "profile", lambda: profile.read(self.ui.ws, base.kind, base.path), self._meet
+        )
+
+    def on_text_area_changed(self) -> None:
+        if self.is_active:
+            self._keep_draft()
+            self._review()
+
+    @property
+    def _is_changed(self) -> bool:
+        return self._editor.value != self._base.text
+
+    def _keep_draft(self) -> None:
+        draft = {"base": self._base.text, "text": self._editor.value}
+        self.ui.memory.put(self._key, draft if self._is_changed else {})
+
+    def _gauge_line(self, width: int) -> Text:
+        meter = budget(profile.used(self._editor.value), self._base.budget)
+        return spread(meter, Text("unsaved" * self._is_changed, "warn"), width)
+
+    def _review(self, *news: tuple[str, str]) -> None:
+        self._news = list(news) or [each for each in self._news if each[1] == "good"]
+        base, text = self._base, self._editor.value
+
+        def found() -> list[str]:
+            return [*profile.warnings(base, text), *hermes.editor_warnings(self.ui.ws, text, base.kind)]
+
+        def show(warnings: list[str]) -> None:
+            said = [*((warning, "warn") for warning in dict.fromkeys(warnings)), *self._news]
+            self._notes.show(notice(*each) for each in said)
+
+        self._gauge.refresh()
+        self.ui.work.latest("profile warnings", found, show, 0 if news else _TYPING_PAUSE)
+
+    def _meet(self, now: Sheet) -> None:
+        """Take in the file as it is now."""
+        if not self.is_active:
+            return
+        merged = profile.merge(self._base.text, self._editor.value, now.text)
+        if now.text == self._base.text:
+            self._review()
+        elif not merged.conflicts:
+            self._rebase(now, merged.text, "Someone else's change to the file was merged in")
+        elif self._asked != now.text:
+            self._asked = now.text
+            self._ask(now)
+
+    def _rebase(self, now: Sheet, text: str, news: str) -> None:
+        self._base = now
+        self._editor.set_value(text)
+        # Undoing past this point would drop the other's lines without anyone having decided to.
+        self._editor.history.clear()
+        self._keep_draft()
+        self._review((news, "good"))
+
+    def _ask(self, now: Sheet) -> None:
+        base, mine = self._base.text, self._editor.value
+
+        def settle(prefer: str | None, news: str) -> None:
+            view.close()
+            self._rebase(now, profile.merge(base, mine, now.text, prefer).text, news)
+
+        # Keys that don't print: the view can open under someone's typing fingers.
+        choices = [
+            Shortcut("f5", "keep mine", partial(settle, "mine", "Your lines were kept")),
+            Shortcut("f6", "take theirs", partial(settle, "theirs", "Their lines were taken")),
+            Shortcut("f7", "edit both", partial(settle, None, "Both versions are in the text")),
+        ]
+        shown = [
+            notice("Someone changed the lines that you are editing. Nothing is saved yet."),
+            *(Heading("Their change"), *_diff(base, now.text)),
+            *(Heading("Your change"), *_diff(base, mine)),
+        ]
+        view = _MergeView(self.ui, f"Merge {now.name}", shown, shortcuts=choices)
+        self.ui.open(view)
+
+    def _save(self) -> None:
+        text = self._editor.value
+        risky = profile.shrinks_sharply(self._base.text, text) or profile.has_markers(text)
+        if risky and self._doubted != text:
+            self._doubted = text
+            self._review(("Not saved yet. If you mean it, save again.", "bad"))
+        else:
+            self.ui.keyboard.hold(self.ui.work.start(self._write(text)))
+
+    async def _write(self, text: str) -> None:
+        ui, base = self.ui, self._base
+        text = text if base.exists or text.endswith("\n") or not text else text + "\n"
+        try:
+            plan = await ui.work.write(
+                lambda: ui.changes.perform(lambda: profile.save(ui.ws, base, text))
+            )
+        except Conflict:
+            self._asked = None
+            self._meet(await ui.work.write(lambda: profile.read(ui.ws, base.kind, base.path)))
+        except Refusal as refusal:
+            self._review((str(refusal), "bad"))
+        else:
+            self._base = base._replace(text=self._editor.value)
+            self.close()
+            await ui.changes.announce(plan)
+
+    def _hand_off(self) -> None:
+        try:
+            self._editor.set_value(edit_outside(self.ui, self._editor.value))
+        except Refusal as refusal:
+            self._review((str(refusal), "bad"))
+
+
+class _MergeView(Reader):
+    closing_label = "decide later"
+
+    def press(self, press: Press) -> bool:
+        return len(press.key) == 1 or super().press(press)
+
+
+def _diff(old: str, new: str) -> list[blocks.Block]:
+    lines = list(unified_diff(old.split("\n"), new.split("\n"), n=1, lineterm=""))[2:]
+    return list(blocks.diff("\n".join(lines)))

@@ -1,0 +1,148 @@
+"""The promotion preview: the target, the wording, the parts to accept, and the diff."""
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from workbench.actions import places, wording
+from workbench.actions import promote as promoting
+from workbench.actions.capture import BY_DECISION
+from workbench.actions.stage import named
+from workbench.model.entry import DOMAIN_KINDS, Entry
+from workbench.model.errors import Refusal
+from workbench.model.plan import Plan
+from workbench.tui.blocks import Block, notice
+from workbench.tui.dialogs.fields import Choice, Field, Line, Paragraphs, Ticks, Values, ticked
+from workbench.tui.dialogs.preview import Preview
+from workbench.tui.tabs import FILL, Column
+from workbench.tui.ui import Ui
+from workbench.tui.verbs.judging import on_entries
+from workbench.workspace import Workspace
+
+_OTHER, _OWN = "a file…", "each to its own"
+_USUAL_FILES = ("AGENTS.md", "CLAUDE.md", "notes/", "specs/")
+_LABELS = {"profile": "USER.md", "memory": "MEMORY.md", "antipattern": "anti-pattern"}
+_LABELS |= {"workspace": "shared rules", "local": "local rules"}
+
+
+class _Ground(NamedTuple):
+    """What has to be read before the preview can open."""
+
+    files: list[str]
+    domains: list[str]
+    domain: str
+    parts: list[str]
+
+
+def promote(ui: Ui) -> None:
+    _open(ui, ui.entries)
+
+
+def offer_promotion(ui: Ui, entry: Entry) -> None:
+    said = f"That makes {entry.confirmed} confirmations: it has earned its place as a rule."
+    _open(ui, [entry], [notice(said, "good")])
+
+
+def remembered_target(ui: Ui, entry: Entry) -> str | None:
+    """Where the last of its sort went, for an entry that names no target itself."""
+    has_own = entry.route or entry.target or entry.intents or entry.kind in DOMAIN_KINDS
+    return None if has_own else ui.memory.get("promote").get(f"{entry.kind} {entry.store}")
+
+
+def _open(ui: Ui, entries: Sequence[Entry], intro: Sequence[Block] = ()) -> None:
+    ws, first = ui.ws, entries[0]
+
+    def read() -> _Ground:
+        files = [name for name in _USUAL_FILES if os.path.exists(ws.site.absolute(name))]
+        alone = len(entries) == 1
+        domain = places.default_domain(ws, first) if alone else ""
+        parts = wording.parts(first) if alone else []
+        return _Ground(files or [_USUAL_FILES[0]], places.domains(ws), domain, parts)
+
+    ui.fetch(read, lambda ground: ui.open(Promote(ui, entries, ground, intro)))
+
+
+class Promote(Preview):
+    def __init__(
+        self, ui: Ui, entries: Sequence[Entry], ground: _Ground, intro: Sequence[Block]
+    ) -> None:
+        self._entries, self._parts = entries, ground.parts
+        first, alone = entries[0], len(entries) == 1
+        last = remembered_target(ui, first)
+        mixed = len({promoting.default_target(entry) for entry in entries}) > 1
+        offered = [*[_OWN] * mixed, *promoting.targets(first), *ground.files, last, _OTHER]
+        options = {target: _LABELS.get(target, target) for target in offered if target}
+        choice = Choice("to", "To", options, None if mixed else last)
+        self._suggested = self._suggest(choice.value, "")
+        self._wording = Paragraphs("text", "Wording", self._suggested, when=self._is_worded)
+        fields: list[Field] = [
+            choice,
+            Line("file", "File", "", "such as docs/testing.md", when=lambda v: v["to"] == _OTHER),
+            Line(
+                "domain",
+                "Domain",
+                ground.domain,
+                "each one's own",
+                ground.domains,
+                when=lambda values: values["to"] in DOMAIN_KINDS,
+            ),
+            *[self._wording] * alone,
+        ]
+        if len(ground.parts) > 1:
+            # A proposal's operations are all wanted at first; bullets are picked out of a text.
+            wanted = range(len(ground.parts)) if first.intents else ()
+            column: Column[str] = Column("", FILL, str)
+            label = "Accept" if first.intents else "Or only"
+            fields.append(Ticks("only", label, [column], ground.parts, wanted))
+        super().__init__(
+            ui,
+            f"Promote {named(entries)}",
+            on_entries(ui, entries, self._planned_for),
+            fields,
+            verb="promote",
+            intro=intro,
+            draft=f"promote {first.ref}" if alone else None,
+            then=self._remember,
+        )
+
+    def changed(self) -> None:
+        """The wording follows the target until the person has touched it."""
+        suggested = self._suggest(self.values["to"], self.values["file"])
+        if self._wording.value == self._suggested != suggested and self._wording.is_mounted:
+            self._wording.editor.set_value(suggested)
+        self._suggested = suggested
+        self.untouched = {"text": suggested}
+
+    def must_be_seen(self, plan: Plan) -> bool:
+        return super().must_be_seen(plan) or BY_DECISION in plan.warnings
+
+    def _suggest(self, to: str, file: str) -> str:
+        return wording.default_wording(self._entries[0], file if to == _OTHER else to)
+
+    def _is_worded(self, values: Values) -> bool:
+        return bool(self._entries[0].intents) or not values.get("only")
+
+    def _planned_for(self, values: Values, ws: Workspace, entries: list[Entry]) -> Plan:
+        to = values["file"] if values["to"] == _OTHER else values["to"]
+        if not to:
+            raise Refusal("No file is named", "Press tab, and type its path")
+        only = tuple(at + 1 for at in ticked(values.get("only", "")))
+        if entries[0].intents and "only" in values:
+            if not only:
+                raise Refusal("Nothing is ticked", "Tick what you accept")
+            only = only if len(only) < len(self._parts) else ()
+        text = values.get("text") if self._is_worded(values) else None
+        if text is not None and not text.strip():
+            raise Refusal("The wording is empty", "Write what it should say")
+        text = None if text == self._suggest(values["to"], values["file"]) else text
+        domain = values["domain"] if to in DOMAIN_KINDS else ""
+        # An unearned rule is the person's override, and the preview warns of it.
+        how = promoting.Promotion(None if to == _OWN else to, domain or None, text, only, True)
+        return promoting.promote(ws, entries, how)
+
+    def _remember(self, plan: Plan) -> None:
+        values, entry = self.values, self._entries[0]
+        to = values["file"] if values["to"] == _OTHER else values["to"]
+        if to not in (_OWN, promoting.AS_PROPOSED, *promoting.ROUTES):
+            before = self.ui.memory.get("promote")
+            self.ui.memory.put("promote", before | {f"{entry.kind} {entry.store}": to})

@@ -1,0 +1,183 @@
+"""Keeps the panes' rows equal to the index and the query. Late answers are dropped."""
+
+import asyncio
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from workbench.model.filters import Filter
+from workbench.tui.keyboard import KeyedScreen
+from workbench.tui.tabs import Tab
+from workbench.tui.widgets.pane import PaneView
+
+if TYPE_CHECKING:
+    from workbench.tui.ui import Ui
+
+# The tabs out of sight are counted once the typing pauses.
+_COUNT_AFTER = 0.08
+
+
+class Summary(NamedTuple):
+    waiting: int = 0
+    oldest: str | None = None
+    ready: int = 0
+    learnings: int = 0
+    problems: int = 0
+
+
+class _Asked(NamedTuple):
+    query: str
+    # For each pane: its tab, and the rows to follow.
+    tabs: dict[PaneView, tuple[Tab[Any], list[Any]]]
+    # The focused pane, when the focus should leave it if it has no rows.
+    seeking: PaneView | None
+
+
+class _Answer(NamedTuple):
+    rows: dict[PaneView, tuple[Tab[Any], Sequence[Any], dict[str, Any]]]
+    found: PaneView | None
+    completions: list[str]
+
+
+class Lists:
+    def __init__(self, ui: "Ui") -> None:
+        self._ui = ui
+        self.summary = Summary()
+        # The first look at the files has ended.
+        self.built = False
+        # Go to a pane that has rows, if the focused one has none.
+        self.seeking = True
+        # The key of the row to put a pane's cursor on, or "" for its first row.
+        self.goals: dict[PaneView, str] = {}
+        self._waiting: list[asyncio.Future[None]] = []
+        self._running = self._files_changed = False
+
+    def load_now(self) -> None:
+        """From whatever the cache holds, so that the first frame has real rows."""
+        asked = self._question(False)
+        self._show(asked, self._answer(asked))
+
+    def reload(self, files_changed: bool = True) -> "asyncio.Future[None]":
+        """Done when the screen shows an answer that was sought after this call."""
+        self._files_changed |= files_changed
+        self._waiting.append(done := asyncio.get_running_loop().create_future())
+        if not self._running:
+            self._running = True
+            self._ui.work.start(self._catch_up())
+        return done
+
+    async def _catch_up(self) -> None:
+        work, served = self._ui.work, list[asyncio.Future[None]]()
+        work.cancel("counts")
+        try:
+            while self._waiting:
+                served += self._waiting
+                self._waiting = []
+                changed, self._files_changed = self._files_changed, False
+                asked = self._question(changed)
+                answer = await work.run("search", lambda: self._answer(asked))  # noqa: B023
+                if self._is_outdated(asked):
+                    self.reload(changed)
+                    continue
+                self._show(asked, answer)
+                if changed:
+                    work.latest("summary", self._summarise, self._show_summary)
+                    if isinstance(screen := self._ui.app.screen, KeyedScreen):
+                        screen.files_changed()
+                _finish(served)
+            query = self._ui.home.query_text
+            work.latest("counts", lambda: self._count(query), self._show_counts, _COUNT_AFTER)
+        finally:
+            self._running = False
+            _finish(served)
+
+    def _question(self, follow: bool) -> _Asked:
+        home = self._ui.home
+
+        def held(view: PaneView) -> list[Any]:
+            following = follow and view.wanted is view.tab and view.rows
+            return [view.row, *view.marks.values()] if following else []
+
+        shown = [view for view in home.views if not view.is_extra or view is home.pane]
+        tabs = {view: (view.wanted, held(view)) for view in shown}
+        return _Asked(home.query_text, tabs, home.pane if self.seeking else None)
+
+    def _is_outdated(self, asked: _Asked) -> bool:
+        same_tabs = all(view.wanted is tab for view, (tab, _) in asked.tabs.items())
+        return asked.query != self._ui.home.query_text or not same_tabs
+
+    def _search(self, view: PaneView, tab: Tab[Any], query: str) -> Sequence[Any]:
+        return tab.search(self._ui.ws, query, view.order(tab, query))
+
+    def _answer(self, asked: _Asked) -> _Answer:
+        ws, rows = self._ui.ws, {}
+        for view, (tab, held) in asked.tabs.items():
+            followed = dict(zip(map(tab.key, held), tab.follow(ws, held), strict=True))
+            rows[view] = tab, self._search(view, tab, asked.query), followed
+        completions = ws.index.complete(asked.query) if asked.query else []
+        if asked.seeking and not rows[asked.seeking][1]:
+            for view, tab in self._elsewhere(asked):
+                if tab is not rows[view][0] and (hits := self._search(view, tab, asked.query)):
+                    rows[view] = tab, hits, {}
+                if tab is rows[view][0] and rows[view][1]:
+                    return _Answer(rows, view, completions)
+        return _Answer(rows, None, completions)
+
+    def _elsewhere(self, asked: _Asked) -> list[tuple[PaneView, Tab[Any]]]:
+        """Where to look for rows: what is on screen first, and what was put away last."""
+        if asked.seeking and asked.seeking.is_extra:
+            return []
+        places = [(v, t) for v in asked.tabs for t in v.pane.tabs if asked.query or not t.aside]
+        return sorted(places, key=lambda at: (at[1].aside, at[1] is not asked.tabs[at[0]][0]))
+
+    def _show(self, asked: _Asked, answer: _Answer) -> None:
+        home = self._ui.home
+        for view, (tab, rows, followed) in answer.rows.items():
+            goal = self.goals.get(view) if self._waiting else self.goals.pop(view, None)
+            resting = not self.built and view.cursor == 0
+            if not goal and (resting or (asked.query and asked.query != view.searched)):
+                goal = ""
+            if asked.query != view.searched:
+                view.counts.clear()
+            view.wanted = tab
+            view.load(tab, asked.query, rows, followed, goal)
+        if answer.found and self.seeking:
+            home.focus_pane(answer.found)
+        self.seeking &= not self.built or bool(self._waiting)
+        home.box.offer(answer.completions)
+        home.redraw()
+
+    def _count(self, query: str) -> dict[PaneView, tuple[dict[str, int], str]]:
+        return {
+            view: (
+                {tab.name: len(self._search(view, tab, query)) for tab in view.pane.tabs},
+                view.tab.gauge(self._ui.ws),
+            )
+            for view in self._ui.home.views
+        }
+
+    def _show_counts(self, counted: dict[PaneView, tuple[dict[str, int], str]]) -> None:
+        for view, (counts, gauge) in counted.items():
+            view.counts, view.gauge = counts, gauge
+            view.retitle()
+        self._ui.home.redraw()
+
+    def _summarise(self) -> Summary:
+        from workbench.actions.status import READY_HYPOTHESES, queue
+
+        ws = self._ui.ws
+        return Summary(
+            *queue(ws),
+            len(ws.index.search("", ws.own(READY_HYPOTHESES))),
+            len(ws.index.search("", ws.own(Filter(kinds=("learning",))))),
+            len(ws.index.problems()),
+        )
+
+    def _show_summary(self, summary: Summary) -> None:
+        self.summary = summary
+        self._ui.home.redraw()
+
+
+def _finish(waiting: "list[asyncio.Future[None]]") -> None:
+    while waiting:
+        if not (future := waiting.pop()).done():
+            future.set_result(None)

@@ -1,0 +1,68 @@
+"""Stored Markdown, rendered. Nothing in it is dropped, followed or obeyed."""
+
+from collections.abc import Iterable
+from typing import ClassVar
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.markdown import CodeBlock, Heading, Markdown, MarkdownElement
+from rich.padding import Padding
+from rich.text import Text
+
+from workbench.model.text import counted, visible
+from workbench.tui.blocks import BLANK, plain
+
+_LONGEST = 40_000
+# Without HTML, `Vec<T>` and <!-- comments --> stay on screen. An image is shown as its link.
+_PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+_PARSER.disable(["image", "reference"])
+
+
+class _Heading(Heading):
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        self.text.justify = "left"
+        yield self.text
+
+
+class _Code(CodeBlock):
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        yield Padding(Text(self.text.plain.rstrip(), "code"), (0, 0, 0, 2))
+
+
+class Prose(Markdown):
+    elements: ClassVar[dict[str, type[MarkdownElement]]] = Markdown.elements | {
+        "heading_open": _Heading,
+        "fence": _Code,
+        "code_block": _Code,
+    }
+
+    def __init__(self, text: str) -> None:
+        super().__init__("", hyperlinks=False)
+        self.parsed = _PARSER.parse(visible(text[:_LONGEST]))
+        self._left_out = max(len(text) - _LONGEST, 0)
+        _keep_literal(self.parsed)
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        lines = console.render_lines(_Rendered(self), options, pad=False, new_lines=True)
+        # Rich puts a blank line above a list, even when the list comes first.
+        first = next((at for at, line in enumerate(lines) if len(line) > 1), 0)
+        yield from (segment for line in lines[first:] for segment in line)
+        if self._left_out:
+            yield BLANK
+            yield plain(f"… and {counted(self._left_out, 'more character')} in the file", "muted")
+
+
+class _Rendered:
+    def __init__(self, markdown: Markdown) -> None:
+        self._markdown = markdown
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        return Markdown.__rich_console__(self._markdown, console, options)
+
+
+def _keep_literal(tokens: Iterable[Token]) -> None:
+    """An entity such as &#x202e; becomes a character only as it is parsed."""
+    for token in tokens:
+        token.content = visible(token.content)
+        _keep_literal(token.children or ())

@@ -1,0 +1,119 @@
+"""The whole detail of an entry. It reads the index and the files, so it is made in a worker."""
+
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from workbench.actions import profile, promote
+from workbench.model.entry import Entry
+from workbench.model.errors import Refusal
+from workbench.model.filters import Filter
+from workbench.model.safety import hazards
+from workbench.model.text import counted
+from workbench.tui import blocks
+from workbench.tui.blocks import BLANK, Block, Heading, Labelled, clipped, joined, line, notice
+from workbench.tui.detail import KIND_NAMES, head
+from workbench.tui.extension import features
+from workbench.tui.prose import Prose
+from workbench.workspace import Workspace
+
+_SIDES = {True: ("+", "good"), False: ("−", "bad"), None: ("·", "muted")}
+_ALIKE = 0.3
+_MOST_ROWS = 100
+
+
+def whole(ws: Workspace, entry: Entry) -> Iterator[Block]:
+    yield from head(ws.settings, entry)
+    warnings = [notice(hazard) for hazard in hazards(entry.text[:100_000])]
+    warnings += _precedents(ws, entry) if entry.kind == "proposal" else ()
+    yield from (*warnings, *[BLANK] * bool(warnings))
+    yield Prose(entry.text)
+    yield from about(ws, entry)
+
+
+def about(ws: Workspace, entry: Entry) -> Iterator[Block]:
+    added = (section for feature in features() for section in feature.sections)
+    for section in (_evidence, *added, _promotion, _load, _fields, _related, _history):
+        try:
+            yield from section(ws, entry)
+        except Refusal as refusal:
+            yield from (BLANK, notice(str(refusal)))
+
+
+def promotion_diff(ws: Workspace, entry: Entry, target: str | None = None) -> Iterator[Block]:
+    plan = promote.promote(ws, [entry], promote.Promotion(target, force=True))
+    yield from map(notice, plan.warnings)
+    yield from blocks.diff(ws.diff(plan))
+
+
+def _precedents(ws: Workspace, entry: Entry) -> Iterator[Block]:
+    """What a person should know before deciding: it is a rule already, or was turned down."""
+    text = f"{entry.title} {entry.wording or entry.text[:2000]}"
+    for rule, likeness in ws.index.similar(text, Filter(kinds=("rule",)), limit=3):
+        if likeness >= _ALIKE:
+            yield notice(f"Like the rule {rule.ref}: {rule.title}")
+    for other, likeness in ws.index.similar(text, Filter(archived=True), limit=8):
+        if likeness >= _ALIKE and other.rejected is not None and other.ref != entry.ref:
+            yield notice(f"Rejected before as '{other.title}': {other.rejected}", "bad")
+
+
+def _evidence(ws: Workspace, entry: Entry) -> Iterator[Block]:
+    if entry.evidence:
+        yield Heading("Evidence", counted(len(entry.evidence), "item"))
+        yield Labelled(
+            (
+                joined([Text(*_SIDES[item.supports]), line((item.date or "")[:10], "muted")], " "),
+                joined([line(item.task or item.session or "", "secondary"), item.note], "  "),
+            )
+            for item in entry.evidence[-_MOST_ROWS:]
+        )
+
+
+def _promotion(ws: Workspace, entry: Entry) -> Iterator[Block]:
+    waits = entry.kind == "proposal" and entry.status in ("active", "snoozed")
+    if waits or entry.status == "ready":
+        yield Heading("Promoting writes", promote.default_target(entry) or "")
+        yield from promotion_diff(ws, entry)
+
+
+def _load(ws: Workspace, entry: Entry) -> Iterator[Block]:
+    if load := profile.index_load(ws, entry):
+        yield Heading("Loaded by Claude Code", "MEMORY.md")
+        yield blocks.budget(round(load.share * 1000), 1000, str(load))
+
+
+def _fields(ws: Workspace, entry: Entry) -> Iterator[Block]:
+    counts = entry.kind != "hypothesis"
+    rows = [
+        ("Rejected because", entry.rejected),
+        ("Promoted to", entry.promoted_to),
+        ("Superseded by", entry.superseded_by),
+        ("Snoozed until", entry.status == "snoozed" and entry.snoozed_until),
+        ("Route", entry.route),
+        ("Target", entry.target),
+        ("Occurrences", entry.occurrences),
+        ("Repositories", ", ".join(entry.repos)),
+        ("Confirmed", counts and entry.confirmed and counted(entry.confirmed, "time")),
+        ("Last confirmed", (entry.last_confirmed or "")[:10]),
+        ("Created", (entry.created or "")[:16].replace("T", " ")),
+        ("Source", entry.source),
+        ("Phase", entry.phase),
+        ("Lens", entry.lens),
+        ("Confidence", entry.confidence),
+    ]
+    said = {label.casefold() for label, value in rows if value}
+    rows += [(k, v) for k, v in entry.fields[:_MOST_ROWS] if k.casefold() not in said]
+    yield Heading("Fields", f"{entry.store} store")
+    yield Labelled((label, line(str(value), limit=1000)) for label, value in rows if value)
+
+
+def _related(ws: Workspace, entry: Entry) -> Iterator[Block]:
+    if related := ws.index.related(entry):
+        yield Heading("Related")
+        yield Labelled((KIND_NAMES[other.kind], clipped(line(other.title))) for other in related)
+
+
+def _history(ws: Workspace, entry: Entry) -> Iterator[Block]:
+    if decisions := ws.history_of(entry):
+        yield Heading("History")
+        yield Labelled((d.time[:10], d.describe()) for d in decisions[-_MOST_ROWS:])

@@ -1,0 +1,204 @@
+"""The action table: the one source of the keys, the footer, the help and the palette."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from workbench.model.entry import DOMAIN_KINDS, Entry
+from workbench.tui.extension import features
+
+if TYPE_CHECKING:
+    from workbench.tui.ui import Ui
+
+Handler = Callable[["Ui"], object]
+# Gives the reason that an action does not apply to an entry, or None if it does.
+Objection = Callable[[Entry], str | None]
+
+
+class Action(NamedTuple):
+    # Its name under [keys] in the user's config.toml.
+    id: str
+    # Separated by spaces. With none, it is reached from the palette.
+    keys: str
+    label: str
+    help: str
+    # A function, or "module:function" below `workbench.tui`, imported when first needed.
+    run: str | Handler
+    group: str = "More"
+    # Set for an action on entries: the marked ones, else the one under the cursor.
+    on: Objection | None = None
+    # Refused in read-only mode.
+    writes: bool = False
+    # Its claim to a place in the footer, 1 the strongest and 0 none.
+    footer: int = 0
+    # The panes it works in, by name. Empty is all of them.
+    panes: tuple[str, ...] = ()
+    # Its keys that don't print also work in a text field.
+    while_typing: bool = False
+
+
+def anything(entry: Entry) -> None:
+    return None
+
+
+def live(entry: Entry) -> str | None:
+    return "It is archived: restore it first" if entry.archived else None
+
+
+def _not_archived(entry: Entry) -> str | None:
+    return "It is already archived" if entry.archived else None
+
+
+def _put_away(entry: Entry) -> str | None:
+    away = entry.status in ("archived", "snoozed", "superseded", "promoted")
+    return None if away else "Only what is archived, snoozed, superseded or promoted is restored"
+
+
+def _settled(entry: Entry) -> str | None:
+    settled = entry.kind in ("rule", "fact", "antipattern")
+    return live(entry) if settled else "Only a rule, a fact or an anti-pattern can be demoted"
+
+
+def _movable(entry: Entry) -> str | None:
+    movable = entry.kind in ("learning", *DOMAIN_KINDS)
+    return live(entry) if movable else "Only a learning or a domain's entry can be moved"
+
+
+def _group(name: str, module: str, *rows: Action) -> list[Action]:
+    return [row._replace(group=name, run=f"{row.run or module}:{row.id}") for row in rows]
+
+
+def _row(
+    name: str,
+    keys: str,
+    label: str,
+    help: str,
+    on: Objection | None = None,
+    *,
+    run: str = "",
+    writes: bool = False,
+    footer: int = 0,
+    typing: bool = False,
+) -> Action:
+    return Action(name, keys, label, help, run, "", on, writes, footer, (), typing)
+
+
+# fmt: off
+_PANES = _group(
+    "Panes", "verbs.moving",
+    _row("next_pane", "tab", "next pane", "Go to the next pane"),
+    _row("previous_pane", "shift+tab", "previous pane", "Go to the previous pane"),
+    _row("next_tab", "]", "next tab", "Show the pane's next tab"),
+    _row("previous_tab", "[", "previous tab", "Show the pane's previous tab"),
+    _row("zoom", "z", "zoom", "Give the pane the whole screen, or take it back"),
+    _row("overview", "0", "overview", "What needs attention, growth and flow",
+         run="dialogs.overview", footer=9),
+)
+_CORE = [
+    *_group(
+        "Move", "verbs.moving",
+        _row("down", "j down", "down", "Go down a row"),
+        _row("up", "k up", "up", "Go up a row"),
+        _row("page_down", "pagedown ctrl+d", "page down", "Go down a page"),
+        _row("page_up", "pageup ctrl+u", "page up", "Go up a page"),
+        _row("top", "g home", "top", "Go to the first row"),
+        _row("bottom", "G end", "bottom", "Go to the last row"),
+        _row("detail_down", "J", "scroll down", "Scroll the detail down"),
+        _row("detail_up", "K", "scroll up", "Scroll the detail up"),
+        _row("read", "enter", "open", "Read the detail on the whole screen"),
+        _row("back", "escape", "back", "Step back: dialog, text field, marks, search",
+             typing=True),
+    ),
+    *_group(
+        "Find", "verbs.finding",
+        _row("search", "/", "search", "Search every pane as you type", footer=2),
+        _row("order", "o", "order", "Sort the list another way"),
+        _row("palette", ": ctrl+p", "commands", "Run any action by name", footer=2, typing=True),
+        _row("help", "? f1", "help", "The keys that work here", run="dialogs.help",
+             footer=1, typing=True),
+        _row("theme", "", "theme", "Choose the colours"),
+    ),
+    *_group(
+        "Mark", "verbs.moving",
+        _row("mark", "space", "mark", "Mark the row and go on; verbs act on marks", footer=7),
+        _row("mark_range", "v", "range", "Start or end a range of marks"),
+        _row("mark_all", "*", "mark all", "Mark every row of the list, or none"),
+    ),
+    *_group(
+        "Judge", "verbs.judging",
+        _row("confirm", "c", "confirm", "Add evidence for it; accept a proposal", live,
+             writes=True, footer=3),
+        _row("fail", "f", "fail", "Add evidence against it", live, writes=True, footer=8),
+        _row("promote", "p", "promote", "Move it to where it has more effect", live,
+             run="dialogs.promote", writes=True, footer=3),
+        _row("demote", "D", "demote", "Send a rule back to the hypotheses", _settled,
+             writes=True, footer=6),
+        _row("snooze", "s", "snooze", "Put it off for some days", live, writes=True, footer=9),
+        _row("reject", "X", "reject", "Archive it with a reason that is remembered",
+             _not_archived, writes=True),
+        _row("merge", "m", "merge", "Merge the marked rows, or supersede this one", live,
+             writes=True),
+        _row("pin", "!", "pin", "Keep it from being pruned, or unpin it", live, writes=True),
+    ),
+    *_group(
+        "Tidy", "verbs.tidying",
+        _row("archive", "a", "archive", "Put it away; nothing is destroyed", _not_archived,
+             writes=True, footer=3),
+        _row("restore", "r", "restore", "Bring it back", _put_away, writes=True, footer=3),
+        _row("prune", "P", "prune", "Review the learnings that no longer earn a place",
+             writes=True, footer=6),
+        _row("move", "M", "move", "Move it to or from your personal workspace", _movable,
+             writes=True),
+        _row("doctor", "i", "problems", "What is wrong in the files, and its repair",
+             run="dialogs.doctor"),
+        _row("reindex", "", "reindex", "Build the search index again"),
+    ),
+    *_group(
+        "Write", "verbs.writing",
+        _row("new", "n", "new", "Write a new entry", writes=True, footer=7),
+        _row("edit", "e", "edit", "Edit it here", writes=True, footer=5),
+        _row("external", "E f4", "editor", "Open it in $VISUAL or $EDITOR", writes=True,
+             typing=True),
+        _row("tags", "t", "tags", "Change its tags", live, writes=True),
+        _row("diff", "d", "diff", "Show what promoting it would write", live),
+        _row("save", "ctrl+s f2", "save", "Save what you are typing", typing=True),
+    ),
+    *_group(
+        "Out", "verbs.sharing",
+        _row("export", "x", "export", "Write the list or the marks to a file", writes=True,
+             footer=6),
+        _row("copy_text", "y", "copy", "Copy its text"),
+        _row("copy_id", "Y", "copy id", "Copy its ref"),
+        _row("copy_commands", "C", "copy commands", "Copy what the last change asks you to run"),
+    ),
+    *_group(
+        "Safety", "verbs.safety",
+        _row("undo", "u", "undo", "Take back the last change", writes=True, footer=4),
+        _row("redo", "U", "redo", "Make an undone change again", writes=True),
+        _row("history", "H", "history", "Every change, newest first", run="dialogs.history"),
+        _row("quit", "q ctrl+c ctrl+q", "quit", "Leave; drafts are kept", footer=5),
+    ),
+]
+# fmt: on
+
+
+def actions() -> list[Action]:
+    """Every action, with its default keys."""
+    from workbench.tui.panes import panes
+
+    def going_to(name: str) -> Handler:
+        return lambda ui: ui.show(name)
+
+    shown = [
+        Action(f"pane_{p.key}", p.key, p.name, f"Go to {p.name}", going_to(p.name), "Panes")
+        for p in panes()
+    ]
+    return [*shown, *_PANES, *_CORE, *(row for feature in features() for row in feature.actions)]
+
+
+def handler(action: Action) -> Handler:
+    from pkgutil import resolve_name
+
+    if not isinstance(action.run, str):
+        return action.run
+    found: Handler = resolve_name(f"workbench.tui.{action.run}")
+    return found

@@ -1,0 +1,40 @@
+"""Undo, redo and the way out."""
+
+import asyncio
+from collections.abc import Callable
+
+from workbench.disk.journal import Record
+from workbench.tui.ui import Ui
+
+
+def undo(ui: Ui) -> "asyncio.Task[None]":
+    return take_back(ui, ui.ws.undo, "Undid: {} ({redo} to redo)")
+
+
+def redo(ui: Ui) -> "asyncio.Task[None]":
+    return take_back(ui, ui.ws.redo, "Redid: {} ({undo} to undo)")
+
+
+def take_back(ui: Ui, step: Callable[[], Record], words: str) -> "asyncio.Task[None]":
+    """The cursor goes to what came back, so the next key waits for it."""
+
+    def taken() -> tuple[Record, list[str]]:
+        record = step()
+        return record, [*(decision.ref for decision in record.decisions), *record.refs]
+
+    written = ui.work.write(taken)
+
+    async def steps() -> None:
+        record, refs = await written
+        await ui.reload()
+        view = ui.home.pane
+        places = [view.tab.position(view.rows, ref) for ref in dict.fromkeys(refs[:20])]
+        view.move_to(min((at for at in places if at is not None), default=view.cursor))
+        ui.say(ui.keymap.spell(words).replace("{}", record.summary), "good")
+
+    ui.keyboard.hold(task := ui.work.start(steps()))
+    return task
+
+
+def quit(ui: Ui) -> None:
+    ui.app.exit()

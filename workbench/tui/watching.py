@@ -1,0 +1,81 @@
+"""The thread that follows the files: the first build, then a look after each change."""
+
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from workbench.model.errors import Refusal
+from workbench.tui.extension import features
+from workbench.tui.table import handler
+
+if TYPE_CHECKING:
+    from workbench.tui.ui import Ui
+
+# Ages and snoozes move on without any file changing.
+_REDRAW_SECONDS = 25
+_STAGE_SECONDS = 0.5
+
+
+class Watching:
+    def __init__(self, ui: "Ui") -> None:
+        self._ui = ui
+        self._drawn = 0.0
+        # How many looks have ended. The second comes as soon as the watches are in place.
+        self.looks = 0
+
+    def run(self) -> None:
+        from workbench.search.watcher import watch
+
+        ui = self._ui
+        self._look()
+        for _ in watch(ui.ws.site, ui.work.stopping, self._folders):
+            self._look()
+            if self.looks == 2:
+                self._warm_up()
+
+    def _look(self) -> None:
+        ui = self._ui
+        with ui.work.reporting():
+            with ui.progress("Indexing") as report:
+
+                def progress(done: int, total: int) -> None:
+                    report(done, total)
+                    if time.monotonic() > self._drawn + _STAGE_SECONDS:
+                        self._redraw()
+
+                self._drawn, last = time.monotonic(), self._drawn
+                refreshed = ui.ws.refresh(progress)
+            if refreshed.rebuilt:
+                ui.post(ui.say, "The index was damaged, and has been built again", "warn")
+            if not self.looks:
+                ui.post(self._built)
+            elif refreshed.changed or self._drawn > last + _REDRAW_SECONDS:
+                self._redraw()
+            else:
+                self._drawn = last
+        for feature in features():
+            if feature.tick and not ui.work.stopping.is_set():
+                with ui.work.reporting():
+                    feature.tick(ui)
+        self.looks += 1
+
+    def _built(self) -> None:
+        lists, home = self._ui.lists, self._ui.home
+        lists.goals = {view: "" for view in home.views if view.cursor == 0} | lists.goals
+        lists.built = True
+        lists.reload()
+
+    def _redraw(self) -> None:
+        self._drawn = time.monotonic()
+        self._ui.post(self._ui.reload)
+
+    def _folders(self) -> Iterator[str]:
+        for feature in features():
+            with suppress(Refusal):
+                yield from feature.folders(self._ui.ws) if feature.folders else ()
+
+    def _warm_up(self) -> None:
+        """Import the commonest verbs now, so that their first key is as quick as their second."""
+        for name in ("archive", "promote", "confirm"):
+            handler(self._ui.keymap.actions[name])

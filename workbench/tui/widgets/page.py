@@ -1,0 +1,61 @@
+"""Blocks, wrapped to the width and scrolled."""
+
+from collections.abc import Iterable
+
+from textual.geometry import Size
+from textual.strip import Strip
+
+from workbench.tui.blocks import Block
+from workbench.tui.ink import Highlights
+from workbench.tui.widgets.viewport import Viewport
+
+
+class Page(Viewport):
+    def __init__(self, blocks: Iterable[Block] = (), id: str | None = None) -> None:
+        super().__init__(id=id)
+        self._blocks = list(blocks)
+        self._highlights: Highlights | None = None
+        self._strips: list[Strip] = []
+        self._wrapped_to: int | None = None
+
+    def show(
+        self,
+        blocks: Iterable[Block],
+        highlights: Highlights | None = None,
+        *,
+        keep_place: bool = False,
+        wrapped: tuple[int, list[Strip]] | None = None,
+    ) -> None:
+        """`wrapped` is a width, and the lines that a worker has already made for it."""
+        self._blocks, self._highlights = list(blocks), highlights
+        self._wrapped_to, self._strips = wrapped or (None, [])
+        self.top = self.top if keep_place else 0
+        self.refresh(layout=self.styles.is_auto_height)
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(self.ink.lines(self._blocks, width - 2))
+
+    @property
+    def strips(self) -> list[Strip]:
+        if self._wrapped_to != self.text_width and self.size.width:
+            self._strips = self.ink.lines(self._blocks, self.text_width, self._highlights)
+            self._wrapped_to = self.text_width
+        return self._strips
+
+    @property
+    def text_width(self) -> int:
+        return self.line_width - 1
+
+    @property
+    def length(self) -> int:
+        return len(self.strips)
+
+    def restyle(self) -> None:
+        self._wrapped_to = None
+        self.refresh()
+
+    def draw(self, y: int) -> Strip:
+        strips = self.strips
+        self.top = max(min(self.top, len(strips) - self.room), 0)
+        at = self.top + y
+        return self.with_bar(strips[at] if at < len(strips) else Strip([]), y)

@@ -1,0 +1,230 @@
+"""One pane: the list of its current tab, with the cursor and the marks held by key."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.content import Content
+
+from workbench.tui.blocks import joined
+from workbench.tui.panes import FIRST_FOUR
+from workbench.tui.tabs import Pane, Tab
+from workbench.tui.widgets.rows import RowList
+from workbench.tui.widgets.viewport import clickable
+
+if TYPE_CHECKING:
+    from workbench.tui.ui import Ui
+
+_NEARBY = (0, -1, 1, -2, 2)
+_SUCCESSORS = 30
+_ORDER_NAMES = {"best": "best match", "queue": "queue order", "title": "by title"}
+
+
+class PaneView(RowList[Any], can_focus=False):
+    def __init__(self, ui: "Ui", pane: Pane) -> None:
+        super().__init__()
+        self.ui, self.pane = ui, pane
+        # `tab` is on screen. `wanted` is the one that the next search is for.
+        self.tab = self.wanted = pane.tabs[0]
+        self.is_extra = pane not in FIRST_FOUR
+        self.orders: dict[str, str] = {}
+        self.counts: dict[str, int] = {}
+        self.gauge = ""
+        self.searched = ""
+        self.marks: dict[str, Any] = {}
+        # Where a range of marks starts.
+        self.range_from: int | None = None
+        # Rows that a queued change will take out of this list.
+        self.leaving: set[str] = set()
+        self._left_at: dict[str, str] = {}
+
+    @property
+    def lit(self) -> bool:
+        return self.ui.home.pane is self
+
+    @property
+    def key(self) -> str | None:
+        return self.tab.key(self.rows[self.cursor]) if self.rows else None
+
+    def order(self, tab: Tab[Any], query: str) -> str:
+        """A search sorts by relevance until another order is chosen for it."""
+        chosen = self.orders.get(tab.name + "?" * bool(query))
+        if chosen in tab.orders:
+            return str(chosen)
+        return "best" if query else tab.orders[0]
+
+    def selected(self) -> list[Any]:
+        """The marked rows, else the cursor's."""
+        chosen = self.marks | {self.tab.key(self.rows[at]): self.rows[at] for at in self.ranged}
+        if not chosen and self.key is not None:
+            chosen = {self.key: self.row}
+        return [row for key, row in chosen.items() if key not in self.leaving]
+
+    @property
+    def ranged(self) -> range:
+        if self.range_from is None or not self.rows:
+            return range(0)
+        return range(min(self.range_from, self.cursor), max(self.range_from, self.cursor) + 1)
+
+    @property
+    def marked(self) -> int:
+        return (
+            len(self.selected()) if self.marks and self.ranged else len(self.marks or self.ranged)
+        )
+
+    def toggle(self, at: int) -> None:
+        key = self.tab.key(self.rows[at])
+        if self.marks.pop(key, None) is None:
+            self.marks[key] = self.rows[at]
+
+    def unmark(self) -> None:
+        self.marks, self.range_from = {}, None
+        self.move_to(self.cursor)
+
+    def send_off(self, keys: set[str]) -> None:
+        """Move the cursor past rows that are about to go, so that the next key hits the next."""
+        self.leaving |= keys
+        below, above = range(self.cursor, len(self.rows)), range(self.cursor - 1, -1, -1)
+        places = (at for span in (below[:200], above[:200]) for at in span)
+        staying = (at for at in places if self.tab.key(self.rows[at]) not in self.leaving)
+        self.move_to(next(staying, self.cursor))
+
+    def load(
+        self,
+        tab: Tab[Any],
+        query: str,
+        rows: Sequence[Any],
+        followed: Mapping[str, Any],
+        goal: str | None = None,
+    ) -> None:
+        """`followed` has what became of the cursor's and the marked rows. `goal` "" is the top."""
+        if tab is not self.tab:
+            self._left_at[self.tab.name] = self.key or ""
+            self.tab, self.marks, self.range_from, self.rows = tab, {}, None, ()
+            goal = self._left_at.get(tab.name, "") if goal is None else goal
+        anchored = None if self.range_from is None else self._find(rows, self.range_from, followed)
+        cursor = tab.position(rows, goal) if goal else None
+        if cursor is None and goal != "":
+            cursor = self._find(rows, self.cursor, followed)
+        self._follow_marks(followed)
+        if self.top and cursor is not None:
+            self.top = max(self.top + cursor - self.cursor, 0)
+        self.range_from, self.searched = anchored, query
+        self.columns = tab.columns(self.ui)
+        self.highlights = tab.highlights(rows) if query else None
+        self.counts[tab.name] = len(rows)
+        if not query:
+            self.set_class(not rows, "-empty")
+        self.show(rows, cursor or 0)
+        self.retitle()
+
+    def _find(self, rows: Sequence[Any], at: int, followed: Mapping[str, Any]) -> int | None:
+        """Where the row at `at` is in the new rows, or else the next one that is still there."""
+        tab = self.tab
+        for old in range(at, min(at + _SUCCESSORS, len(self.rows))):
+            key = tab.key(self.rows[old])
+            key = tab.key(followed[key]) if followed.get(key) else key
+            near = (old + step for step in _NEARBY if 0 <= old + step < len(rows))
+            found = next((place for place in near if tab.key(rows[place]) == key), None)
+            if (found := tab.position(rows, key) if found is None else found) is not None:
+                return found
+            if old == at and len(rows) == len(self.rows):
+                break  # It was rewritten in place.
+        return min(at, len(rows) - 1) if rows and self.rows else None
+
+    def _follow_marks(self, followed: Mapping[str, Any]) -> None:
+        now = [(row, followed.get(key, row)) for key, row in self.marks.items()]
+        self.marks = {
+            self.tab.key(new): new
+            for old, new in now
+            if new and getattr(new, "archived", None) == getattr(old, "archived", None)
+        }
+
+    def retitle(self) -> None:
+        self.empty = self._emptiness()
+        room = self.outer_size.width - 6
+        titles = (self._title(counts, others) for counts, others in ((1, 1), (0, 1), (0, 0)))
+        fitting = next((t for t in titles if t.cell_len <= room), self._title(False, False))
+        self.border_title = self._content(fitting)
+        self._subtitle()
+
+    def label(self) -> Text:
+        """The key, the name and the count."""
+        count = self.counts.get(self.tab.name)
+        if self.ui.home.query_text:
+            count = sum(self.counts.get(t.name, 0) for t in self.pane.tabs if self._counts_in(t))
+        figure = "" if count is None else f" {count:,}"
+        figure = f" {self.gauge}" if self.gauge and not self.ui.home.query_text else figure
+        return Text.assemble(
+            (f"{self.pane.key} ", "key" if self.lit else "muted"),
+            (self.pane.name, "heading" if self.lit else "strong"),
+            (figure, "warn" if self.ui.home.query_text and count else "muted"),
+        )
+
+    def _counts_in(self, tab: Tab[Any]) -> bool:
+        return tab is self.tab or not tab.aside
+
+    def _title(self, counts: object, others: object) -> Text:
+        def name(tab: Tab[Any]) -> Text:
+            count = self.counts.get(tab.name)
+            telling = count and counts and (tab is not self.tab or self.searched)
+            words = f"{tab.name} {count:,}" if telling else tab.name
+            text = Text(f"[{words}]", "primary") if tab is self.tab else Text(words, "muted")
+            return clickable(text, f"show:{self.pane.name}:{tab.name}")
+
+        tabs = [name(tab) for tab in self.pane.tabs if others or tab is self.tab]
+        tabs = tabs if len(self.pane.tabs) > 1 else []
+        named = not (self.ui.home.folded and tabs)
+        return joined([self.label() if named else "", joined(tabs, " ")], "  ")
+
+    def _subtitle(self) -> None:
+        words = ""
+        if self.lit and self.rows:
+            order = self.order(self.tab, self.searched)
+            named = _ORDER_NAMES.get(order, f"by {order}" if order == "impact" else order)
+            words = f"{named} · {self.cursor + 1:,} of {len(self.rows):,}"
+        self.border_subtitle = self._content(Text(words, "muted")) if words else None
+
+    def _content(self, text: Text) -> Content:
+        pieces = self.ink.line(text)
+        return Content.from_rich_text(Text.assemble(*((p.text, p.style or "") for p in pieces)))
+
+    def _emptiness(self) -> str:
+        spell = self.ui.keymap.spell
+        others = [t for t in self.pane.tabs if t is not self.tab and self.counts.get(t.name)]
+        elsewhere = ", ".join(f"{self.counts[t.name]:,} in {t.name}" for t in others)
+        elsewhere = elsewhere and spell(f" {elsewhere}: press {{next_tab}}.")
+        if self.searched:
+            return f"No match here.{elsewhere}"
+        return spell(self.tab.empty) if self.ui.lists.built else "Reading the files…"
+
+    def moved(self) -> None:
+        if self.lit:
+            self._subtitle()
+            self.ui.home.follow_cursor()
+
+    def sign(self, at: int) -> Text:
+        marked = at in self.ranged or (self.marks and self.tab.key(self.rows[at]) in self.marks)
+        return Text("●" if marked else " ", "accent")
+
+    def veil(self, at: int) -> Style | None:
+        going = self.leaving and self.tab.key(self.rows[at]) in self.leaving
+        return self.ink.styles["leaving"] if going else None
+
+    def clicked(self, at: int, event: events.Click) -> None:
+        self.ui.home.stop_typing()
+        self.ui.show(self.pane.name)
+        if event.ctrl or event.x <= 2:
+            self.toggle(at)
+        self.move_to(at)
+        if event.chain == 2 and event.x > 2:
+            self.tab.open(self.ui, self.row)
+
+    def on_resize(self) -> None:
+        self.retitle()
+
+    def restyle(self) -> None:
+        super().restyle()
+        self.retitle()

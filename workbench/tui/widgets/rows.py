@@ -1,0 +1,164 @@
+"""A list of any length with a cursor. Only the rows in view are read and drawn."""
+
+from collections.abc import Iterable, Sequence
+from typing import Generic
+
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.message import Message
+from textual.strip import Strip
+
+from workbench.tui.blocks import line
+from workbench.tui.ink import Highlights
+from workbench.tui.tabs import FILL, FIT, Column, Row
+from workbench.tui.widgets.viewport import Viewport
+
+_LINES_KEPT = 400
+_HEADER_FROM = 7
+
+
+class RowList(Viewport, Generic[Row], can_focus=True):
+    class Moved(Message):
+        """The cursor is on another row."""
+
+        def can_replace(self, message: Message) -> bool:
+            return isinstance(message, RowList.Moved)
+
+    class Chosen(Message):
+        """A row was double-clicked."""
+
+    def __init__(
+        self,
+        columns: Sequence[Column[Row]] = (),
+        rows: Sequence[Row] = (),
+        empty: str = "",
+        id: str | None = None,
+    ) -> None:
+        super().__init__(id=id)
+        self.columns, self.rows, self.empty = columns, rows, empty
+        self.cursor = 0
+        # The pointer, and the sign.
+        self.gutter_width = 2
+        self.highlights: Highlights | None = None
+        self._lines: dict[tuple[int, int], Strip] = {}
+
+    @property
+    def row(self) -> Row | None:
+        return self.rows[self.cursor] if self.rows else None
+
+    @property
+    def length(self) -> int:
+        return len(self.rows)
+
+    @property
+    def room(self) -> int:
+        return max(self.size.height - self._has_header, 1)
+
+    @property
+    def lit(self) -> bool:
+        """Whether keys move this list's cursor."""
+        return self.has_focus or not self.can_focus
+
+    def show(self, rows: Sequence[Row], cursor: int = 0) -> None:
+        self.rows = rows
+        self.restyle()
+        self.move_to(cursor)
+
+    def restyle(self) -> None:
+        self._lines.clear()
+        self.refresh()
+
+    def move_to(self, at: int) -> None:
+        self.cursor = max(min(at, len(self.rows) - 1), 0)
+        self._reveal()
+        self.refresh()
+        self.moved()
+
+    def moved(self) -> None:
+        self.post_message(self.Moved())
+
+    def step(self, lines: int) -> None:
+        if max(min(self.cursor + lines, len(self.rows) - 1), 0) != self.cursor:
+            self.move_to(self.cursor + lines)
+
+    def sign(self, at: int) -> Text:
+        """What stands beside a row."""
+        return Text(" ")
+
+    def veil(self, at: int) -> Style | None:
+        """A style that covers a whole row."""
+        return None
+
+    def clicked(self, at: int, event: events.Click) -> None:
+        self.move_to(at)
+        if event.chain == 2:
+            self.post_message(self.Chosen())
+
+    def on_click(self, event: events.Click) -> None:
+        spot = event.get_content_offset(self)
+        if spot and spot.x < self.line_width and spot.y >= self._has_header:
+            at = self.top + spot.y - self._has_header
+            if at < len(self.rows):
+                self.clicked(at, event)
+
+    def on_resize(self) -> None:
+        self._reveal()
+
+    def draw(self, y: int) -> Strip:
+        if not self.rows:
+            lines = self.ink.lines([Text(self.empty, "muted")], self.size.width - 2)
+            return Strip.join([Strip.blank(1, Style.null()), *lines[y : y + 1]])
+        if self._has_header and y == 0:
+            titles = self._cells(Text(column.title, "muted") for column in self._shown)
+            return Strip.join([Strip.blank(self.gutter_width, Style.null()), titles])
+        y -= self._has_header
+        at = self.top + y
+        return self.with_bar(self._row(at) if at < len(self.rows) else Strip([]), y)
+
+    @property
+    def _has_header(self) -> bool:
+        return self.size.height >= _HEADER_FROM and any(column.title for column in self.columns)
+
+    @property
+    def _shown(self) -> list[Column[Row]]:
+        return [column for column in self.columns if column.needs <= self.size.width]
+
+    def _reveal(self) -> None:
+        if self.size.height:
+            margin = min(2, (self.room - 1) // 2)
+            highest, lowest = self.cursor - margin, self.cursor + margin + 1 - self.room
+            self.scroll_top(max(min(self.top, highest), lowest))
+
+    def _row(self, at: int) -> Strip:
+        if (cells := self._lines.get((at, self.size.width))) is None:
+            if len(self._lines) > _LINES_KEPT:
+                self._lines.clear()
+            made = (column.cell(self.rows[at]) for column in self._shown)
+            cells = self._cells(line(cell) if isinstance(cell, str) else cell for cell in made)
+            cells = self._lines[at, self.size.width] = cells
+        if veil := self.veil(at):
+            cells = self.ink.line(Text(cells.text, veil))
+        here = at == self.cursor
+        pointer = Text("▌" if here and self.lit else " ", "primary")
+        strip = Strip.join([self.ink.line(Text.assemble(pointer, self.sign(at))), cells])
+        if not here:
+            return strip
+        strip = strip.adjust_cell_length(self.line_width, Style.null())
+        return strip.apply_style(self.ink.styles["cursor" if self.lit else "resting"])
+
+    def _cells(self, texts: Iterable[Text]) -> Strip:
+        pairs = [(c, t) for c, t in zip(self._shown, texts, strict=True) if c.width != FIT or t]
+        room = self.line_width - self.gutter_width
+        widths = [min(t.cell_len, room // 3) if c.width == FIT else c.width for c, t in pairs]
+        spare = max(room - sum(widths) - len(pairs), 1)
+        whole = Text()
+        for (column, text), width in zip(pairs, widths, strict=True):
+            cell = Text.assemble(text)
+            if column.width == FILL and self.highlights:
+                for start, end in self.highlights(cell.plain):
+                    cell.stylize("match", start, end)
+            cell.truncate(width or spare, overflow="ellipsis")
+            cell.align("right" if column.right else "left", width or spare)
+            whole.append_text(cell).append(" ")
+        return self.ink.line(whole)
