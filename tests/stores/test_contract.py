@@ -146,6 +146,7 @@ HOSTILE = [
     "[RULE-007] Hypothesis: 2026-01-01: led",
     "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> theirs",
     "[bold]x[/] \x1b[31m \u202e \u2028 =1+1 ../x 缓存",
+    "* ###",
     "long " * 60 + "line",
 ]
 PIECES = [

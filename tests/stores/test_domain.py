@@ -259,6 +259,11 @@ def test_an_essay_is_read_by_section_and_guidance_is_left_out():
     ]
 
 
+def test_a_repeated_label_keeps_every_value():
+    [rule] = STORE.parse(Document(RULES, "- Preheat\n  - Exception: a\n  - Exception: b\n")).entries
+    assert rule.field("Exception") == "a; b"
+
+
 def test_refs_do_not_collide_across_folders_or_files():
     paths = (HYPOTHESES, f"docs/{HYPOTHESES}", RULES)
     assert [STORE.ref(path, "H1", "") for path in paths] == [

@@ -93,7 +93,7 @@ def names_tasks(detail: Detail) -> bool:
 
 
 def _tasks(listed: str) -> list[str]:
-    tasks = (task.strip() for task in re.findall(r"(?:\\.|[^\\,])+", listed))
+    tasks = (task.strip() for task in re.findall(r"(?:\\.|[^\\,]++)++", listed))
     return [_unquoted(task) for task in tasks if task.strip(".…")]
 
 

@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from workbench.model.entry import Entry, Kind
+from workbench.model.entry import Entry, Evidence, Kind
 from workbench.model.settings import Settings
 from workbench.model.times import iso
 from workbench.stores.domain.evidence import counter, counter_in_prose, evidence_of
@@ -64,21 +64,17 @@ def read_entry(parts: Anatomy, path: str, settings: Settings, kind: Kind | None 
     confirmations, failures = confirmed.value if confirmed else 0, failed.value if failed else 0
     confirm_at = (confirmed and confirmed.threshold) or settings.confirmations
     evidence = evidence_of(parts, True if confirmations and not failures else None)
-    said = {
-        d.key: (d.label.name, parts.value(d)) for d in parts.details if d.key not in _NOT_FIELDS
-    }
-    values = {key: value for key, (_, value) in said.items()}
-    fields = [
-        (name.replace("_", " ").capitalize(), value) for name, value in said.values() if value
-    ]
+    said: dict[str, list[str]] = {}
+    names: dict[str, str] = {}
+    for detail in parts.details:
+        if detail.key not in _NOT_FIELDS and (value := parts.value(detail)):
+            names[detail.key] = detail.label.name.replace("_", " ").capitalize()
+            said.setdefault(detail.key, []).append(value)
+    # A label may be repeated, as with two exceptions to a rule.
+    values = {key: "; ".join(each) for key, each in said.items()}
+    fields = [(names[key], value) for key, value in values.items()]
     if section := section_of(parts.block):
         fields.append(("Section", section))
-    dates = (
-        *(value for key, value in values.items() if key in CREATED),
-        parts.lead.date,
-        min((item.date for item in evidence if item.date), default=None),
-        values.get("last tested"),
-    )
     status = status_of(kind, values.get("status", "")[:80], parts.block.sections)
     return Entry(
         kind=kind,
@@ -91,8 +87,8 @@ def read_entry(parts: Anatomy, path: str, settings: Settings, kind: Kind | None 
         id=parts.lead.id,
         status=status or ("ready" if tested and confirmations >= confirm_at else "active"),
         category=values.get("category"),
-        tags=tags_of(values.get("tags")),
-        created=next(filter(None, (_date(value[:80]) for value in dates if value)), None),
+        tags=tags_of(values["tags"]) if "tags" in values else (),
+        created=_created(parts, values, evidence) if parts.details or parts.lead.date else None,
         source=values.get("source"),
         domain=place.domain,
         confirmed=confirmations,
@@ -102,6 +98,15 @@ def read_entry(parts: Anatomy, path: str, settings: Settings, kind: Kind | None 
         evidence=evidence,
         fields=tuple(fields),
     )
+
+
+def _created(parts: Anatomy, values: dict[str, str], evidence: tuple[Evidence, ...]) -> str | None:
+    dates = [value for key, value in values.items() if key in CREATED]
+    dates += [parts.lead.date or "", *sorted(item.date for item in evidence if item.date)]
+    for value in (*dates, values.get("last tested")):
+        if value and (date := _date(value[:80])):
+            return date
+    return None
 
 
 @lru_cache(maxsize=1024)

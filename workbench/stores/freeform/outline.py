@@ -140,7 +140,7 @@ def _is_entry(page: Page, heading: Heading, end: int, child: Heading | None, tab
     lead, text = split_lead(heading.text)
     if lead.id or (lead.word and text and heading.level > 1):
         return True
-    if heading.level == 1:
+    if heading.level == 1 or _GROUP.fullmatch(_name(heading)):
         return False
     bullets = list(page.bullets(heading.start + 1, end))
     leads = (split_lead(page.lines[b.start][len(b.marker) :])[0] for b in bullets)
@@ -152,8 +152,6 @@ def _is_entry(page: Page, heading: Heading, end: int, child: Heading | None, tab
         for index in range(heading.start + 1, end)
         if index not in inside and page.roles[index] in ("text", "code")
     ]
-    if _GROUP.fullmatch(_name(heading)):
-        return False
     if _has_details(page, bullets, prose):
         return True
     if child:

@@ -7,6 +7,7 @@ from workbench.model.plan import Append
 from workbench.model.text import one_line
 from workbench.model.times import today
 from workbench.stores.base import lines_of
+from workbench.stores.freeform.anatomy import heading_for
 from workbench.stores.freeform.outline import Block
 from workbench.stores.markdown import Page, label
 
@@ -33,7 +34,7 @@ def shelve(path: str, entry: Entry, word: str, reason: str) -> Append:
     """`word` names the entry's kind."""
     notes = {"Archived": today(), "Archived because": reason, "Section": entry.field("Section")}
     record = [
-        f"## {word}: {entry.title}\n\n",
+        f"## {word}: {heading_for(entry.title)}\n\n",
         *(f"- {name}: {one_line(value)}\n" for name, value in notes.items() if value),
         "\n",
         *(f"> {line}" if line != "\n" else ">\n" for line in lines_of(entry.raw)),
