@@ -97,7 +97,7 @@ class Conditions:
         values = [value.strip() for value in condition.value.casefold().split(",") if value.strip()]
         if values and condition.unfinished:
             if name in ("before", "after"):
-                return values if _day(values[-1]) else []
+                return values if parse_day(values[-1]) else []
             options = self.values(name, values[-1])
             if options and values[-1] not in options:
                 values[-1:] = options[:64]
@@ -110,7 +110,7 @@ class Conditions:
 
     def _understood(self, name: str, value: str, notes: list[str]) -> Query:
         if name in ("before", "after"):
-            if day := _day(value):
+            if day := parse_day(value):
                 return _dated(name, day)
             notes.append(f"{name}: takes a date such as 2026-03-01, 2026-03 or 7d, not '{value}'")
         elif not value:
@@ -149,7 +149,7 @@ def _categories(name: str) -> Iterator[Query]:
             yield term(f"category:{other}")
 
 
-def _day(value: str) -> date | None:
+def parse_day(value: str) -> date | None:
     value = {"today": "0d", "yesterday": "1d"}.get(value, value)
     if ago := re.fullmatch(r"([0-9]{1,3})([dwmy])", value):
         return date.fromisoformat(times.today()) - timedelta(int(ago[1]) * _DAYS[ago[2]])
