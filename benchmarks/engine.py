@@ -1,5 +1,6 @@
 """Building the index and asking it, in this process, beside SQLite FTS5."""
 
+import math
 import random
 import re
 import shutil
@@ -24,7 +25,7 @@ def build(bench: Bench) -> Iterator[Row]:
         root = bench.files(shape)
         site = Site.open(root)
         shutil.rmtree(site.own.cache, ignore_errors=True)
-        ours = timed(Index(site).refresh) / 1000
+        ours = timed(partial(_build, Index(site))) / 1000
         theirs = timed(partial(fts5.build, fts5.parsed(root), database)) / 1000
         baseline = "FTS5 fed by the same parser"
         yield compare(f"First build, {name}", ours, theirs, baseline, at_most=1, unit="s")
@@ -34,6 +35,11 @@ def build(bench: Bench) -> Iterator[Row]:
             bare = [(note, "", "", "") for note in data.notes(bench.entries)]
             theirs = timed(partial(fts5.build, bare, bench.folder / "bare.db")) / 1000
             yield compare(f"First build, {name}", ours, theirs, "FTS5, notes alone", unit="s")
+
+
+def _build(index: Index) -> None:
+    index.refresh()
+    index.is_busy(patience=math.inf)  # The merges that it leaves running are part of the cost.
 
 
 def queries(bench: Bench) -> Iterator[Row]:

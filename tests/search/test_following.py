@@ -182,6 +182,24 @@ def test_a_line_that_is_not_utf8_hides_no_neighbour_in_any_process(repo):
     ]
 
 
+def test_a_bug_in_a_reader_costs_one_line(repo, monkeypatch):
+    parse = JsonlStore.parse
+    monkeypatch.setattr(JsonlStore, "parse", lambda s, d: 1 / 0 if "bad" in d.text else parse(s, d))
+    index = indexed(repo, {"a": "one", "b": "bad", "c": "three"})
+    assert [(entry.id, entry.line) for entry in index.search()] == [("c", 3), ("a", 1)]
+    assert [problem.line for problem in index.problems()] == [2]
+
+
+def test_a_file_of_too_many_lines_is_refused_and_then_recovers(repo):
+    index = indexed(repo, {"a": "one"})
+    append(repo, "\n" * 5_000_000)
+    index.refresh()
+    assert (len(index.search()), "5,000,000 lines" in index.problems()[0].cause) == (0, True)
+    write(repo, {LEARNINGS: row("a", "one")})
+    index.refresh()
+    assert_equal_to_files(index, repo)
+
+
 def test_a_file_and_its_archive_never_share_a_ref(repo):
     write(repo, {"artifacts/memory/learnings-archive.jsonl": row("a", "old")})
     index = indexed(repo, {"a": "new", "a~2": "odd"})

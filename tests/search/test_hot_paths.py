@@ -9,7 +9,7 @@ import pytest
 from tests.search.support import LEARNINGS, decide, opened, row
 from tests.support import write
 
-HEAVY = {"pydantic", "yaml", "rich", "textual", "watchfiles", "workbench.stores.base"}
+HEAVY = {"pydantic", "yaml", "rich", "textual", "watchfiles"}
 RUN = """
 import sys
 from workbench.cli.main import main

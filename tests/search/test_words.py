@@ -152,7 +152,17 @@ def test_every_keystroke_of_a_word_finds_it(index, word, found):
 
 def test_only_the_word_at_the_cursor_is_a_prefix(index):
     assert ids(index.search("immu", typing=True)) == ["sharp"]
-    assert ids(index.search("immu ", typing=True)) == ids(index.search("immu")) == []
+    assert ids(index.search("imm ", typing=True)) == ids(index.search("imm")) == []
+
+
+def test_an_unfinished_word_is_forgiven_with_a_note(index):
+    hits = index.search("immu")
+    assert (ids(hits), hits.notes) == (["sharp"], ("Nothing matches 'immu'; showing 'immu*'",))
+
+
+def test_a_prefix_with_hundreds_of_endings_after_a_dot(repo):
+    index = indexed(repo, {f"n{n}": f"call pool.t{n * 7919:x}ing" for n in range(600)})
+    assert len(index.search("pool.t", typing=True)) == 600
 
 
 def test_a_prefix_is_not_cut_off_after_some_endings(repo):

@@ -85,9 +85,11 @@ def changed_region(stream: BinaryIO, blocks: Sequence[Block]) -> Region:
 
 def still_holds(file: str | None, blocks: Sequence[Block]) -> bool:
     """Whether `file` is exactly `blocks`. A missing file is an empty one."""
+    if not (file and os.path.isfile(file)):
+        return not any(length for length, _, _ in blocks)
     try:
-        with open(file or os.devnull, "rb") as stream:
+        with open(file, "rb") as stream:
             same = all(zlib.crc32(stream.read(length)) == crc for length, _, crc in blocks)
             return same and not stream.read(1)
     except OSError:
-        return not any(length for length, _, _ in blocks)
+        return False

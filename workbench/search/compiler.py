@@ -116,9 +116,10 @@ class Compiler:
             pieces = [Term(piece) for piece in _pieces_of_sentence(parts)]
             if pieces:
                 return [(piece, self.phrase(tokens.words(piece.text))) for piece in pieces]
-        elif meant := self._correction("".join(parts)):
-            notes.append(f"Nothing matches '{term.text}'; showing '{meant}'")
-            return [(Term(meant), self.matching(Term(meant)))]
+        elif meant := self._meant(term, parts):
+            shown = meant.text + "*" * meant.prefix
+            notes.append(f"Nothing matches '{term.text}'; showing '{shown}'")
+            return [(meant, self.matching(meant))]
         elif len(parts) > 1 and all(part.isalpha() for part in parts):
             return [(Term(" ".join(parts)), all_of(self.phrase([part]) for part in parts))]
         return [(term, query)]
@@ -131,15 +132,23 @@ class Compiler:
                 return True
         return bool(self._searcher.search(unscored(query), 1, count=False).hits)
 
-    def _correction(self, word: str) -> str | None:
-        word = tokens.spelling(word)
+    def _meant(self, term: Term, parts: list[str]) -> Term | None:
+        """A word that was left unfinished, or else mistyped."""
+        word = "".join(parts)
         if not (self._text_of and word.isalpha() and _SHORTEST_TYPO <= len(word) <= _LONGEST_TYPO):
             return None
+        begun = term._replace(prefix=True)
+        if not term.prefix and self._exists(begun, parts, self.matching(begun)):
+            return begun
+        corrected = self._correction(tokens.spelling(word), self._text_of)
+        return Term(corrected) if corrected else None
+
+    def _correction(self, word: str, text_of: Callable[[DocAddress], str]) -> str | None:
         for distance in (1, 2) if len(word) >= _SHORTEST_DOUBLE_TYPO else (1,):
             # A fuzzy query finds documents but doesn't say by which word, nor rank them.
             near = any_of(Query.fuzzy_term_query(self._schema, f, word, distance) for f in _SPELT)
             if hits := self._searcher.search(near, 16, count=False).hits:
-                text = "\n".join(self._text_of(address) for _, address in hits)
+                text = "\n".join(text_of(address) for _, address in hits)
                 seen = {tokens.spelling(w) for w in tokens.words(text) + tokens.wholes(text)}
                 alike = sorted(other for other in seen if _within_edits(word, other, distance))
                 return max(alike, key=partial(self._likelihood, word), default=None)

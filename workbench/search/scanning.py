@@ -11,17 +11,18 @@ from typing import NamedTuple
 from workbench.disk.reading import decode, read_bytes
 from workbench.model import limits
 from workbench.model.entry import Entry
-from workbench.model.errors import BadFile
+from workbench.model.errors import BadFile, Problem
 from workbench.model.settings import Settings
 from workbench.model.source import Source
 from workbench.search import changes, layout, records
 from workbench.search.layout import FIRST_SLOT, GAP, SLOT_BITS, SLOTS
 from workbench.search.records import Record
 from workbench.search.snapshot import Manifest, Snapshot
-from workbench.stores.base import Document
+from workbench.stores.base import Document, Parsed, lines_of
 from workbench.stores.catalog import store_named
 
 _LINES_AT_ONCE = 500
+_MOST_LINES = 5_000_000
 
 
 class Step(NamedTuple):
@@ -68,7 +69,7 @@ class Scan:
                 beside = decode(sidecar, source.sidecar)
             except BadFile as error:
                 trouble.append((1, error.cause, error.remedy))
-        entries, problems = self._store.parse(Document(source.local, text, self._settings, beside))
+        entries, problems = self._parse(text, beside)
         entries = sorted(entries, key=lambda entry: entry.line)
         placed = [self._placed(entry) for entry in entries]
         # Marshal's later versions write equal values in more than one way.
@@ -92,6 +93,9 @@ class Scan:
     def _by_line(self, known: Manifest) -> Iterator[Step]:
         before, data, after = self._region(known.blocks)
         blocks = [*before, *changes.blocks_of(data), *after]
+        if sum(count for _, count, _ in blocks) > _MOST_LINES:
+            cause = f"The file is over the limit of {_MOST_LINES:,} lines"
+            raise BadFile(Problem(self._source.path, 1, cause, "Split it into smaller files"))
         lines = io.BytesIO(data).readlines()
         del data
         top = 1 + sum(count for _, count, _ in before)
@@ -117,7 +121,9 @@ class Scan:
         partial = Manifest(runs, problems=problems, by_line=True)
         new = [at for at, slot in enumerate(slots) if slot != kept[at]]
         for start in range(0, len(new), _LINES_AT_ONCE):
-            some = [(slots[at], digests[at], lines[at]) for at in new[start:][:_LINES_AT_ONCE]]
+            some = [
+                (slots[at], digests[at], lines[at]) for at in new[start : start + _LINES_AT_ONCE]
+            ]
             added = self._parse_lines(some, problems)
             yield Step(partial, added, removed, sum(len(line) for _, _, line in some))
             removed = []
@@ -143,9 +149,23 @@ class Scan:
             except BadFile as error:
                 problems.append((slot, error.problem.cause, error.problem.remedy))
                 texts.append("\n")
-        parsed = self._store.parse(Document(self._source.local, "".join(texts), self._settings))
+        parsed = self._parse("".join(texts))
         problems += [(lines[p.line - 1][0], p.cause, p.remedy) for p in parsed.problems]
         return [self._record(e, self._placed(e), *lines[e.line - 1][:2]) for e in parsed.entries]
+
+    def _parse(self, text: str, sidecar: str = "") -> Parsed:
+        path = self._source.local
+        try:
+            return self._store.parse(Document(path, text, self._settings, sidecar))
+        except Exception as error:  # noqa: BLE001 (a reader's bug must not hide all other entries)
+            cause = f"The {self._store.name} reader failed here ({type(error).__name__})"
+        if not self._store.line_based or "\n" not in text[:-1]:
+            return Parsed((), [Problem(path, 1, cause, "Please report it as a bug")])
+        each = list(enumerate(map(self._parse, lines_of(text)), 1))
+        return Parsed(
+            [entry._replace(line=line) for line, one in each for entry in one.entries],
+            [problem._replace(line=line) for line, one in each for problem in one.problems],
+        )
 
     def _held(self, low: int = -1, high: int = SLOTS) -> list[tuple[int, int]]:
         return self._snapshot.digests(self._number, low, high) if self._snapshot else []

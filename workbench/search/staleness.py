@@ -64,7 +64,7 @@ def _rewritten_unseen(
         fact = f"{number}:{now.value}"
         if fact not in before:
             manifest = snapshot.manifest(number)
-            same = os.path.isfile(source.file) and changes.still_holds(source.file, manifest.blocks)
+            same = changes.still_holds(source.file, manifest.blocks)
             if not (same and changes.still_holds(source.sidecar, manifest.sidecar)):
                 changed.append(source)
                 continue

@@ -33,6 +33,7 @@ class Upkeep:
         self.shelf = Shelf(folder, SCHEMA)
         self._memo = Memo(os.path.join(folder, "compared"))
         self._refreshing = threading.RLock()
+        self._loading = threading.Lock()
         self._snapshot: Snapshot | None = None
         self._reported: object = None
         self.stale: tuple[str, ...] = ()
@@ -55,7 +56,7 @@ class Upkeep:
     def glance(self) -> Refreshed:
         """Find what is stale, without parsing or waiting."""
         try:
-            backlog = self._backlog(self._load())
+            backlog = self._backlog(self._load_or_empty())
         except Damaged:
             self._snapshot = Snapshot.empty()
             backlog = self._backlog(self._snapshot)
@@ -108,14 +109,15 @@ class Upkeep:
             return find_backlog(self._site, found.sources, snapshot, self._memo)
 
     def _load(self) -> Snapshot:
-        searcher, snapshot = self.shelf.searcher(), self._snapshot
-        if snapshot is None or snapshot.searcher is not searcher:
-            with tantivy_failures():
+        with self._loading, tantivy_failures():
+            searcher, snapshot = self.shelf.searcher(), self._snapshot
+            if snapshot is None or snapshot.searcher is not searcher:
                 snapshot = self._snapshot = Snapshot(searcher) if searcher else Snapshot.empty()
-        return snapshot
+            return snapshot
 
     def _load_or_empty(self) -> Snapshot:
-        try:
-            return self._load()
-        except Damaged:
-            return Snapshot.empty()
+        for _ in range(2):  # Another process's commit can take a file away as we open it.
+            with suppress(Damaged):
+                return self._load()
+        self._snapshot = Snapshot.empty()
+        return self._snapshot
