@@ -12,7 +12,7 @@ from workbench.disk.kept import Kept
 from workbench.model.session import AGENTS, ROLES, Session, SessionFilter
 from workbench.model.times import parse_time
 from workbench.search.compiler import all_of, any_of, without
-from workbench.search.conditions import parse_day as parse_day
+from workbench.search.conditions import parse_day
 from workbench.search.query import Condition
 from workbench.search.recall.shelving import SESSION, UNDATED, among, between, key, milliseconds
 
