@@ -2,6 +2,7 @@
 
 import json
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -20,7 +21,7 @@ from tests.search.support import (
 )
 from tests.support import tree, write
 from workbench.disk.site import Site
-from workbench.search import changes, layout, records, scanning, update
+from workbench.search import calm, changes, layout, records, scanning, update
 from workbench.search.index import Index, Refreshed
 from workbench.stores.jsonl import JsonlStore
 
@@ -158,6 +159,30 @@ def test_a_burst_of_files_then_a_branch_switch(repo):
     os.rename(repo / "knowledge", repo / ".git/other-branch")
     write(repo, {"knowledge/d1/rules.md": "- [RULE-002] Other\n", LEARNINGS: row("b", "two")})
     index.refresh()
+    assert_equal_to_files(index, repo)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {FACTS: "- [FACT-001] Other\n"},
+        {"knowledge/db/rules.md": "- A rule\n"},
+        {"apps/web/.workflow/learning/lessons.jsonl": row("a", "nested")},
+        {"../home/workbench/data/personal/learnings.jsonl": row("a", "mine")},
+        {".workbench/config.toml": '[stores]\nlessons = ["apps/web/notes.md"]\n'},
+    ],
+)
+def test_skipping_discovery_misses_no_change(repo, monkeypatch, change):
+    monkeypatch.setattr(calm, "WORTHWHILE", 1)
+    write(repo, {FACTS: "- [FACT-001] First\n", "apps/web/notes.md": "- A lesson\n"})
+    site = Site.open(repo)
+    while not any(Path(site.own.cache).rglob("calm.json")):  # Not within a tick of the writes.
+        opened(repo)
+    with monkeypatch.context() as patch:
+        patch.delattr(Site, "discover")
+        before = list(opened(repo).search())
+    write(repo, change)
+    assert list((index := opened(repo)).search()) != before
     assert_equal_to_files(index, repo)
 
 

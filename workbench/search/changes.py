@@ -11,6 +11,7 @@ Block = tuple[int, int, int]
 _BLOCK_BYTES = 64 * 1024
 # How long a file's times may stand still while it is written, in nanoseconds.
 _FINE_TICK, _COARSE_TICK = 50 * 10**6, 2 * 10**9
+_SKEW = 3600 * 10**9
 
 
 class Signature(NamedTuple):
@@ -19,21 +20,20 @@ class Signature(NamedTuple):
     fresh: bool
 
 
-def signature(*files: str | None) -> Signature:
+def signature(*files: str | None, since: int | None = None) -> Signature:
+    """It is fresh if a file was written in the tick before `since`, by default now, or later."""
     now = time.time_ns()
     facts: list[int] = []
-    fresh = False
     for file in filter(None, files):
         try:
             status = os.stat(file)
+            facts += status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
         except OSError:
-            facts.append(0)
-            continue
-        modified, touched = status.st_mtime_ns, status.st_ctime_ns
-        facts += status.st_size, modified, touched, status.st_ino
-        tick = _FINE_TICK if touched % 10**9 else _COARSE_TICK
-        fresh = fresh or abs(now - touched) < tick or abs(now - modified) < tick
-    return Signature(hash(tuple(facts)), fresh)
+            facts += 0, 0, 0, 0
+    # A time far in the future was set by hand, and says nothing of when.
+    latest = max(filter((now + _SKEW).__gt__, facts[::4] + facts[1::4]), default=0)
+    tick = _FINE_TICK if latest % 10**9 else _COARSE_TICK
+    return Signature(hash(tuple(facts)), latest > (since or now) - tick)
 
 
 def whole(data: bytes) -> Block:

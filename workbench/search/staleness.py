@@ -35,10 +35,13 @@ def origin(source: Source) -> str:
     return f"{source.mount.name}:{source.store}"
 
 
+def edition_of(site: Site) -> str:
+    return repr([_code_edition(), *(getattr(site.settings, name) for name in _PARSED_WITH)])
+
+
 def find_backlog(site: Site, sources: Sequence[Source], snapshot: Snapshot, memo: Memo) -> Backlog:
     catalog = snapshot.catalog
-    edition = repr([_code_edition(), *(getattr(site.settings, name) for name in _PARSED_WITH)])
-    if edition != catalog.edition:
+    if (edition := edition_of(site)) != catalog.edition:
         return Backlog(edition, True, list(sources), list(catalog.files), True)
     gone, changed = dict(catalog.files), []
     doubtful = []

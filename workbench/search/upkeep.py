@@ -2,15 +2,17 @@
 
 import os
 import threading
+import time
 from contextlib import suppress
 from typing import NamedTuple
 
 from workbench.disk.site import Site
 from workbench.model.errors import Problem
+from workbench.search.calm import Calm
 from workbench.search.records import SCHEMA
 from workbench.search.shelf import Damaged, Memo, Shelf, tantivy_failures
 from workbench.search.snapshot import Snapshot
-from workbench.search.staleness import Backlog, Progress, find_backlog
+from workbench.search.staleness import Backlog, Progress, edition_of, find_backlog
 
 VERSION = 1
 # A backlog holds for as long as no other process commits.
@@ -32,6 +34,7 @@ class Upkeep:
         folder = os.path.join(site.own.cache, f"entries-{VERSION}")
         self.shelf = Shelf(folder, SCHEMA)
         self._memo = Memo(os.path.join(folder, "compared"))
+        self._calm = Calm(site, folder)
         self._refreshing = threading.RLock()
         self._loading = threading.Lock()
         self._snapshot: Snapshot | None = None
@@ -103,10 +106,17 @@ class Upkeep:
             Update(self._site, snapshot, writer, self._load).run(backlog, progress)
 
     def _backlog(self, snapshot: Snapshot) -> Backlog:
-        found = self._site.discover()
+        catalog, edition = snapshot.catalog, edition_of(self._site)
+        if catalog.edition == edition and (problems := self._calm.problems(catalog)) is not None:
+            self.discovery_problems = problems
+            return Backlog(edition, False, [], [], False)
+        since, found = time.time_ns(), self._site.discover()
         self.discovery_problems = list(found.problems)
         with tantivy_failures():
-            return find_backlog(self._site, found.sources, snapshot, self._memo)
+            backlog = find_backlog(self._site, found.sources, snapshot, self._memo)
+        if not backlog:
+            self._calm.record(catalog, found, since)
+        return backlog
 
     def _load(self) -> Snapshot:
         with self._loading, tantivy_failures():
