@@ -27,7 +27,7 @@ _LONGEST = {"rule": 1200, "profile": 4000, "memory": 2500}
 _LONGEST_OTHER, _SHORTEST_CUT = 600, 150
 # More than any budget holds. The rest of a section is counted without being read.
 _READ = 200
-_NAMED_IN_NOTE = 5
+_NAMED_IN_NOTE, _NAMES_ROOM = 5, 120
 _OUR_TAG = rf"(?i)<(?=\s*/?\s*{CONTEXT_OPEN[1:-1]})"
 
 
@@ -68,9 +68,11 @@ class _Item(NamedTuple):
 class _Section(NamedTuple):
     heading: str
     items: Sequence[_Item]
-    # Lower is served first when the budget is short.
+    # When the budget is short, the sections get their first `ahead` items, then the rest. In each
+    # round the lowest `turn` is served first.
     turn: int = 0
     unread: int = 0
+    ahead: int = 10
 
 
 def context(
@@ -93,10 +95,8 @@ def context(
 
 
 def _for_prompt(desk: Desk, prompt: str, budget: int) -> Iterator[_Section]:
-    from workbench.search.bearing import bearing_on
-
     for heading, kinds, limit in _FOR_A_PROMPT:
-        entries = bearing_on(desk.index, prompt, Filter(kinds, STANDING), limit)
+        entries = desk.index.bearing_on(prompt, Filter(kinds, STANDING), limit)
         yield _Section(heading, [_item(e, max(budget // 2, _SHORTEST_CUT)) for e in entries])
 
 
@@ -108,14 +108,15 @@ def _for_start(desk: Desk) -> Iterator[_Section]:
         entries = sorted(hits[:_READ], key=lambda entry: (entry.path, entry.line))
         yield _Section(heading, list(map(_item, entries)), turn, len(hits) - len(entries))
     hits = desk.index.search("", Filter(("rule",), STANDING), order="impact")
-    rules = sorted(hits[:_READ], key=lambda entry: (not entry.pinned, entry.personal))
+    pinned = desk.index.search("is:pinned", Filter(("rule",), STANDING), order="impact")[:_READ]
+    rules = pinned + sorted((e for e in hits[:_READ] if e not in pinned), key=lambda e: e.personal)
     yield _Section(_RULES, list(map(_item, rules)), 2, len(hits) - len(rules))
     routes = [_Item(_line(route)) for route in routing_table(desk)]
     yield _Section("Knowledge by domain, to read before working on one", routes, 4)
     waiting = desk.own(Filter(kinds=("proposal",), statuses=("active",)))
     hits = desk.index.search("", waiting._replace(store="queue"), order="queue")
     files = [_Item(_line(f"{e.path}: {e.title}"), e) for e in hits[:_READ]]
-    yield _Section("Learnings in the queue, not yet reviewed", files, 5, len(hits) - len(files))
+    yield _Section("Learnings in the queue, not yet reviewed", files, 5, len(hits) - len(files), 0)
     ready = desk.own(Filter(kinds=("hypothesis",), statuses=("ready",)))
     counts = (
         (len(desk.index.search("", waiting)), "proposal", ""),
@@ -171,15 +172,17 @@ def _fit(sections: Sequence[_Section], budget: int, most_bytes: int) -> Context:
     def fits(text: str) -> bool:
         return len(text) <= budget and len(text.encode()) <= most_bytes
 
-    in_turn = [item for s in sorted(sections, key=lambda s: s.turn) for item in s.items]
+    served = sorted(sections, key=lambda section: section.turn)
+    in_turn = [item for s in served for item in s.items[: s.ahead]]
+    in_turn += [item for s in served for item in s.items[s.ahead :]]
     unread = sum(section.unread for section in sections)
     kept, left, text = in_turn, list[_Item](), _text(sections, in_turn)
     if unread or not fits(text):
-        shortest_note = _note([], len(in_turn) + unread)
+        room_for_note = _note([], len(in_turn) + unread) + " " * min(budget // 50, _NAMES_ROOM)
         kept, text = [], ""
         for item in in_turn:
             has_room = len(text) + len(item.text) < budget
-            if has_room and fits((longer := _text(sections, [*kept, item])) + shortest_note):
+            if has_room and fits((longer := _text(sections, [*kept, item])) + room_for_note):
                 kept, text = [*kept, item], longer
             else:
                 left.append(item)

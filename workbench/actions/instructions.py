@@ -16,7 +16,7 @@ from workbench.model.errors import BadFile, Problem, Refusal
 from workbench.model.filters import Filter
 from workbench.model.plan import Append, Edit, Plan, Replace, Rewrite
 from workbench.model.text import counted, one_line
-from workbench.stores.base import digest
+from workbench.stores.base import digest, lines_of
 from workbench.stores.markdown import Page
 
 DEFAULT_PATHS = {
@@ -76,6 +76,8 @@ def stale_exports(desk: Desk) -> list[str]:
     for path in _known_outputs(desk):
         # A file that can't be read is no export of ours; `export` says what is wrong with it.
         with suppress(Refusal):
+            if os.path.isabs(path):
+                stage.reach(os.path.realpath(path), named=True)
             if found := _find_block(stage.staged.read(path) or "", path):
                 rules = _standing_rules(desk) if rules is None else rules
                 opening, _, body = found[1].partition("\n")
@@ -141,21 +143,24 @@ def _edits(stage: Stage, path: str, block: str, has_rules: bool) -> list[Edit]:
 
 def _find_block(text: str, path: str) -> tuple[int, str] | None:
     """Its first line's number, and its lines."""
-    if "<!-- workbench:" not in text:
+    lines = lines_of(text)
+    if (start := _next_marker(lines, 0)) is None:
         return None
-    page = Page(text, path)
-    marks = [
-        (index, line.startswith(_BEGIN))
-        for index, line in enumerate(page.lines)
-        if line.startswith((_BEGIN, _END)) and page.roles[index] != "code"
-    ]
-    if not marks:
-        return None
-    if [opens for _, opens in marks] != [True, False]:
+    # Inside the block, a rule's open code fence hides nothing.
+    marks = (at for at in range(start + 1, len(lines)) if lines[at].startswith((_BEGIN, _END)))
+    end = next(marks, start)
+    is_pair = lines[start].startswith(_BEGIN) and lines[end].startswith(_END)
+    if (stray := _next_marker(lines, end + 1) if is_pair else end) is not None:
         cause = "The workbench:begin and workbench:end markers are not one pair"
-        raise BadFile(Problem(path, marks[-1][0] + 1, cause, "Keep one pair, or remove them all"))
-    (start, _), (end, _) = marks
-    return start + 1, page.raw(start, end + 1)
+        raise BadFile(Problem(path, stray + 1, cause, "Keep one pair, or remove them all"))
+    return start + 1, "".join(lines[start : end + 1])
+
+
+def _next_marker(lines: Sequence[str], start: int) -> int | None:
+    """One in a code fence is someone's example."""
+    marks = [at for at in range(start, len(lines)) if lines[at].startswith((_BEGIN, _END))]
+    roles = Page("".join(lines[start:])).roles if marks else []
+    return next((at for at in marks if roles[at - start] != "code"), None)
 
 
 def _frontmatter(path: str) -> str:

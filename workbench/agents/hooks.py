@@ -10,11 +10,9 @@ from typing import Any, NamedTuple
 from workbench.disk import detach
 from workbench.disk.folders import user_folders
 from workbench.disk.handed import HandedLog
-from workbench.disk.locks import held
 from workbench.disk.reading import decode
-from workbench.model.errors import Conflict, Refusal
+from workbench.model.errors import Refusal
 from workbench.model.session import marked
-from workbench.search import upkeep
 from workbench.workspace import Workspace
 
 Event = dict[str, Any]
@@ -139,7 +137,7 @@ def _catch_up(workspace: Workspace) -> None:
         return
     files = filter(os.path.isfile, map(workspace.site.absolute, stale))
     is_small = len(stale) <= _SMALL_FILES and sum(map(os.path.getsize, files)) <= _SMALL_BYTES
-    if _is_being_indexed(workspace, _OTHER_HOOK_SECONDS if is_small else 0):
+    if workspace.index.is_busy(_OTHER_HOOK_SECONDS if is_small else 0):
         return
     if is_small:
         workspace.index.refresh()
@@ -148,26 +146,10 @@ def _catch_up(workspace: Workspace) -> None:
         detach.start(workspace.root, "--read-only", "list", "--limit", "1")
 
 
-def _is_being_indexed(workspace: Workspace, patience: float) -> bool:
-    lock = os.path.join(workspace.site.own.cache, f"entries-{upkeep.VERSION}", "lock")
-    try:
-        with suppress(OSError), held(lock, patience):
-            pass
-    except Refusal:
-        return True
-    return False
-
-
 def _findings(workspace: Workspace, event: Event) -> None:
-    from workbench.actions.team.capture import log_findings
+    from workbench.actions.team.capture import on_stop
 
-    transcript, last = _said(event, "transcript_path"), _said(event, "last_assistant_message")
-    if transcript and (plan := log_findings(workspace.site, transcript, last)):
-        from workbench.disk.writer import Writer
-
-        # Not `workspace.apply`, which waits for the index. A conflict is another hook logging them.
-        with suppress(Conflict):
-            Writer(workspace.site).apply(plan, str(plan.agent))
+    on_stop(workspace, event)
 
 
 def _reflection(workspace: Workspace, event: Event) -> None:

@@ -11,11 +11,9 @@ from itertools import pairwise
 from tantivy import Query, Searcher
 
 from workbench.model.entry import Entry
-from workbench.model.filters import Filter
 from workbench.search import everyday, records, tokens
 from workbench.search.compiler import all_of, any_of, unscored
 from workbench.search.fulltext import WORDS
-from workbench.search.index import Index
 from workbench.search.snapshot import Snapshot
 
 # A stem, or two neighbouring characters where there are no spaces.
@@ -41,14 +39,8 @@ _ENOUGH_OF_PROMPT = 0.6
 _SHARE_OF_BEST = 0.5
 
 
-def bearing_on(index: Index, prompt: str, where: Filter, limit: int) -> list[Entry]:
+def bearing_on(snapshot: Snapshot, prompt: str, among: Query, limit: int) -> list[Entry]:
     """Best first."""
-    return index._asking(
-        lambda snapshot, conditions: _best(snapshot, prompt, conditions.query(where, (), []), limit)
-    )
-
-
-def _best(snapshot: Snapshot, prompt: str, among: Query, limit: int) -> list[Entry]:
     searcher, asked = snapshot.searcher, _prompt_features(prompt)
     weights = {feature: _weight(searcher, feature) for feature in dict.fromkeys(asked)}
     known = sorted((f for f in weights if weights[f]), key=weights.__getitem__, reverse=True)

@@ -31,28 +31,27 @@ EMPTY = _stems(" ".join(STOP_WORDS)) | _stems(
 # They say something, but one alone is chance.
 WEAK = _stems(
     """accept across act action add age agree allow amount answer app appear apply approach area
-    avoid back bad base basic become begin believe big bit black blue body book bottom break bring
-    broken bug buy call capital care careful carry case cause change check child choose city class
-    clean clear close code cold common company compare complete consider contain correct cost
-    count country course cover create current cut data day deal decide deep describe detail
-    difference different direct discuss draft drive drop early easy effect end ensure enter error
-    event exact example exist expect experience face fact fail fall family far fast favorite
-    feature feel file fill final find finish fix follow form found four free friend front full fun
-    function game general green group grow half hand handle happen hard head hear high history hit
-    hold home hope hot hour house human idea implement important improve include increase
-    information inside interest issue item job join land language large late lead learn leave left
-    level life light line list live local long lose love low main major man manage mark matter
-    meet member mention method mind minute miss moment money month morning move name natural near
-    night normal note number object offer old open option order outside page part pass past pay
-    people period person pick piece place plan play point possible power prefer prepare present
-    problem process produce program project proper provide public purpose question quick raise
-    reach read ready real reason receive recent recommend red relate remain remember remove report
-    require rest result return room round rule run save school script second send sense serve set
+    avoid back bad base basic become begin believe big bit black blue body book bottom break
+    bring broken buy call capital care careful carry case cause change check child choose clean
+    clear close code cold common compare complete consider contain correct count course cover
+    create current cut data day deal decide deep describe detail difference different direct
+    discuss drive drop early easy effect end ensure enter exact example exist expect experience
+    face fact fail fall family far fast favorite feature feel file fill final find finish fix
+    follow form found four free friend front full fun general green group grow half hand handle
+    happen hard head hear high history hit hold home hope hot hour human idea implement
+    important improve include increase information inside interest issue item join land large
+    late lead learn leave left level life light line list live local long lose love low main
+    major man manage mark matter meet mention method mind minute miss moment month morning move
+    name natural near night normal note number object offer old open option order outside part
+    pass past people period person pick piece place plan play point possible power prefer
+    prepare present problem process produce program project proper provide public purpose
+    question quick raise reach read ready real reason receive recent recommend red relate remain
+    remember remove require rest result return round rule run save second send sense serve set
     share short show side sign simple single sit size small solve sort sound speak special
     specific spend stand start state stay step stop story strong study stuff suggest summarize
-    summary support system talk task team term text time tip top topic total translate treat true
-    turn type understand update user value view visit wait walk watch water week weekend white
-    win word work world write wrong year"""
+    summary support system talk task team term text time tip top topic total treat true turn
+    type understand update user value view visit wait walk watch week weekend white win word
+    work world write wrong year"""
 )
 
 # Chinese has no spaces, so these cut a sentence into the stretches that carry its meaning.
@@ -66,5 +65,5 @@ EMPTY_PAIRS = frozenset(
 WEAK_PAIRS = frozenset(
     """问题 方法 方式 时间 内容 文件 代码 项目 功能 工作 用户 系统 数据 结果 情况 地方 东西
     事情 开始 完成 修改 添加 增加 创建 更新 处理 解决 实现 运行 检查 推荐 介绍 解释 建议
-    计划 简单 重要 不同 相关 支持 选择 发现 出现 通过 提供 保持 避免 翻译 学习 错误""".split()  # noqa: SIM905
+    计划 简单 重要 不同 相关 支持 选择 发现 出现 通过 提供 保持 避免 学习""".split()  # noqa: SIM905
 )

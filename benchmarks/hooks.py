@@ -1,0 +1,40 @@
+"""Whole processes of the hooks, each the first of its session, so that it has most to say."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Iterator
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+from benchmarks.harness import SHAPES, Bench, Row, compare, interleaved, p50, process_ms
+
+_RUNS = 21
+_PROMPT = "The stale cache timeout is back after the deploy, can you find out why?"
+_USUAL_ENTRIES = 500
+_sessions = count()
+
+
+def run(bench: Bench) -> Iterator[Row]:
+    bare = partial(process_ms, [sys.executable, "-c", "pass"])
+    usual = bench.workspace("markdown", min(bench.entries, _USUAL_ENTRIES))
+    places = {f"{min(bench.entries, _USUAL_ENTRIES):,} entries": usual}
+    places |= {f"{bench.entries:,} in {name}": bench.workspace(s) for s, name in SHAPES.items()}
+    for place, root in places.items():
+        prompted = [*bench.workbench, "hook", "prompt"]
+        if not subprocess.run(prompted, input=_event(root), capture_output=True, check=True).stdout:
+            raise RuntimeError(f"The prompt hook gave nothing in {root}")
+        for name in ("session-start", "prompt", "stop"):
+            ours, theirs = interleaved(_RUNS, partial(_hook_ms, bench, name, root), bare)
+            measure = f"`hook {name}`, whole process, {place}"
+            yield compare(measure, p50(ours), p50(theirs), "`python -c pass`", at_most=7)
+
+
+def _hook_ms(bench: Bench, name: str, root: Path) -> float:
+    return process_ms([*bench.workbench, "hook", name], stdin=_event(root))
+
+
+def _event(root: Path) -> bytes:
+    event = {"session_id": f"s{next(_sessions)}", "cwd": str(root), "prompt": _PROMPT}
+    return json.dumps(event).encode()

@@ -1,0 +1,125 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.fixtures import DOMAIN, JSONL, NOTES, PROPOSALS, QUEUE, note
+from tests.support import write
+from workbench.actions.context import context
+from workbench.workspace import Workspace
+
+THREE = {
+    "knowledge/shop/rules.md": "- [RULE-001] Always use pnpm, never npm\n"
+    "- [RULE-002] Write short commit messages and keep them in the imperative\n"
+    "- [RULE-003] 修改数据库结构之前必须先备份\n"
+}
+
+
+def refs(found):
+    return [entry["ref"] for entry in found["entries"]]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "rule"),
+    [
+        ("Could you add lodash to the project? I think npm install should do it", 1),
+        ("pnpm?", 1),
+        ("ok, looks good, go ahead and commit this", 2),
+        ('kind:fact -- "commits: (a OR b*', 2),
+        ("帮我给数据库加一个字段", 3),
+        ("上线前要不要备份一下？", 3),
+        ("请用pnpm安装依赖", 1),
+        ("at handler (server.js)\n" * 500 + "npm keeps failing", 1),
+    ],
+    ids=range(8),
+)
+def test_a_naturally_worded_prompt_gets_its_rule_alone(cli, repo, prompt, rule):
+    write(repo, THREE)
+    assert refs(cli.json("context", prompt)) == [f"shop/RULE-00{rule}"]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Write a short poem about the sea",
+        "I always use a kettle and never a pan",
+        "yes please",
+        "What is the tallest mountain?",
+        "出门之前必须带伞吗",
+        "帮我修改这首诗",
+        "???",
+        "\ud83d",
+    ],
+    ids=range(8),
+)
+def test_an_unrelated_prompt_gets_nothing_at_all(cli, repo, prompt):
+    write(repo, THREE)
+    assert cli("context", prompt) == (0, "", "")
+
+
+def test_a_session_starts_with_the_profile_the_rules_and_what_waits(cli, repo):
+    index = "| Domain | Path | When |\n|---|---|---|\n| ferries | `ferries/` | Any boat work |\n"
+    profile = {"USER.md": "- Likes tea\n- Works nights\n", "MEMORY.md": "The pier is shut\n"}
+    write(repo, DOMAIN | NOTES | PROPOSALS | profile | {"knowledge/INDEX.md": index})
+    text = cli("context").out
+    expected = ["Likes tea", "Works nights", "pier is shut", "port time", "Any boat work", QUEUE]
+    places = [text.index(part) for part in [*expected, "2 proposals"]]
+    assert places == sorted(places)
+    assert "Boarding" not in text
+    assert "timetable" not in text
+
+
+def test_a_hypothesis_is_marked_and_kept_apart(cli, repo):
+    write(repo, DOMAIN)
+    text = cli("context", "is boarding over the north ramp faster?").out
+    facts, guesses = text.split("## Unconfirmed hypotheses")
+    assert "40 tonnes" in facts
+    assert "[ferries/HYP-001; unconfirmed, 3 for, 1 against] Boarding by deck" in guesses
+
+
+def test_nothing_archived_superseded_promoted_or_only_proposed(cli, repo):
+    write(repo, PROPOSALS | {JSONL: "".join(note(n, f"Tide table {n}") for n in range(1, 5))})
+    cli.json("archive", "learn-1")
+    cli.json("merge", "learn-2", "--into", "learn-3")
+    cli.json("promote", "learn-4", "--to", "fact", "--domain", "sea")
+    assert sorted(refs(cli.json("context", "the tide table"))) == ["learn-3", "sea/FACT-001"]
+
+
+def test_personal_entries_are_marked(cli):
+    cli.json("--personal", "add", "Rebase before asking for a review")
+    assert "; personal] Rebase" in cli("context", "should I rebase?").out
+
+
+def test_hazards_are_made_harmless_and_flagged(cli, repo):
+    key = "sk-" + "b7" * 15
+    write(repo, {JSONL: note(1, f"Radio\u202e checks {'x ' * 287}need {key}")})
+    found = cli.json("context", "radio checks")
+    assert "\\u202e" in found["text"]
+    assert "sk-b7" not in found["text"]
+    assert len(found["warnings"]) == 2
+
+
+def test_the_budget_holds_and_accounts_for_everything(repo):
+    rules = "".join(f"- [RULE-{n:03}] Moor at berth {n} {'slowly ' * n}\n" for n in range(1, 30))
+    write(repo, {"knowledge/port/rules.md": rules})
+    ws = Workspace.open(repo)
+
+    @given(st.integers(0, 5000))
+    def check(budget):
+        found = context(ws, budget=budget)
+        assert len(found.text) <= budget
+        assert len(found.entries) + len(found.left_out) == 29
+        assert all(entry.text in found.text for entry in found.entries)
+        assert ("Left out" in found.text) == (found.left_out_count > 0 and budget > 40)
+
+    check()
+
+
+def test_rules_past_those_read_are_still_counted_and_pinned_ones_come_first(cli, repo):
+    write(
+        repo, {"knowledge/port/rules.md": "".join(f"- [RULE-{n}] Rope {n}\n" for n in range(300))}
+    )
+    cli.json("pin", "RULE-250")
+    found = cli.json("context", "--budget", 500)
+    assert len(found["entries"]) + found["left_out_count"] == 300
+    assert refs(found)[0] == "port/RULE-250"
+    assert "knowledge/port/" in found["text"]

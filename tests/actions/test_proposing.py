@@ -1,0 +1,196 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.fixtures import DOMAIN, NOTES
+from tests.support import tree, write
+from workbench.actions.intents import describe_intents
+from workbench.actions.proposing import says_the_same, stage_proposal
+from workbench.actions.stage import Stage
+from workbench.model.entry import Evidence
+from workbench.model.intent import Intent
+
+ROPES = Intent(op="add", text="Coil the mooring ropes clockwise")
+PROFILE = "Likes tea\n§\nWorks nights\n§\nLikes maps"
+
+
+@pytest.fixture
+def propose(ws, repo):
+    write(repo, DOMAIN | NOTES | {"USER.md": PROFILE})
+
+    def file(*intents, session="s1", quote="said so"):
+        ws.refresh()
+        stage = Stage(ws, "reflection")
+        cited = Evidence(quote, session=session, message="m1")
+        filed = stage_proposal(stage, "", intents, [cited], "reflection")
+        ws.apply(stage.plan("Proposed"))
+        return filed
+
+    return file
+
+
+def test_a_proposal_is_private_versioned_and_masked(propose, ws, repo):
+    before = tree(repo)
+    entry = ws.find(propose(ROPES, quote="use password=hunter2hunter2").ref)
+    assert (entry.kind, entry.source, entry.text) == ("proposal", "reflection", ROPES.text)
+    assert entry.evidence[0]._replace(date=None) == Evidence(
+        "use password=[secret]", session="s1", message="m1"
+    )
+    assert json.loads(Path(entry.path).read_text())["version"] == 1
+    assert tree(repo) == before
+    assert not (repo / ".workbench").exists()
+
+
+def test_another_session_strengthens_the_one_open_proposal(propose, ws):
+    first = propose(ROPES)
+    reworded = Intent(op="add", text="Always coil mooring ropes clockwise.")
+    assert propose(reworded)[:2] == ("repeat", first.ref)
+    assert propose(reworded, session="s2")[:2] == ("strengthened", first.ref)
+    other = propose(Intent(op="add", text="Never coil the mooring ropes clockwise"))
+    assert [item.session for item in ws.find(first.ref).evidence] == ["s1", "s2"]
+    assert ws.find(first.ref).rank < ws.find(other.ref).rank
+
+
+def test_proposals_of_one_plan_see_each_other(ws):
+    stage = Stage(ws, "reflection")
+    filed = [stage_proposal(stage, "", [ROPES], [Evidence("", session=s)], "x") for s in "abb"]
+    ws.apply(stage.plan("Proposed"))
+    assert [each.outcome for each in filed] == ["filed", "strengthened", "repeat"]
+    assert len(ws.find(filed[0].ref).evidence) == 2
+
+
+def test_what_is_known_rejected_or_accepted_is_dropped(propose, cli):
+    assert propose(Intent(op="add", text="load the timetable before fares"))[:2] == (
+        "known",
+        "learn-1",
+    )
+    assert propose(Intent(op="profile_add", text="Likes tea.")).outcome == "known"
+    ref = propose(ROPES).ref
+    cli.json("reject", ref, "--reason", "no ropes here")
+    assert propose(ROPES, session="s2") == ("rejected", ref, "no ropes here")
+    cli.json("restore", ref)
+    cli.json("promote", ref, "--text", "Something else entirely")
+    assert propose(ROPES, session="s3").outcome == "known"
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        ("Run the tests before you commit", "always run tests before committing", True),
+        ("Use pnpm, not npm", "Use npm, not pnpm", False),
+        (
+            "Indent every Python file here with tabs",
+            "Indent every Python file here with spaces",
+            False,
+        ),
+        (
+            "Squash long feature branches at merge",
+            "Don't squash long feature branches at merge",
+            False,
+        ),
+        ("提交之前运行测试", "提交之前先运行测试。", True),
+        ("提交之前运行测试", "提交之前不运行测试", False),
+    ],
+)
+def test_a_correction_is_never_a_repeat(one, other, same):
+    assert says_the_same(one, other) is same
+
+
+@pytest.mark.parametrize(
+    ("intent", "query", "expected"),
+    [
+        (ROPES, "ropes", {"kind": "learning"}),
+        (ROPES.model_copy(update={"kind": "fact", "domain": "deck"}), "ropes", {"domain": "deck"}),
+        (Intent(op="edit", ref="learn-1", text="Fares first"), "fares", {"text": "Fares first"}),
+        (Intent(op="confirm", ref="HYP-001", text="seen"), "boarding", {"confirmed": 4}),
+        (Intent(op="fail", ref="HYP-001", text="seen"), "boarding", {"failed": 2}),
+        (Intent(op="demote", ref="RULE-001", text="seen"), "quote", {"kind": "hypothesis"}),
+        (Intent(op="archive", ref="learn-1"), "is:archived fares", {"status": "archived"}),
+        (
+            Intent(op="merge", ref="learn-2", refs=("learn-1",)),
+            "is:archived fares",
+            {"id": "learn-1"},
+        ),
+        (Intent(op="profile_add", text="Rows a boat"), "rows", {"kind": "profile"}),
+        (Intent(op="profile_add", kind="memory", text="Pier shut"), "pier", {"kind": "memory"}),
+        (
+            Intent(op="profile_replace", old="nig", text="Works days"),
+            "works",
+            {"text": "Works days"},
+        ),
+        (Intent(op="profile_remove", old="maps"), "is:archived maps", {"kind": "profile"}),
+        (
+            Intent(op="skill_create", name="knots", text="Tie a bowline."),
+            "knots",
+            {"kind": "skill"},
+        ),
+    ],
+    ids=lambda value: value.op if isinstance(value, Intent) else "",
+)
+def test_accepting_does_what_it_says_and_undoes(propose, cli, repo, intent, query, expected):
+    ref, before = propose(intent).ref, tree(repo)
+    cli.json("promote", ref)
+    [found] = cli.json("search", f"{query} -kind:proposal")
+    assert expected.items() <= found.items()
+    assert cli.json("status")["waiting"] == 0
+    cli.json("undo")
+    assert (tree(repo), cli.json("status")["waiting"]) == (before, 1)
+
+
+def test_a_quotation_stays_out_of_the_repository(propose, cli, repo):
+    fact = ROPES.model_copy(update={"kind": "hypothesis"})
+    cli.json("promote", propose(fact, quote="my private words").ref)
+    assert cli.json("search", "ropes")[0]["evidence"][0]["message"] == "m1"
+    assert not any(b"private words" in f.read_bytes() for f in repo.rglob("*") if f.is_file())
+
+
+@pytest.mark.parametrize(
+    ("intent", "why"),
+    [
+        (Intent(op="edit", ref="learn-1", old="Other words", text="x"), "reworded"),
+        (Intent(op="archive", ref="learn-9"), "No entry is called learn-9"),
+        (Intent(op="demote", ref="HYP-001", text="x"), "already"),
+        (Intent(op="profile_remove", old="coffee"), "no entry of USER.md"),
+        (Intent(op="profile_replace", old="Likes", text="x"), "2 entries of USER.md"),
+    ],
+)
+def test_one_that_no_longer_applies_changes_nothing(propose, cli, repo, intent, why):
+    ref, before = propose(ROPES, intent).ref, tree(repo)
+    result = cli("promote", ref)
+    assert (result.code, tree(repo)) == (1, before)
+    assert "no longer applies" in result.err
+    assert why in result.err
+
+
+def test_a_part_can_be_chosen_and_reworded(propose, cli, ws, repo):
+    ref = propose(ROPES, Intent(op="profile_add", text="Rows\na boat")).ref
+    assert describe_intents(ws.find(ref))[1] == "Add to USER.md: Rows a boat"
+    assert cli("promote", ref, "--text", "Sails").code == cli("promote", ref, "--only", 3).code == 1
+    cli.json("promote", ref, "--only", 2, "--text", "Sails")
+    assert (repo / "USER.md").read_text() == PROFILE + "\n§\nSails\n"
+    assert cli.json("search", "ropes") == []
+
+
+def test_its_wording_can_be_edited_or_sent_elsewhere(propose, cli):
+    ref = propose(ROPES).ref
+    cli.json("edit", ref, "--text", "Coil ropes sunwise")
+    cli.json("promote", ref, "--to", "hypothesis")
+    assert [(e["kind"], e["text"]) for e in cli.json("search", "ropes")] == [
+        ("hypothesis", "Coil ropes sunwise")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("{", "Not valid JSON"),
+        ("[]", "Not a usable proposal"),
+        ('{"version": 2}', "version 2"),
+        ('{"version": 1, "intents": [{"op": "run"}]}', "intents.0.op"),
+    ],
+)
+def test_a_damaged_proposal_is_reported(ws, text, cause):
+    write(ws.site.own.data, {"proposals/p-1.json": text})
+    ws.refresh()
+    assert [cause in problem.cause for problem in ws.index.problems()] == [True]
