@@ -182,7 +182,8 @@ def test_skipping_discovery_misses_no_change(repo, monkeypatch, change):
         patch.delattr(Site, "discover")
         before = list(opened(repo).search())
     write(repo, change)
-    assert list((index := opened(repo)).search()) != before
+    index = opened(repo)
+    assert list(index.search()) != before
     assert_equal_to_files(index, repo)
 
 

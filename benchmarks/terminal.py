@@ -1,0 +1,77 @@
+"""A program on a pseudo-terminal, timed from a key to the text that answers it. Linux only."""
+
+import codecs
+import os
+import re
+import select
+import subprocess
+import termios
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+_ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+_PATIENCE = 120.0
+
+
+class Terminal:
+    def __init__(self, argv: Sequence[str], cwd: Path | None = None) -> None:
+        self._screen, side = os.openpty()
+        termios.tcsetwinsize(side, (36, 120))
+        self._decode = codecs.getincrementaldecoder("utf-8")("replace").decode
+        size = {"TERM": "xterm-256color", "COLUMNS": "120", "LINES": "36"}
+        self.started = time.perf_counter()
+        self._process = subprocess.Popen(
+            argv, cwd=cwd, env=os.environ | size, stdin=side, stdout=side, stderr=side
+        )
+        os.close(side)
+
+    def __enter__(self) -> "Terminal":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._process.kill()
+        self._process.wait()
+        os.close(self._screen)
+
+    def press(self, keys: str) -> None:
+        os.write(self._screen, keys.encode())
+
+    def until(self, pattern: str, since: float) -> float:
+        """Milliseconds from `since` until text that matches is written."""
+        written = ""
+        while chunk := self._read(_PATIENCE):
+            arrived, written = time.perf_counter(), written[-4000:] + chunk
+            if re.search(pattern, _ESCAPES.sub("", written)):
+                return (arrived - since) * 1000
+        raise TimeoutError(f"No {pattern!r} after: {_ESCAPES.sub('', written)}")
+
+    def timed(self, act: str | Callable[[], object], pattern: str) -> float:
+        """From a key, or from something done elsewhere."""
+        since = time.perf_counter()
+        self.press(act) if isinstance(act, str) else act()
+        return self.until(pattern, since)
+
+    def settle(self, quiet: float = 0.15) -> None:
+        """Read until nothing has been written for `quiet` seconds."""
+        while self._read(quiet):
+            pass
+
+    def read_for(self, seconds: float) -> None:
+        end = time.perf_counter() + seconds
+        while (left := end - time.perf_counter()) > 0:
+            self._read(left)
+
+    def megabytes(self) -> float:
+        """Resident, the mapped index included."""
+        pages = Path(f"/proc/{self._process.pid}/statm").read_text().split()[1]
+        return int(pages) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+    def cpu_seconds(self) -> float:
+        fields = Path(f"/proc/{self._process.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+    def _read(self, timeout: float) -> str:
+        if not select.select([self._screen], [], [], timeout)[0]:
+            return ""
+        return self._decode(os.read(self._screen, 1 << 16)) or self._read(timeout)
