@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.segment import Segment
 from rich.text import Text
@@ -93,24 +93,37 @@ def notice(text: str, style: str = "warn") -> Block:
     return Labelled([(Text(sign, style), plain(text, style))])
 
 
+class _DiffLine:
+    """It wraps beside its sign, and its tint runs to the edge."""
+
+    def __init__(self, text: str) -> None:
+        self._sign, self._style = text[:1], {"+": "added", "-": "removed"}.get(text[:1], "muted")
+        self._text = text[1:] if len(text) < _LINE_LENGTH else text[1:_LINE_LENGTH] + "…"
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        style, width = console.get_style(self._style), options.max_width - 2
+        for number, part in enumerate(plain(self._text).wrap(console, width, overflow="fold")):
+            sign = " " if number else self._sign or " "
+            yield from (
+                Segment(f"{sign} {set_cell_size(part.plain, width)}", style),
+                Segment.line(),
+            )
+
+
 def diff(unified: str) -> Iterator[Block]:
     lines = unified.removesuffix("\n").split("\n") if unified else []
-    rows: list[tuple[Text | str, Text | str]] = []
-    shown, at = lines[:_DIFF_LINES], 0
-    while at < len(shown):
-        text, following = shown[at], [*lines[at + 1 : at + 3], "", ""]
-        names_file = text[:4] == "--- " and following[0][:4] == "+++ " and following[1][:2] == "@@"
-        if names_file or text.startswith("rename from "):
-            yield from (Labelled(rows), *[BLANK] * bool(at), _file_line(text, following[0]))
-            rows, at = [], at + 1
+    at, opening = 0, True
+    while at < min(len(lines), _DIFF_LINES):
+        text, second, third = [*lines[at : at + 3], "", ""][:3]
+        if (text[:4], second[:4], third[:2]) == ("--- ", "+++ ", "@@") or text[:7] == "rename ":
+            yield from (*[BLANK] * bool(at), _file_line(text, second))
+            at, opening = at + 1, True
         elif text.startswith("@@"):
-            rows += [("⋯", "")] * bool(rows)
+            yield from [Text("⋯", "muted")] * (not opening)
+            opening = False
         else:
-            style = {"+": "added", "-": "removed"}.get(text[:1], "muted")
-            rest = text[1:] if len(text) < _LINE_LENGTH else text[1:_LINE_LENGTH] + "…"
-            rows.append((Text(text[:1], style), plain(rest, style)))
+            yield _DiffLine(text)
         at += 1
-    yield Labelled(rows)
     if len(lines) > at:
         yield plain(f"… and {counted(len(lines) - at, 'more line')}", "muted")
 

@@ -26,8 +26,11 @@ def top(ui: "Ui", width: int) -> Text:
     if not home.folded:
         listed = home.zoomed or home.reading or home.pane.is_extra
         named = [_tab(view) for view in home.views if listed or view.is_extra]
-        right = joined([*_state(ui), *_attention(ui), _queue(ui)], "   ")
         left = joined([line(name, "heading", 32), *named], "   ")
+        right = joined([*_state(ui), *_attention(ui), _queue(ui)], "   ")
+        current = Text("   index current" * (ui.lists.built and not ui.running), "muted")
+        if left.cell_len + right.cell_len + current.cell_len + 2 <= width:
+            right.append_text(current)
         if left.cell_len + right.cell_len + 2 > width:
             left = _tabs(home.views, width - right.cell_len - 2) if listed else left
         return spread(left, right, width)

@@ -35,6 +35,11 @@ def goals(settings: Settings, entry: Entry) -> tuple[int, int]:
     return entry.confirm_at or settings.confirmations, entry.fail_at or settings.failures
 
 
+def is_at_risk(settings: Settings, entry: Entry) -> bool:
+    testing = entry.kind == "hypothesis" and not entry.archived
+    return testing and (entry.failed or 0) >= max(goals(settings, entry)[1] - 1, 1)
+
+
 def states(settings: Settings, entry: Entry) -> Iterator[tuple[str, str]]:
     """Words that set an entry apart, each with its style."""
     if entry.rejected is not None:
@@ -42,8 +47,7 @@ def states(settings: Settings, entry: Entry) -> Iterator[tuple[str, str]]:
     elif entry.status != "active":
         word = "READY" if entry.status == "ready" else entry.status
         yield word, _STATUS_STYLES.get(entry.status, "muted")
-    testing = entry.kind == "hypothesis" and not entry.archived
-    if testing and entry.failed and entry.failed + 1 >= goals(settings, entry)[1]:
+    if is_at_risk(settings, entry):
         yield "AT RISK", "bad"
     if entry.doubted:
         yield "doubted", "warn"
@@ -55,7 +59,8 @@ def states(settings: Settings, entry: Entry) -> Iterator[tuple[str, str]]:
 
 def glance(settings: Settings, entry: Entry) -> Iterator[Block]:
     yield from head(settings, entry)
-    yield plain(entry.text.strip()[:_GLANCE_LENGTH])
+    # A team pattern's text cites every finding, and its detail opens with the rule instead.
+    yield plain((entry.route and entry.wording) or entry.text.strip()[:_GLANCE_LENGTH])
 
 
 def head(settings: Settings, entry: Entry) -> Iterator[Block]:

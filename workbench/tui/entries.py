@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, cast
 
-from workbench.model.entry import Entry, Kind
+from workbench.model.entry import DOMAIN_KINDS, Entry, Kind
 from workbench.model.filters import Filter, Order
 from workbench.search.index import Hits
 from workbench.tui import detail
@@ -41,6 +41,9 @@ class EntryTab(Tab[Entry]):
             return status in self.where.statuses
         return self.where.archived in (None, status == "archived")
 
+    def lists(self, entry: Entry) -> bool:
+        return entry.kind in self.where.kinds and self.holds(entry.status)
+
     def columns(self, ui: "Ui") -> Sequence[Column[Entry]]:
         return self._columns(ui)
 
@@ -76,6 +79,12 @@ class EntryTab(Tab[Entry]):
 
     def notes(self, rows: Sequence[Entry]) -> Sequence[str]:
         return rows.notes if isinstance(rows, Hits) else ()
+
+
+def remembered_target(ui: "Ui", entry: Entry) -> str | None:
+    """Where the last of its sort was promoted to, for an entry that names no target itself."""
+    has_own = entry.route or entry.target or entry.intents or entry.kind in DOMAIN_KINDS
+    return None if has_own else ui.memory.get("promote").get(f"{entry.kind} {entry.store}")
 
 
 def current(ws: Workspace, entries: Sequence[Entry]) -> list[Entry | None]:

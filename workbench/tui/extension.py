@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from workbench.tui.ui import Ui
     from workbench.workspace import Workspace
 
+Section = Callable[["Workspace", Entry], Iterable["Block"]]
+
 
 class Feature(NamedTuple):
     # Rows of the action table. Footer, help, palette and key reference follow from them.
@@ -25,7 +27,9 @@ class Feature(NamedTuple):
     # Each is named in the top bar, and takes the left column while it has the focus.
     panes: Sequence["Pane"] = ()
     # Run in a worker for the entry under the cursor. One that has nothing to say yields nothing.
-    sections: Sequence[Callable[["Workspace", Entry], Iterable["Block"]]] = ()
+    sections: Sequence[Section] = ()
+    # Gives what to show in place of an entry's text, or None to leave the text.
+    body: Callable[["Workspace", Entry], Iterable["Block"] | None] | None = None
     # Words for the end of an entry's row, as (word, style). Called while drawing: no disk.
     badges: Callable[["Ui", Entry], Iterable[tuple[str, str]]] | None = None
     # Run in the watcher's thread after each look at the files, the first included.

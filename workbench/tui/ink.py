@@ -21,7 +21,9 @@ from workbench.model.text import visible
 Highlights = Callable[[str], Sequence[tuple[int, int]]]
 _HUES = {
     **{name: name for name in ("primary", "secondary", "accent")},
-    "good": "success", "warn": "warning", "bad": "error",
+    "good": "success",
+    "warn": "warning",
+    "bad": "error",
 }
 _MARKDOWN = {
     "heading": ("h1", "h2", "table.header"),

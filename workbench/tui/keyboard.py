@@ -38,6 +38,9 @@ class KeyedScreen(Screen[None], inherit_bindings=False):
         """Act on a key, or give False to leave it to the focused widget."""
         return False
 
+    def heard(self, text: str, style: str) -> None:
+        """Something was said on the status line, which this screen may cover."""
+
     def files_changed(self) -> None:
         """The lists have just been read again."""
 

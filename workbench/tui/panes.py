@@ -1,6 +1,6 @@
 """The four panes, and those that features add."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -9,7 +9,7 @@ from workbench.model.errors import Refusal
 from workbench.model.filters import Filter
 from workbench.tui import cells
 from workbench.tui.blocks import BLANK, Block, Heading, budget, line, plain
-from workbench.tui.entries import EntryTab
+from workbench.tui.entries import EntryTab, remembered_target
 from workbench.tui.extension import features
 from workbench.tui.tabs import Pane
 from workbench.workspace import Workspace
@@ -18,6 +18,20 @@ if TYPE_CHECKING:
     from workbench.tui.ui import Ui
 
 _NOTHING_ARCHIVED = "Nothing is archived. What you archive with {archive} waits here for {restore}."
+
+
+class QueueTab(EntryTab):
+    """Its detail shows what the promote key would really write."""
+
+    def detail_job(self, ui: "Ui", row: Entry) -> Callable[[], Iterable[Block]]:
+        target = remembered_target(ui, row)
+
+        def job() -> Iterable[Block]:
+            from workbench.tui.sections import whole
+
+            return whole(ui.ws, row, target)
+
+        return job
 
 
 class ProfileTab(EntryTab):
@@ -56,15 +70,14 @@ class ProfileTab(EntryTab):
 
 
 _PROPOSALS = (
-    EntryTab(
+    QueueTab(
         "Open",
         Filter(kinds=("proposal",), statuses=("active", "ready", "stale")),
         cells.proposals,
-        "Nothing waits for a decision. Proposals come from agents, from "
-        "plan/incoming/learnings/ and from .octopus/proposals/. Press {new} to write one.",
+        "Nothing waits. Proposals come from agents, team mining and plan/incoming/learnings/.",
         ("queue", "impact", "newest", "oldest", "title"),
     ),
-    EntryTab(
+    QueueTab(
         "Snoozed",
         Filter(kinds=("proposal",), statuses=("snoozed",)),
         cells.proposals,
@@ -82,16 +95,14 @@ _HYPOTHESES = (
         "Testing",
         Filter(kinds=("hypothesis",)),
         cells.hypotheses,
-        "No claims are being tested. Press {new} to state one, or {promote} on a learning. "
-        "Confirmations make it a rule.",
+        "No claims are being tested. Press {new} to state one, or {promote} on a learning.",
         ("impact", "newest", "oldest", "title"),
     ),
     EntryTab(
         "Rules",
         Filter(kinds=("rule",)),
         cells.rules,
-        "No rules yet. Confirm a hypothesis with {confirm} until it is ready, then press "
-        "{promote}. Rules are what agents are told.",
+        "No rules yet. Confirm a hypothesis ({confirm}) until it is ready, then press {promote}.",
         ("impact", "newest", "oldest", "title"),
     ),
     EntryTab(
@@ -130,8 +141,7 @@ _PROFILE = (
         "Memory",
         Filter(kinds=("memory",)),
         cells.notes,
-        "An agent's own notes, from MEMORY.md and Claude Code's memory. Press {edit} to start "
-        "a MEMORY.md.",
+        "No notes from MEMORY.md or Claude Code's memory. Press {edit} to start a MEMORY.md.",
         ("oldest", "newest", "title"),
     ),
     EntryTab(

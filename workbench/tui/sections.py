@@ -1,10 +1,12 @@
 """The whole detail of an entry. It reads the index and the files, so it is made in a worker."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from rich.text import Text
 
 from workbench.actions import profile, promote
+from workbench.actions.usage import Usage
 from workbench.model.entry import Entry
 from workbench.model.errors import Refusal
 from workbench.model.filters import Filter
@@ -13,7 +15,7 @@ from workbench.model.text import counted
 from workbench.tui import blocks
 from workbench.tui.blocks import BLANK, Block, Heading, Labelled, clipped, joined, line, notice
 from workbench.tui.detail import KIND_NAMES, head
-from workbench.tui.extension import features
+from workbench.tui.extension import Section, features
 from workbench.tui.prose import Prose
 from workbench.workspace import Workspace
 
@@ -22,18 +24,21 @@ _ALIKE = 0.3
 _MOST_ROWS = 100
 
 
-def whole(ws: Workspace, entry: Entry) -> Iterator[Block]:
+def whole(ws: Workspace, entry: Entry, target: str | None = None) -> Iterator[Block]:
+    """`target` is where a promotion would go, if not to the entry's default."""
     yield from head(ws.settings, entry)
     warnings = [notice(hazard) for hazard in hazards(entry.text[:100_000])]
     warnings += _precedents(ws, entry) if entry.kind == "proposal" else ()
     yield from (*warnings, *[BLANK] * bool(warnings))
-    yield Prose(entry.text)
-    yield from about(ws, entry)
+    bodies = (feature.body(ws, entry) for feature in features() if feature.body)
+    yield from next((body for body in bodies if body is not None), None) or [Prose(entry.text)]
+    yield from about(ws, entry, target)
 
 
-def about(ws: Workspace, entry: Entry) -> Iterator[Block]:
+def about(ws: Workspace, entry: Entry, target: str | None = None) -> Iterator[Block]:
     added = (section for feature in features() for section in feature.sections)
-    for section in (_evidence, *added, _promotion, _load, _fields, _related, _history):
+    promotion: Section = partial(_promotion, target=target)
+    for section in (_evidence, *added, promotion, _load, _fields, _related, _history):
         try:
             yield from section(ws, entry)
         except Refusal as refusal:
@@ -42,8 +47,8 @@ def about(ws: Workspace, entry: Entry) -> Iterator[Block]:
 
 def promotion_diff(ws: Workspace, entry: Entry, target: str | None = None) -> Iterator[Block]:
     plan = promote.promote(ws, [entry], promote.Promotion(target, force=True))
-    yield from map(notice, plan.warnings)
     yield from blocks.diff(ws.diff(plan))
+    yield from (*[BLANK] * bool(plan.warnings), *map(notice, plan.warnings))
 
 
 def _precedents(ws: Workspace, entry: Entry) -> Iterator[Block]:
@@ -69,11 +74,11 @@ def _evidence(ws: Workspace, entry: Entry) -> Iterator[Block]:
         )
 
 
-def _promotion(ws: Workspace, entry: Entry) -> Iterator[Block]:
+def _promotion(ws: Workspace, entry: Entry, target: str | None) -> Iterator[Block]:
     waits = entry.kind == "proposal" and entry.status in ("active", "snoozed")
     if waits or entry.status == "ready":
-        yield Heading("Promoting writes", promote.default_target(entry) or "")
-        yield from promotion_diff(ws, entry)
+        yield Heading("Promoting writes", target or promote.default_target(entry) or "")
+        yield from promotion_diff(ws, entry, target)
 
 
 def _load(ws: Workspace, entry: Entry) -> Iterator[Block]:
@@ -95,6 +100,7 @@ def _fields(ws: Workspace, entry: Entry) -> Iterator[Block]:
         ("Repositories", ", ".join(entry.repos)),
         ("Confirmed", counts and entry.confirmed and counted(entry.confirmed, "time")),
         ("Last confirmed", (entry.last_confirmed or "")[:10]),
+        ("Handed to agents", Usage(ws).describe(entry)),
         ("Created", (entry.created or "")[:16].replace("T", " ")),
         ("Source", entry.source),
         ("Phase", entry.phase),

@@ -1,7 +1,9 @@
 """What a pane lists: its tabs, their rows and their columns."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from rich.text import Text
@@ -10,6 +12,7 @@ from workbench.tui.blocks import Block
 from workbench.tui.ink import Highlights
 
 if TYPE_CHECKING:
+    from workbench.tui.table import Handler
     from workbench.tui.ui import Ui
     from workbench.workspace import Workspace
 
@@ -36,6 +39,8 @@ class Tab(ABC, Generic[Row]):
     orders: Sequence[str] = ("best",)
     # It holds what was put away, so a search goes there last.
     aside = False
+    # By action id: what that action does in this tab, given as an action's `run` is.
+    verbs: Mapping[str, "str | Handler"] = MappingProxyType({})
 
     @abstractmethod
     def columns(self, ui: "Ui") -> Sequence[Column[Row]]: ...
@@ -63,6 +68,10 @@ class Tab(ABC, Generic[Row]):
     @abstractmethod
     def detail(self, ws: "Workspace", row: Row) -> Iterable[Block]:
         """The whole detail, which replaces the glance when the cursor rests."""
+
+    def detail_job(self, ui: "Ui", row: Row) -> Callable[[], Iterable[Block]]:
+        """What the worker runs. Override it for a detail that depends on the app's state."""
+        return partial(self.detail, ui.ws, row)
 
     def position(self, rows: Sequence[Row], key: str) -> int | None:
         return next((at for at, row in enumerate(rows) if self.key(row) == key), None)

@@ -10,8 +10,9 @@ from textual import events
 from workbench.model.entry import Entry
 from workbench.model.errors import Refusal
 from workbench.tui.changes import Changes
+from workbench.tui.entries import EntryTab
 from workbench.tui.home import Home
-from workbench.tui.keyboard import Keyboard
+from workbench.tui.keyboard import Keyboard, KeyedScreen
 from workbench.tui.keymap import Keymap
 from workbench.tui.lists import Lists
 from workbench.tui.memory import Memory
@@ -71,7 +72,7 @@ class Ui:
             return "The workbench is read-only. Start it without --read-only to change files"
         if action.panes and view.pane.name not in action.panes:
             return f"That works in {' and '.join(action.panes)}"
-        if action.on is None:
+        if action.on is None or action.id in view.tab.verbs:
             return None
         rows = view.selected() if rows is None else rows
         if not rows or not isinstance(rows[0], Entry):
@@ -85,11 +86,14 @@ class Ui:
             if objection := self.objection(action):
                 self.say(objection, "warn")
             else:
-                (self.overrides.get(name) or handler(action))(self)
+                own = self.overrides.get(name) or self.home.pane.tab.verbs.get(name)
+                handler(action._replace(run=own or action.run))(self)
 
     def say(self, text: str, style: str = "", *more: tuple[str, str]) -> None:
         """On the status line. `style` is "good", "warn", "bad" or none."""
         self.home.status.say([(text, style), *more])
+        if isinstance(screen := self.app.screen, KeyedScreen):
+            screen.heard(text, style)
 
     def open(self, dialog: "Dialog") -> None:
         self.keyboard.hold(self.app.push_screen(dialog))
@@ -111,15 +115,12 @@ class Ui:
 
     def reveal(self, entry: Entry) -> None:
         """Go to an entry, wherever it is listed."""
-        from workbench.tui.entries import EntryTab
-
+        query = "is:personal" if entry.personal and self.ws.site.personal.base else ""
         for view in self.home.views:
             for tab in view.pane.tabs:
-                listed = isinstance(tab, EntryTab) and entry.kind in tab.where.kinds
-                if listed and isinstance(tab, EntryTab) and tab.holds(entry.status):
-                    query = "is:personal" if entry.personal and self.ws.site.personal.base else ""
-                    return self.show(view.pane.name, tab.name, query=query, key=entry.ref)
-        return None
+                if isinstance(tab, EntryTab) and tab.lists(entry):
+                    self.show(view.pane.name, tab.name, query=query, key=entry.ref)
+                    return
 
     def reload(self) -> "asyncio.Future[None]":
         """Search again, and draw the lists, the detail and the bars."""

@@ -42,6 +42,7 @@ class Dialog(KeyedScreen, ModalScreen[None], inherit_bindings=False):
         super().__init__(classes=f"-{shape}")
         self.ui, self.heading = ui, heading
         self.frame = Vertical(id="frame")
+        self._message = Text()
         self.hints = Bar(self._hint_line, id="hints")
         self.set_class(ui.home.folded, "-folded")
 
@@ -75,7 +76,13 @@ class Dialog(KeyedScreen, ModalScreen[None], inherit_bindings=False):
         if self.is_active:
             self.ui.keyboard.hold(self.app.pop_screen())
 
+    def heard(self, text: str, style: str) -> None:
+        self._message = line(text, style)
+        self.hints.refresh()
+
     def press(self, press: Press) -> bool:
+        if self._message:
+            self.heard("", "")
         shortcuts = [*self.shortcuts(), Shortcut("back", "", self.close)]
         key = None if press.typing and len(press.key) == 1 else press.key
         for wanted in (key, press.id):
@@ -97,7 +104,8 @@ class Dialog(KeyedScreen, ModalScreen[None], inherit_bindings=False):
     def on_click(self, event: events.Click) -> None:
         target = str(event.style.meta.get("target", "")).removeprefix("run:")
         if event.widget is self.hints and target:
-            self.press(Press(target, self.ui.keymap.actions.get(target), False))
+            with self.ui.work.reporting():
+                self.press(Press(target, self.ui.keymap.actions.get(target), False))
 
     def _move(self, press: Press) -> bool:
         pages = [page for page in self.query(Page) if page.display]
@@ -109,6 +117,8 @@ class Dialog(KeyedScreen, ModalScreen[None], inherit_bindings=False):
         return bool(pages) and pages[-1].navigate(press.id)
 
     def _hint_line(self, width: int) -> Text:
+        if self._message:
+            return self._message.copy()
         key, typing = self.ui.keymap.key, self.typing
         named = enumerate(self.shortcuts(), 1)
         hints = [Hint(key(s.name, typing), s.label, s.name, at) for at, s in named]

@@ -111,16 +111,18 @@ class ChoiceRow(Inked, can_focus=True):
         return self.ink.line(lines[y]) if y < len(lines) else Strip([])
 
     def on_click(self, event: events.Click) -> None:
-        if (option := event.style.meta.get("target")) in self.options:
+        if (option := event.style.meta.get("target", "")) in self.options:
             self.choose(option)
 
     def _lines(self, width: int) -> list[Text]:
         lines = [Text()]
-        for option, label in self.options.items():
-            words = line(label, limit=max(width - 3, 8)).plain
+        for number, (option, label) in enumerate(self.options.items(), 1):
+            words = line(label, limit=max(width - 5, 8)).plain
             cell = Text(f" {words} ", "muted")
             if option == self.chosen:
                 cell = Text.assemble((f"[{words}]", "heading"), style="cursor" * self.has_focus)
+            if number < 10:
+                cell = Text.assemble((str(number), "key" if self.has_focus else "faint"), cell, " ")
             if lines[-1] and lines[-1].cell_len + cell.cell_len > width:
                 lines.append(Text())
             lines[-1].append_text(clickable(cell, option))
@@ -147,9 +149,12 @@ class Choice(Field):
         return self.row.chosen
 
     def press(self, press: Press) -> bool:
+        options = list(self.row.options)
+        if press.key in [str(number) for number in range(1, min(len(options), 9) + 1)]:
+            self.row.choose(options[int(press.key) - 1])
+            return True
         step = {"right": 1, "l": 1, "space": 1, "left": -1, "h": -1}.get(press.key)
         if step := step or {"next_tab": 1, "previous_tab": -1}.get(press.id):
-            options = list(self.row.options)
             self.row.choose(options[(options.index(self.value) + step) % len(options)])
         return bool(step)
 

@@ -110,7 +110,10 @@ class ProfileEditor(Dialog):
         base, text = self._base, self._editor.value
 
         def found() -> list[str]:
-            return [*profile.warnings(base, text), *hermes.editor_warnings(self.ui.ws, text, base.kind)]
+            return [
+                *profile.warnings(base, text),
+                *hermes.editor_warnings(self.ui.ws, text, base.kind),
+            ]
 
         def show(warnings: list[str]) -> None:
             said = [*((warning, "warn") for warning in dict.fromkeys(warnings)), *self._news]

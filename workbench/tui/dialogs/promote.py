@@ -14,6 +14,7 @@ from workbench.model.plan import Plan
 from workbench.tui.blocks import Block, notice
 from workbench.tui.dialogs.fields import Choice, Field, Line, Paragraphs, Ticks, Values, ticked
 from workbench.tui.dialogs.preview import Preview
+from workbench.tui.entries import remembered_target
 from workbench.tui.tabs import FILL, Column
 from workbench.tui.ui import Ui
 from workbench.tui.verbs.judging import on_entries
@@ -21,6 +22,7 @@ from workbench.workspace import Workspace
 
 _OTHER, _OWN = "a file…", "each to its own"
 _USUAL_FILES = ("AGENTS.md", "CLAUDE.md", "notes/", "specs/")
+_SELDOM = ("memory", "skill")
 _LABELS = {"profile": "USER.md", "memory": "MEMORY.md", "antipattern": "anti-pattern"}
 _LABELS |= {"workspace": "shared rules", "local": "local rules"}
 
@@ -41,12 +43,6 @@ def promote(ui: Ui) -> None:
 def offer_promotion(ui: Ui, entry: Entry) -> None:
     said = f"That makes {entry.confirmed} confirmations: it has earned its place as a rule."
     _open(ui, [entry], [notice(said, "good")])
-
-
-def remembered_target(ui: Ui, entry: Entry) -> str | None:
-    """Where the last of its sort went, for an entry that names no target itself."""
-    has_own = entry.route or entry.target or entry.intents or entry.kind in DOMAIN_KINDS
-    return None if has_own else ui.memory.get("promote").get(f"{entry.kind} {entry.store}")
 
 
 def _open(ui: Ui, entries: Sequence[Entry], intro: Sequence[Block] = ()) -> None:
@@ -70,7 +66,9 @@ class Promote(Preview):
         first, alone = entries[0], len(entries) == 1
         last = remembered_target(ui, first)
         mixed = len({promoting.default_target(entry) for entry in entries}) > 1
-        offered = [*[_OWN] * mixed, *promoting.targets(first), *ground.files, last, _OTHER]
+        kinds = promoting.targets(first)
+        common = [target for target in kinds if target not in _SELDOM or target == kinds[0]]
+        offered = [*[_OWN] * mixed, *common, *ground.files, last, _OTHER, *kinds]
         options = {target: _LABELS.get(target, target) for target in offered if target}
         choice = Choice("to", "To", options, None if mixed else last)
         self._suggested = self._suggest(choice.value, "")

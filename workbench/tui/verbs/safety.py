@@ -5,14 +5,22 @@ from collections.abc import Callable
 
 from workbench.disk.journal import Record
 from workbench.tui.ui import Ui
+from workbench.workspace import Workspace
 
 
 def undo(ui: Ui) -> "asyncio.Task[None]":
-    return take_back(ui, ui.ws.undo, "Undid: {} ({redo} to redo)")
+    return take_back(ui, lambda: ui.ws.undo(whose_steps(ui.ws)), "Undid: {} ({redo} to redo)")
 
 
 def redo(ui: Ui) -> "asyncio.Task[None]":
-    return take_back(ui, ui.ws.redo, "Redid: {} ({undo} to undo)")
+    return take_back(ui, lambda: ui.ws.redo(whose_steps(ui.ws)), "Redid: {} ({undo} to undo)")
+
+
+def whose_steps(ws: Workspace) -> str | None:
+    """In a pair review each reviewer takes back only their own."""
+    from workbench.actions.review.session import own_steps_only
+
+    return own_steps_only(ws)
 
 
 def take_back(ui: Ui, step: Callable[[], Record], words: str) -> "asyncio.Task[None]":

@@ -47,8 +47,8 @@ class _Export(Preview):
         entries = self._chosen(
             values["what"] if document else "marked" if marked_rules else "rules"
         )
-        writer = exporting if document else instructions
-        return writer.export(ws, entries, values["format"], values["file"] or None)
+        export = exporting.export if document else instructions.export
+        return export(ws, entries, values["format"], values["file"] or None)
 
     def _chosen(self, what: str) -> list[Entry]:
         ws = self.ui.ws

@@ -14,8 +14,7 @@ from workbench.tui.dialogs.base import Reader, Shortcut
 from workbench.tui.dialogs.fields import Choice, Line, Paragraphs, Values
 from workbench.tui.dialogs.preview import Preview
 from workbench.tui.dialogs.profile import open_profile
-from workbench.tui.dialogs.promote import remembered_target
-from workbench.tui.entries import EntryTab
+from workbench.tui.entries import EntryTab, remembered_target
 from workbench.tui.outside import open_outside
 from workbench.tui.panes import ProfileTab
 from workbench.tui.sections import promotion_diff
@@ -49,7 +48,7 @@ def new(ui: Ui) -> None:
         return values["kind"] in ("learning", *DOMAIN_KINDS) and not ws.site.mount.name
 
     def go_there(plan: Plan) -> None:
-        ui.fetch(lambda: ws.index.get(plan.refs[0]), lambda entry: entry and ui.reveal(entry))
+        ui.fetch(lambda: ws.index.get(plan.refs[0]), lambda e: ui.reveal(e) if e else None)
 
     def ask(domains: list[str]) -> None:
         categories = NOTE_CATEGORIES + INSIGHT_CATEGORIES

@@ -38,13 +38,13 @@ class DetailView(Page):
             self._ui.work.cancel("detail")
             self.show(self._ui.home.welcome(view))
             return
-        highlights, ink, ws = view.highlights, self.ink, self._ui.ws
+        highlights, ink, job = view.highlights, self.ink, tab.detail_job(self._ui, row)
         if not same and ((glance := list(tab.glance(self._ui, row))) or not was_here):
             self.show(glance, highlights)
 
         def whole() -> tuple[list[Block], tuple[int, list[Strip]]]:
             try:
-                blocks = list(tab.detail(ws, row))
+                blocks = list(job())
             except Refusal as refusal:
                 blocks = [Text(tab.title(row)), notice(str(refusal), "bad")]
             width = self.text_width

@@ -1,0 +1,63 @@
+"""What is wrong in the files, by file and line, with the repairs as a preview."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.text import Text
+
+from workbench.actions.doctor import Finding, examine, repair
+from workbench.model.text import counted
+from workbench.tui import blocks
+from workbench.tui.blocks import Block, Heading, Labelled, line
+from workbench.tui.dialogs.base import Shortcut
+from workbench.tui.dialogs.browser import Browser
+from workbench.tui.dialogs.preview import Preview
+from workbench.tui.outside import open_outside
+from workbench.tui.tabs import FILL, FIT, Column
+from workbench.tui.ui import Ui
+
+_PLACE_WIDTH = 30
+
+
+def doctor(ui: Ui) -> None:
+    ui.open(Doctor(ui))
+
+
+class Doctor(Browser[Finding]):
+    def __init__(self, ui: Ui) -> None:
+        columns: list[Column[Finding]] = [
+            Column("FILE", _PLACE_WIDTH, _place),
+            Column("PROBLEM", FILL, lambda finding: finding.problem.cause),
+            Column("", FIT, lambda finding: Text("repairable" * bool(finding.repair), "good")),
+        ]
+        empty = "Nothing is wrong: every file was read."
+        super().__init__(ui, "Problems", columns, lambda: examine(ui.ws), empty)
+
+    def shortcuts(self) -> Sequence[Shortcut]:
+        fixable = sum(bool(finding.repair) for finding in self.list.rows)
+        found = [Shortcut("enter", f"preview {counted(fixable, 'repair')}", self._fix)] * bool(
+            fixable
+        )
+        return found + [Shortcut("external", "open the file", self._open)] * bool(self.list.rows)
+
+    def about(self, row: Finding) -> Iterator[Block]:
+        ws, (path, number, cause, remedy) = self.ui.ws, row.problem
+        yield Labelled([("Where", f"{path}:{number}"), ("What", cause), ("Remedy", remedy)])
+        if row.repair:
+            yield Heading("Its repair")
+            yield from blocks.diff(ws.diff(repair(ws, [row])))
+
+    def _fix(self) -> None:
+        ws = self.ui.ws
+        ws.require_writable()
+        self.close()
+        self.ui.open(Preview(self.ui, "Repair", lambda _: repair(ws, examine(ws)), verb="repair"))
+
+    def _open(self) -> None:
+        self.ui.ws.require_writable()
+        if finding := self.list.row:
+            open_outside(self.ui, finding.problem.path, finding.problem.line)
+
+
+def _place(finding: Finding) -> Text:
+    place = f"{finding.problem.path}:{finding.problem.line}"
+    return line(place if len(place) <= _PLACE_WIDTH else "…" + place[1 - _PLACE_WIDTH :], "muted")

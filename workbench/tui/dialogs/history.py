@@ -1,0 +1,75 @@
+"""Every change, newest first."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from rich.text import Text
+
+from workbench.disk.journal import Record
+from workbench.model.times import age
+from workbench.tui import blocks
+from workbench.tui.blocks import Block, Heading, Labelled, line, plain
+from workbench.tui.dialogs.base import Shortcut
+from workbench.tui.dialogs.browser import Browser
+from workbench.tui.tabs import FILL, FIT, Column
+from workbench.tui.ui import Ui
+from workbench.tui.verbs.safety import whose_steps
+
+_MOST_PATHS = 20
+
+
+class _Step(NamedTuple):
+    record: Record
+    # A later step has taken it back.
+    reversed: bool
+
+
+def history(ui: Ui) -> None:
+    ui.open(History(ui))
+
+
+class History(Browser[_Step]):
+    def __init__(self, ui: Ui) -> None:
+        columns: list[Column[_Step]] = [
+            Column("WHEN", 4, lambda step: Text(age(step.record.time), "muted"), right=True),
+            Column("WHO", 12, lambda step: line(step.record.who, "secondary")),
+            Column(
+                "CHANGE", FILL, lambda step: line(_summary(step.record), "muted" * step.reversed)
+            ),
+            Column("", FIT, _badge),
+        ]
+        empty = "Nothing has been changed yet. Every change will be listed here, and can be undone."
+        super().__init__(ui, "History", columns, self._steps, empty)
+
+    def shortcuts(self) -> Sequence[Shortcut]:
+        steps = [Shortcut(name, name, partial(self.ui.run, name)) for name in ("undo", "redo")]
+        return steps if self.list.rows else ()
+
+    def about(self, row: _Step) -> Iterator[Block]:
+        ws, record = self.ui.ws, row.record
+        yield plain(_summary(record), "strong")
+        when = f"{record.time[:16].replace('T', ' ')} UTC"
+        yield Labelled([("When", when), ("Files", "\n".join(record.paths[:_MOST_PATHS]))])
+        if row.reversed or record.by_agent:
+            return
+        action, doing = ("redo", "Redoing") if record.action == "undo" else ("undo", "Undoing")
+        latest, diff = ws.preview("redo" if action == "redo" else "undo", whose_steps(ws))
+        if latest.id == record.id:
+            yield Heading(f"{doing} it would write", f"press {self.ui.keymap.key(action)}")
+            yield from blocks.diff(diff)
+
+    def _steps(self) -> list[_Step]:
+        records = self.ui.ws.history()
+        taken_back = {record.of for record in records}
+        return [_Step(record, record.id in taken_back) for record in records]
+
+
+def _summary(record: Record) -> str:
+    return {"do": "", "undo": "Undid: ", "redo": "Redid: "}[record.action] + record.summary
+
+
+def _badge(step: _Step) -> Text:
+    if step.record.by_agent:
+        return Text("agent", "accent")
+    return Text("undone" if step.reversed and step.record.action != "undo" else "", "warn")
