@@ -1,0 +1,1 @@
+"""Sessions become proposals, each with a quotation that code has checked."""

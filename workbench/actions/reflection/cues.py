@@ -1,0 +1,153 @@
+"""The turns of phrase that make a sentence a correction, a preference or something to remember."""
+
+import re
+from typing import NamedTuple
+
+
+class Cues(NamedTuple):
+    """One language. The first three are cut from a sentence, since they say nothing themselves."""
+
+    # Politeness and linking words.
+    filler: re.Pattern[str]
+    # "No," and "that's wrong".
+    objection: re.Pattern[str]
+    # "Remember that", or a whole sentence that points at its neighbour.
+    remember: re.Pattern[str]
+    # "From now on".
+    onward: re.Pattern[str]
+    # What is left must match one of these. A habit needs no other sign. A choice of one thing over
+    # another is a correction once the agent has acted. An instruction or a fact needs an objection.
+    habit: re.Pattern[str]
+    choice: re.Pattern[str]
+    instruction: re.Pattern[str]
+    # And none of these: it holds for now only, or needs its context to be understood.
+    passing: re.Pattern[str]
+    dangling: re.Pattern[str]
+    # Whether it is about the person, and whether it is about one project.
+    personal: re.Pattern[str]
+    local: re.Pattern[str]
+    # What goes in front of the latter, in a file that every project reads.
+    within: str
+
+
+def _cues(within: str, **sources: str) -> Cues:
+    """Line breaks and the indentation after them only lay a pattern out."""
+    compiled = {
+        name: re.compile(re.sub(r"\n\s*", "", source).replace("'", "['’]?"), re.I)
+        for name, source in sources.items()
+    }
+    return Cues(within=within, **compiled)
+
+
+# Verbs about the way in which work is done. "Stop the server" and "fix the test" are only tasks.
+_MANNER = """(?:use|prefer|avoid|write|put|keep|name|indent|format|run|call|import|ask|answer|reply
+    |respond|commit|push|add|include|mock|install|edit|touch|modify|leave|store|log|return|raise
+    |squash|rebase|test|check|explain|sign|spell|wrap|quote|sort|place|stick (?:to|with))"""
+_NOT = "(?:don't|do not)"
+# "Always fails" and "never worked" report something.
+_NOT_A_COMMAND = r"\w+(?:[^e]ed|[^r]ing|[^su]s)\b"
+_END = r"(?:\s*[,.:;!—–]+\s*|\s+-+\s+|$)"
+
+ENGLISH = _cues(
+    "In {project}: ",
+    filler=r"""^(?:(?:please|pls|and|also|but|so|oh|ok(?:ay)?|hey|btw|by the way|just|then|note
+        |important|one more thing|thanks|thank you|sorry|hmm+|ugh|fyi|yes|good|great)
+        (?:[\s,:;!.—–]+(?:- )?|$)
+        |(?:i (?:want|need|would like)|i'd like) you to |you (?:should|must|need to) (?!have)
+        |(?:can|could|would) you (?=(?:please )?(?:always|never|stop \w+ing|remember that))
+        |make sure (?:to|you|that you) (?=always|never))+
+        |,? (?:please|thanks|thank you)(?=[.!?]*$)""",
+    objection=rf"""^(?:(?:no+(?: no)*|nope|wrong|incorrect|wait|stop|again|correction
+        |not (?:quite|like that)|you(?:'re| are| got it) wrong|{_NOT} do (?:that|this)(?: again)?
+        |(?:that|this|it)(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct|it|true
+        |how we do \w+(?: here)?|what i (?:asked(?: for)?|meant|want(?:ed)?|said)))){_END}
+        |no (?=don't|do not|use |we |never |always )|actually\b,? ?
+        |(?:as |like )?i(?:'ve| have)? (?:already |just )?(?:told you|said|asked you|meant)\b
+        (?: before| already| twice| earlier)?(?: to\b| that\b|[,:])? ?)+""",
+    remember=rf"""^(?:(?:always )?remember|keep in mind|bear in mind|(?:{_NOT}|never) forget
+        |memori[sz]e|make a note|for future reference|for the future)\b
+        (?![ -](?:when|how|what|why|where|me|earlier|the time)\b)(?: (?:this|it)(?=[,:.!]| for|$))?
+        (?: for (?:next time|later|the future|future \w+))?(?: to\b| that\b)?[\s,:;.!—–-]*
+        |(?:[,;]| [—–-]+) ?(?:so |and )?(?:please )?remember (?:this|that|it)(?=[.!]*$)""",
+    onward=r"""(?:^|,? )(?:from now on|from here on(?: out)?|going forward)(?:[,:]? |:?(?=[.!]*$))
+        |^(?:in (?:the )?future|next time|as a rule|in general)[,:]? (?!you |i |we |it |the )""",
+    habit=rf"""^(?:(?:in|for|on|when|whenever|before|after|if) [^,]{{2,60}}, (?:please )?
+        |in (?:this|our) \w+ )?
+        (?:(?:always|never) (?!the\b|an? |mind|seen|heard|been|{_NOT_A_COMMAND})\w+
+        |{_NOT} ever|prefer \w+|my preference is|my (?:preferred|favou?rite) \w+
+        |i (?:(?:really|much|strongly|generally|usually|always|personally) )?
+        (?:prefer|dislike|hate|can't stand|(?:{_NOT} )?like (?!the\b|your\b|how\b|what\b|where\b))
+        |i(?:'d| would) (?:much )?(?:rather|prefer)
+        |(?:i|we) (?:always|never|only|usually) (?:want|{_MANNER})\b|we prefer
+        |we (?:{_NOT} )?use\b.*(?:\bnot\b|\bnever\b|instead of|rather than|\bhere\b|in (?:this|our))
+        |stop (?!\w*(?:thing|string)\b|running )\w{{2,}}ing\b|call me (?!when|if|back))
+        |^(?:whenever|every time|each time|any time) you [^,]+, (?:always |never |{_MANNER}\b)
+        |^in (?:this|our) \w+,? we (?:{_NOT} )?{_MANNER}\b""",
+    choice=rf"""^(?:{_NOT} (?:use|add|put|write|mock|commit|push|include|hard-?code|apologi[sz]e)\b
+        |(?:use|we use|this \w+ uses)\b.*(?:\bnot\b|\bnever\b|instead\b|rather than)
+        |{_MANNER}\b.*(?:, not\b|instead of|rather than)|we {_NOT} use\b)""",
+    instruction=rf"""^(?:(?:{_NOT}|not to|never) (?!worry|bother|know|think|care|need|see)\w+
+        |(?:use|prefer|avoid|indent|stick (?:to|with))\b
+        |we (?:{_NOT} )?(?:{_MANNER}|deploy|target|support)\b|(?:this|our|the) \w+ uses\b
+        |[\w./-]+ .*\b(?:is|are|lives?|go(?:es)?|runs?|uses?)\b.*, not\b
+        |[\w./-]+ (?:\w+ ){{0,3}}(?:must|should (?:always|never)
+        |(?:belongs?|go(?:es)?|lives?) in)\b)""",
+    passing=r"""\b(?:for now|right now|just now|this time|(?:this|just) once|yet|today|tonight
+        |tomorrow|for the moment|at the moment|temporar\w+|until|nothing else
+        |(?:this|the current|the next) (?:one|turn|task|step|case|session|chat|conversation|pr
+        |change|commit|run|test|file|function|line|message|bug|fix)
+        |(?:line|option|step|phase) \d+)\b""",
+    dangling=r"""^(?:\S+ ){0,3}?(?:it|them|that|this|those|these)\b
+        (?! (?:repo|repository|project|codebase|you|we|i|when|if)\b)
+        |\bdo (?:it|that|this|so)\b|\b(?:like|of|than|not) (?:that|this)[.!]*$
+        |\b(?:the (?:other|first|second|third|last|previous|old|new|same|former|latter)
+        (?: (?:one|ones|way|option|approach|version|file|idea)\b|[.!]*$)
+        |that one|above|option [a-d]\b|there[.!]*$)""",
+    personal=r"\b(?:i|i'm|my|me|mine)\b",
+    local=r"""\b(?:we|our|here|th(?:is|e) (?:repo|repository|project|codebase))\b|\w/\w""",
+)
+
+CHINESE = _cues(
+    "在 {project} 项目中：",
+    filler=r"^(?:(?:请你?|麻烦你?|另外|还有|对了|顺便说一下|好的|注意)[，,：:\s]*)+|[，,]?谢谢(?=[。！!]*$)",
+    objection=r"""^(?:(?:不对|不是这样的?|不是的|错了|你搞错了|不行|不)(?:[，,。！!：:\s]+|$)
+        |我(?:已经|都|之前|不是)?(?:说过|说了|告诉过你)了?[，,：:]?|其实[，,]?)+""",
+    remember=r"""^(?:帮我|你要|要)?(?:记住|記住|记一下|记下来?|别忘了|不要忘记|牢记)(?:这一?点|这个|这条)?[，,。！!：:\s]*
+        |[，,]请?记住(?:这一?点|了)?(?=[。！!]*$)""",
+    onward=r"(?:^|(?<=[，,]))(?:以后|以後|今后|往后|从现在(?:开始|起)|下次)(?!再说)[，,]?请?",
+    habit=r"""^(?:我(?:个人|一般|通常|还是)?(?:更|比较|不)?(?:喜欢|喜歡|偏好|习惯|倾向于?|讨厌)(?!你|这|那)
+        |(?:总是|始终|每次都?)(?:要|用|使用|先)|永远(?:不要|别|用|使用)|千万(?:不要|别)|绝对不要|我们(?:项目)?(?:都|只|不)?(?:用|使用))
+        |一律|统一(?:用|使用)|每次.{1,20}都要""",
+    choice=r"""(?:不要|别|不能)再?(?:用|使用|加|写)|(?:用|使用).{1,40}(?:而不是|而非|代替)""",
+    instruction=r"""^(?:不要|别|应该|应当|必须|要?用|使用|改用|我们|这个项目)|应该(?:用|放|使用|写)|不是.{1,30}[，,]而?是|是.{1,30}[，,]而?不是""",
+    passing=r"暂时|这次|这一次|先别|先不|现在|今天|明天|这个文件|这一步|这一?行|吗[。！!]*$|呢[。！!]*$",
+    dangling=r"这样|那样|这么|那么|那个|这个(?!项目|仓库)|它|上面|刚才|另一个|第[一二三]个",
+    personal=r"我(?!们)",
+    local=r"我们|这个(?:项目|仓库)|本项目",
+)
+
+JAPANESE = _cues(
+    "{project} では: ",
+    filler=r"^(?:(?:あと|それと|ちなみに|すみません|ありがとう(?:ございます)?)[、,\s]+)+",
+    objection=r"""^(?:(?:いいえ|いえ|いや|違います|違うよ?|ちがう|そうじゃなくて|そうではなく|だめ|ダメ|間違っています|前にも言いましたが)
+        (?:[、,。！!\s]+|$))+""",
+    remember=r"""^(?:これを?|それを?)?(?:覚えて(?:おいて)?|忘れないで)(?:ください|下さい|ね)?(?:[、,。！!：:\s]+|$)
+        |(?:ことを|と|ので|から|を)、?(?:覚えて(?:おいて)?|忘れないで)(?:ください|下さい|ね)?(?=[。！!]*$)""",
+    onward=r"(?:^|(?<=、))(?:今後|これから|次から|次回から|以後)は?[、,]?",
+    habit=r"""(?:常に|いつも|必ず|毎回|絶対に?|決して).*(?:て|で|ください|下さい|こと|ように)ね?[。！!]*$
+        |(?:が好き|が好み|を好みます|が嫌い|は好きでは(?:ない|ありません))(?:です|だ)?[。！!]*$""",
+    choice=r"""(?:ではなく|じゃなくて?|の代わりに).*(?:使|にして|書いて)|[はを]使わないで""",
+    instruction=r"""(?:使って|使う|使います|にして|書いて|ないで|べき)(?:ください|下さい|です)?[。！!]*$|ではなく|じゃなく""",
+    passing=r"今回|今は|とりあえず|一旦|いったん|まだ|今日|明日|このファイル|この行|か[。！!]*$",
+    dangling=r"それ|あれ|これ(?!から)|その|あの|さっき|上記|こっち|そっち",
+    personal=r"私(?!たち)|僕|自分",
+    local=r"この(?:プロジェクト|リポジトリ)|うち(?:の|で)|私たち",
+)
+
+
+def cues_for(sentence: str) -> Cues:
+    if re.search("[\u3041-\u30ff]", sentence):
+        return JAPANESE
+    # An English sentence may well name something in Chinese.
+    han, words = re.findall("[\u4e00-\u9fff]", sentence), re.findall("[A-Za-z]+", sentence)
+    return CHINESE if han and len(han) >= len(words) else ENGLISH

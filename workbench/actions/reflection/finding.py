@@ -1,0 +1,42 @@
+"""What a review comes up with, before it is compared with what is known."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from workbench.model.errors import Problem
+from workbench.model.intent import Intent
+from workbench.model.session import Message, Session
+
+
+class Conversation(NamedTuple):
+    session: Session
+    messages: list[Message]
+    # Lines of its transcript that could not be read.
+    problems: Sequence[Problem] = ()
+
+
+class Quotation(NamedTuple):
+    text: str
+    message: Message
+
+
+class Finding(NamedTuple):
+    # What was noticed: correction, preference, remember, command, reread, search or model.
+    signal: str
+    title: str
+    intent: Intent
+    quotations: tuple[Quotation, ...]
+
+
+class Dropped(NamedTuple):
+    """An operation that a model asked for and that failed a check."""
+
+    title: str
+    reason: str
+
+
+class Review(NamedTuple):
+    session: Session
+    findings: list[Finding]
+    dropped: list[Dropped]
+    warnings: list[str]

@@ -1,0 +1,75 @@
+"""What the person said in a message, apart from what they pasted into it."""
+
+import re
+
+from workbench.model.text import one_line
+
+# Beyond this a message is a brief or a document. Only how it opens is taken for talk.
+_LONGEST_TALK = 2000
+_FENCE = re.compile(r"\s*(```|~~~)")
+_BLOCK_OPENS = re.compile(r"\s*<([A-Za-z][\w-]*)(?: [^<>]*)?>")
+# From one of these lines on, nothing shows where the pasted text ends.
+_PASTED = re.compile(
+    r"""(?x) \#{1,6}\ \S | \s*[-=_]{3,}\s*$ | \s*[\u2500-\u259f⎿⏺●] | (?:\ {4}|\t)(?!\s*[-*]\ )
+    | \s*(?:\$\ |//|/\*|@@\ |diff\ --git|Traceback\ |\{|\[?\d{4}-\d\d-\d\d|\[?\d\d:\d\d:\d\d)
+    | \s*\[?(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FAIL(?:ED)?|npm\ (?:ERR!|warn|error))\b
+    | \s*(?i:error|warning|fatal|hint|user|assistant|system|human)(?:\[\w+\])?:"""
+)
+_INTRODUCES = re.compile(
+    r"""(?ix) (?: \b(?<!\bI\ )(?:says?|said|wrote|writes|reads|printed|prints|shows|returned
+      |output|logs?|error|readme|e-?mail|ticket|issue|comment|review|snippet|translate|rewrite
+      |summari[sz]e|proofread|here(?:'s|\ is|\ are)(?!\ (?:how\ i|what\ i|my|our)\b))\b
+      | 如下|输出|报错|日志|翻译|写道|出力|エラー|ログ|翻訳 )
+      [^.!?。:：]{0,60} [:：] (?=\s|$|[^\x00-\x7f])"""
+)
+_MARKER = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)])\s+")
+# Code and quotations hold no sentence's end, and neither does e.g. or a file's name.
+_SENTENCE = re.compile(
+    r"""(?x) (?: `[^`]{1,200}` | "[^"]{1,400}" | “[^”]{1,400}” | 「[^」]{1,400}」
+      | \b(?:e\.g|i\.e|vs|etc)\. | [^.!?。！？] | [.!?](?![.!?]*(?:\s|$)) )+ [.!?。！？]*"""
+)
+
+
+def own_lines(text: str) -> list[str]:
+    """The paragraphs and list items that the person seems to have written, each as one line."""
+    lines: list[str] = []
+    closing, goes_on = "", False
+    for line in text.splitlines():
+        if closing:
+            closing = "" if closing in line else closing
+        elif fence := _FENCE.match(line):
+            closing = "" if fence[1] in line[fence.end() :] else fence[1]
+        elif block := _BLOCK_OPENS.match(line):
+            closing = "" if f"</{block[1]}>" in line else f"</{block[1]}>"
+        elif _PASTED.match(line):
+            break
+        elif line.strip() and not line.lstrip().startswith(">"):
+            marker = _MARKER.match(line)
+            words = one_line(line[marker.end() if marker else 0 :])
+            if goes_on and not marker and words[:1].islower():
+                words = f"{lines.pop()} {words}"
+            lines.append(words)
+            # A line this long with no full stop was wrapped.
+            goes_on = len(line) > 60 and words[-1:] not in ".!?:"
+            continue
+        goes_on = False
+    return (
+        _before_quoting(lines, text) if sum(map(len, lines)) <= _LONGEST_TALK else _opening(lines)
+    )
+
+
+def sentences(line: str) -> list[str]:
+    return [found for part in _SENTENCE.findall(line) if (found := part.strip())]
+
+
+def _before_quoting(lines: list[str], text: str) -> list[str]:
+    """Up to "the README says:". Where the quoted text was fenced, it is gone already."""
+    is_set_apart = re.search(r"[:：]\s*\n\s*(?:```|~~~|>)", text)
+    for at, line in enumerate(lines):
+        if (found := _INTRODUCES.search(line)) and not (is_set_apart and found.end() == len(line)):
+            return [*lines[:at], *sentences(line[: found.end()])[:-1]]
+    return lines
+
+
+def _opening(lines: list[str]) -> list[str]:
+    return _before_quoting(lines[:1], "") if len(lines[0]) <= _LONGEST_TALK else []
