@@ -1,4 +1,4 @@
-"""Put the best matches of several words in order, by what was said around each.
+"""Put the best matches in order, by what was said around each.
 
 An answer seldom repeats the words of its question, so a message also earns from its neighbours
 and its session. That is worked out for the best few as the query runs, and costs the index nothing.
@@ -6,59 +6,80 @@ and its session. That is worked out for the best few as the query runs, and cost
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from tantivy import Query, Searcher
+from tantivy import DocAddress, Query, Searcher
 
 from workbench.disk.kept import SESSION_SHIFT, TURN_SHIFT
 from workbench.search.compiler import all_of, any_of, unscored
-from workbench.search.recall.periods import Period
-from workbench.search.recall.shelving import PLACE, among, between, milliseconds, numbers
+from workbench.search.recall.shelving import PLACE, WEIGHT, among, numbers
 
 _SEEDS = 60
-# What a word is worth when it is so many turns before (-) or after the message.
-_NEARBY = {-2: 0.6, -1: 0.7, 1: 0.5, 2: 0.5}
-# What it is worth anywhere in the session.
-_IN_SESSION = 0.3
-_REPEATED = 0.2
-_IN_PERIOD = 1.0
+# What a word is worth to a message when it is so many turns before (-) or after it.
+_NEARBY = {-2: 0.6, -1: 0.8, 1: 0.5, 2: 0.5}
+# What it is worth when it is both in the message and nearby, and anywhere in the session.
+_REPEATED, _IN_SESSION = 0.3, 0.2
+# How many times more a message counts when it is from the time that the question names.
+_TIMELY = 2.5
 
 
-def best_places(
-    searcher: Searcher, query: Query, words: Sequence[Query], periods: Sequence[Period]
-) -> list[int]:
-    """Some of the messages that match `query`, the best first. `words` are its parts."""
-    timely = [between(milliseconds(start), milliseconds(end)) for start, end in periods]
-    seeds = _scores(searcher, query, _SEEDS)
-    if timely:
-        seeds |= _scores(searcher, all_of([query, unscored(any_of(timely))]), _SEEDS)
-    pool = list({*seeds, *(seed + _step(seed) * turns for seed in seeds for turns in _NEARBY)})
+class Question(NamedTuple):
+    # What a message has to match, filters included.
+    query: Query
+    words: Sequence[Query]
+    # The words just as they were typed, filler too.
+    verbatim: Query
+    periods: Sequence[Query]
+
+
+def best_places(searcher: Searcher, question: Question) -> list[int]:
+    """Some of the matches, best first: the very words, then every word, then by score."""
+    query, timely = question.query, any_of(question.periods)
+    seeds = set(_scores(searcher, query, _SEEDS))
+    if not seeds:
+        return []
+    if question.periods:
+        seeds.update(_scores(searcher, all_of([query, unscored(timely)]), _SEEDS))
+    pool = list(seeds.union(seed + _step(seed) * turns for seed in seeds for turns in _NEARBY))
     in_pool = unscored(among(PLACE, pool))
 
     def pooled(part: Query) -> dict[int, float]:
         return _scores(searcher, all_of([part, in_pool]), len(pool))
 
-    if not seeds:
-        return []
-    totals = dict.fromkeys(pooled(query), 0.0)
-    by_word = [pooled(word) for word in words]
+    hits = searcher.search(all_of([unscored(query), in_pool]), len(pool), False, WEIGHT).hits
+    weights = _by_place(searcher, hits)
+    by_word = [pooled(word) for word in question.words]
+    totals = _totals(list(weights), by_word)
+    for place in pooled(timely).keys() & weights.keys() if question.periods else ():
+        totals[place] *= _TIMELY
+    complete = set(weights).intersection(*by_word)
+    verbatim = pooled(question.verbatim) if complete else {}
+
+    def rank(place: int) -> tuple[bool, bool, float, int]:
+        return place in verbatim, place in complete, totals[place] * weights[place], place
+
+    return sorted(weights, key=rank, reverse=True)
+
+
+def _totals(places: list[int], by_word: list[dict[int, float]]) -> dict[int, float]:
+    totals: dict[int, float] = defaultdict(float)
+    of_session: dict[int, float] = defaultdict(float)
     for scores in by_word:
-        _credit(totals, scores)
-    for place in pooled(any_of(timely)).keys() & totals.keys() if timely else ():
-        totals[place] *= 1 + _IN_PERIOD
-    complete = set(totals).intersection(*by_word)
-    return sorted(totals, key=lambda place: (place in complete, totals[place], place), reverse=True)
-
-
-def _credit(totals: dict[int, float], scores: dict[int, float]) -> None:
-    """Add what one word is worth to each message."""
-    in_session: dict[int, float] = defaultdict(float)
-    for place, score in scores.items():
-        in_session[place >> SESSION_SHIFT] = max(score, in_session[place >> SESSION_SHIFT])
-    for place in totals:
-        step, own = _step(place), scores.get(place, 0.0)
-        nearby = max(scores.get(place + step * turns, 0.0) * w for turns, w in _NEARBY.items())
-        totals[place] += max(own, nearby) + _REPEATED * min(own, nearby)
-        totals[place] += _IN_SESSION * in_session[place >> SESSION_SHIFT]
+        nearby: dict[int, float] = defaultdict(float)
+        best_in_session: dict[int, float] = {}
+        for place, score in scores.items():
+            best_in_session.setdefault(place >> SESSION_SHIFT, score)
+            step = _step(place)
+            for turns, share in _NEARBY.items():
+                nearby[place - turns * step] = max(nearby[place - turns * step], score * share)
+        for place, score in scores.items():
+            beside = nearby.pop(place, 0.0)
+            totals[place] += max(score, beside) + _REPEATED * min(score, beside)
+        for place, score in nearby.items():
+            totals[place] += score
+        for session, score in best_in_session.items():
+            of_session[session] += _IN_SESSION * score
+    return {place: totals[place] + of_session[place >> SESSION_SHIFT] for place in places}
 
 
 def _step(place: int) -> int:
@@ -67,6 +88,10 @@ def _step(place: int) -> int:
 
 
 def _scores(searcher: Searcher, query: Query, limit: int) -> dict[int, float]:
-    hits = searcher.search(query, limit, count=False).hits
+    """By place, the highest first."""
+    return _by_place(searcher, searcher.search(query, limit, count=False).hits)
+
+
+def _by_place(searcher: Searcher, hits: list[tuple[float, DocAddress]]) -> dict[int, float]:
     places = numbers(searcher, PLACE, [address for _, address in hits])
-    return {place: score for place, (score, _) in zip(places, hits, strict=True)}
+    return {place: value for place, (value, _) in zip(places, hits, strict=True)}

@@ -21,6 +21,10 @@ _LOOKED_THROUGH = 20_000
 _FORGOTTEN = Hit(Message("", "", "tool", "(forgotten)"), Session("", ""))
 
 
+def is_ranked(words: Compiled) -> bool:
+    return any(term.form != "literal" for term in words.terms)
+
+
 class Messages(Sequence[Hit]):
     def __init__(self, kept: Kept, places: list[int]) -> None:
         self._kept, self._places = kept, places
@@ -82,7 +86,7 @@ class Matches(Messages):
         super().__init__(kept, best)
         self.notes = words.notes
         self._searcher, self._query, self._terms = searcher, query, words.terms
-        self._order = None if any(term.form != "literal" for term in words.terms) else TIME
+        self._order = None if is_ranked(words) else TIME
         self._rest, self._taken = without(query, [among(PLACE, best)] if best else []), 0
 
     def __len__(self) -> int:

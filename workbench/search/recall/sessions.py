@@ -7,12 +7,12 @@ from workbench.disk.transcripts import Found, find_transcripts, named_paths
 from workbench.model.errors import Problem, Refusal
 from workbench.model.session import Hit, Session, SessionFilter
 from workbench.search.compiler import Compiler, all_of, unscored
-from workbench.search.query import parse
+from workbench.search.query import Term, parse
 from workbench.search.recall.narrowing import FILTERS, Narrowing
 from workbench.search.recall.periods import periods
-from workbench.search.recall.ranking import best_places
-from workbench.search.recall.results import FoldedMatches, Matches, Transcript
-from workbench.search.recall.shelving import PLACE, SCHEMA, numbers
+from workbench.search.recall.ranking import Question, best_places
+from workbench.search.recall.results import FoldedMatches, Matches, Transcript, is_ranked
+from workbench.search.recall.shelving import PLACE, SCHEMA, between, milliseconds, numbers
 from workbench.search.recall.upkeep import Progress, Upkeep
 from workbench.search.tokens import encodable
 
@@ -74,10 +74,11 @@ class Sessions:
         if passing := narrowing.query(self.kept):
             query = all_of([query, unscored(passing)])
         best = []
-        if len(words.terms) > 1:
-            parts = [compiler.matching(term) for term in words.terms]
+        if is_ranked(words):
             asked = " ".join(term.text for term in request.terms if not term.negated)
-            best = best_places(searcher, query, parts, periods(asked, self._years()))
+            parts = [compiler.matching(term) for term in words.terms]
+            verbatim = compiler.matching(Term(asked, "phrase"))
+            best = best_places(searcher, Question(query, parts, verbatim, self._periods(asked)))
         matches = (FoldedMatches if by_session else Matches)(
             self.kept, searcher, query, words, best
         )
@@ -122,9 +123,10 @@ class Sessions:
     def _find(self) -> Found:
         return find_transcripts(named_paths(self._site.connections))
 
-    def _years(self) -> range:
+    def _periods(self, asked: str) -> list[Query]:
         first, last = self.kept.period()
-        return range(int(first[:4]), int(last[:4]) + 1) if first else range(0)
+        years = range(int(first[:4]), int(last[:4]) + 1) if first else range(0)
+        return [between(*map(milliseconds, period)) for period in periods(asked, years)]
 
     def _text_at(self, searcher: Searcher, address: DocAddress) -> str:
         found = self.kept.messages(numbers(searcher, PLACE, [address]))

@@ -13,9 +13,11 @@ from workbench.disk.kept import SESSION_SHIFT, Kept
 from workbench.search import fulltext, tokens
 from workbench.search.shelf import Shelf, tantivy_failures
 
-PLACE, SERIAL, SESSION, TIME, KEYS = "place", "serial", "session", "time", "keys"
+PLACE, SERIAL, SESSION, TIME = "place", "serial", "session", "time"
+KEYS, WEIGHT = "keys", "weight"
 # What a message with no time has for one. Real ones are milliseconds since 1970.
 UNDATED = 0
+_FULL_LENGTH, _BY_LENGTH, _IF_ASKING, _IF_TOOL = 300, 0.2, 0.85, 0.7
 _BATCH = 2000
 _SECONDS_A_STAGE = 10.0
 
@@ -27,6 +29,7 @@ def _schema() -> tantivy.Schema:
         builder.add_unsigned_field(name, indexed=True, fast=True)
     for name in (SERIAL, TIME):
         builder.add_unsigned_field(name, fast=True)
+    builder.add_float_field(WEIGHT, fast=True)
     builder.add_text_field(KEYS, tokenizer_name="spaced", index_option="basic")
     return builder.build()
 
@@ -119,8 +122,17 @@ class Shelver:
         document.add_unsigned(SERIAL, serial)
         document.add_unsigned(SESSION, place >> SESSION_SHIFT)
         document.add_unsigned(TIME, milliseconds(datetime.fromisoformat(time)) if time else UNDATED)
+        document.add_float(WEIGHT, _weight(role, text))
         document.add_text(KEYS, f"{role} {self._edition}")
         self._writer.add_document(document)
+
+
+def _weight(role: str, text: str) -> float:
+    """What is looked for is seldom a word or two, a question, or a tool's output."""
+    weight: float = min(len(text) / _FULL_LENGTH, 1.0) ** _BY_LENGTH
+    return weight * (
+        _IF_TOOL if role == "tool" else _IF_ASKING if text.endswith(("?", "？")) else 1
+    )
 
 
 def _edition(epoch: str) -> str:
