@@ -95,6 +95,7 @@ def test_the_installed_command_runs(cli, repo, home, monkeypatch):
     assert "/hooks" in cli.json("connect", "codex", "--hooks")["follow_up"][0]
     [command] = commands((home / "cx/hooks.json").read_text(), "SessionStart")
     event = json.dumps({"cwd": str(repo)})
+    write(home, {"workbench/state/sessions-kept": ""})  # So that no copying outlives the test.
     assert "port time" in subprocess.check_output(command, shell=True, input=event, text=True)
 
 

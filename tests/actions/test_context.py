@@ -123,3 +123,8 @@ def test_rules_past_those_read_are_still_counted_and_pinned_ones_come_first(cli,
     assert len(found["entries"]) + found["left_out_count"] == 300
     assert refs(found)[0] == "port/RULE-250"
     assert "knowledge/port/" in found["text"]
+
+
+def test_a_subject_that_most_entries_share_is_still_relevant(cli, repo):
+    write(repo, {JSONL: "".join(note(n, f"Cache invalidation, case {n}") for n in range(300))})
+    assert len(refs(cli.json("context", "how do I fix cache invalidation at checkout?"))) == 5

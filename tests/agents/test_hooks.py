@@ -231,3 +231,19 @@ def test_hooks_import_nothing_heavy(repo, name):
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "tantivy" in imported
     assert not imported & {"pydantic", "yaml", "rich", "textual", "watchfiles", "mcp"}
+
+
+def test_transcripts_are_kept_once_a_day_without_anyone_searching(hook, cli, home, monkeypatch):
+    started = []
+    monkeypatch.setattr(detach, "start", lambda root, *command: started.append(command))
+    hook("session-start")
+    assert started == []
+    cli.json("connect", "claude")
+    said = {"type": "user", "sessionId": "old", "uuid": "u", "message": {"content": "ahoy"}}
+    write(home, {".claude/projects/p/old.jsonl": json.dumps(said) + "\n"})
+    hook("session-start")
+    hook("session-start")
+    [command] = started
+    cli(*command)
+    (home / ".claude/projects/p/old.jsonl").unlink()
+    assert cli.json("sessions", "search", "ahoy")[0]["session"] == "old"

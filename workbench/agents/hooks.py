@@ -3,12 +3,13 @@
 import json
 import os
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from workbench.disk import detach
-from workbench.disk.folders import user_folders
+from workbench.disk.folders import user_folders, write_private
 from workbench.disk.handed import HandedLog
 from workbench.disk.reading import decode
 from workbench.model.errors import Refusal
@@ -22,6 +23,7 @@ MOST_BYTES = 8000
 # Changes up to this size are read in about the time that starting another process takes.
 _SMALL_BYTES, _SMALL_FILES = 512 * 1024, 200
 _OTHER_HOOK_SECONDS = 1.0
+_DAY = 86400
 _FLAGS = ("--read-only", "--personal", "--json")
 
 
@@ -158,6 +160,16 @@ def _reflection(workspace: Workspace, event: Event) -> None:
     on_stop(workspace.site, event)
 
 
+def _keep_sessions(workspace: Workspace, event: Event) -> None:
+    """Claude Code deletes old transcripts, so the copy can't wait until someone searches."""
+    site = workspace.site
+    stamp = os.path.join(site.folders.state, "sessions-kept")
+    is_recent = os.path.exists(stamp) and abs(time.time() - os.path.getmtime(stamp)) < _DAY
+    if (site.connections.agents or site.connections.sessions) and not is_recent:
+        write_private(stamp, b"")
+        detach.start(site.root, "sessions", "list", "--limit", "1")
+
+
 def _curator(workspace: Workspace, event: Event) -> None:
     from workbench.actions.curator.schedule import start_if_due
 
@@ -173,7 +185,7 @@ def _activity(workspace: Workspace, event: Event) -> None:
 _Step = Callable[[Workspace, Event], Event | None]
 # Each step is guarded on its own. The curator waits for a quiet spell, so it looks first.
 _STEPS: dict[str, tuple[_Step, ...]] = {
-    "session-start": (_session_start, _curator, _activity),
+    "session-start": (_session_start, _keep_sessions, _curator, _activity),
     "prompt": (_prompt, _activity),
     "stop": (_findings, _reflection, _activity),
 }

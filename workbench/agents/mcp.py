@@ -21,7 +21,9 @@ from workbench.model.errors import Refusal
 from workbench.model.filters import Filter
 from workbench.model.intent import Intent, Operation
 from workbench.model.plan import Plan
-from workbench.model.session import marked
+from workbench.model.session import Hit, Role, SessionFilter, marked
+from workbench.search.recall.narrowing import Narrowing
+from workbench.search.recall.sessions import Sessions
 from workbench.workspace import Workspace
 
 P = ParamSpec("P")
@@ -34,9 +36,9 @@ _INSTRUCTIONS = (
     "Call context with the task before starting on it. Hypotheses are unconfirmed: when a task "
     "tests one, call record_evidence. Anything else is proposed, and a person decides."
 )
-_READING = ("search", "show", "context")
+_READING = ("search", "show", "context", "sessions_search", "sessions_scroll", "sessions_list")
 _ADDING = ("record_evidence", "propose_learning", "propose_change")
-_HIT_CHARACTERS = 1000
+_HIT_CHARACTERS, _SNIPPET_CHARACTERS, _MESSAGE_CHARACTERS = 1000, 400, 2000
 _HIT_KEYS = ("ref", "kind", "status", "title", "domain", "tags", "confirmed", "failed", "personal")
 
 
@@ -56,6 +58,7 @@ class Tools:
 
     def __init__(self, workspace: Workspace) -> None:
         self._ws = workspace
+        self._sessions = Sessions(workspace.site)
         self._turns = threading.Lock()
         # An agent starts one server for each of its sessions, but doesn't say the session's id.
         self._session = f"mcp-{os.urandom(4).hex()}"
@@ -102,6 +105,52 @@ class Tools:
         found = context(self._ws, prompt, budget)
         self._count(found.entries, prompted=bool(prompt))
         return marked(found.text) if found.text else ""
+
+    def sessions_search(
+        self,
+        query: str,
+        exact: bool = False,
+        by_session: bool = False,
+        project: str = "",
+        agent: str = "",
+        role: Role | None = None,
+        after: str = "",
+        before: str = "",
+        limit: Limit = 10,
+    ) -> list[Json]:
+        """Find what was said in past sessions, best first; by_session gives each session once.
+        project is "." for this one, or part of a path. Dates are like 2026-03-01 or 7d."""
+        where = self._among(project, agent, role or "", after, before)
+        self._sessions.refresh()
+        matches = self._sessions.search(query, where, exact=exact, by_session=by_session)
+        return [
+            hit.as_json() | {"text": matches.snippet(hit.message.text, _SNIPPET_CHARACTERS)}
+            for hit in matches[:limit]
+        ]
+
+    def sessions_scroll(
+        self,
+        session: str,
+        around: str | None = None,
+        window: Annotated[int, Field(ge=0, le=20)] = 5,
+    ) -> list[Json]:
+        """Read a past session around one message, or from its start: `window` on each side."""
+        self._sessions.refresh(index=False)
+        hits = self._sessions.scroll(session, around, window)
+        return [hit.as_json() if hit.message.id == around else _shortened(hit) for hit in hits]
+
+    def sessions_list(
+        self,
+        project: str = "",
+        agent: str = "",
+        after: str = "",
+        before: str = "",
+        limit: Limit = 10,
+    ) -> list[Json]:
+        """List past sessions, the most recent first. The filters are those of sessions_search."""
+        where = self._among(project, agent, "", after, before)
+        self._sessions.refresh(index=False)
+        return [session.as_json() for session in self._sessions.browse(where)[:limit]]
 
     def record_evidence(
         self, ref: str, supports: bool, note: str, task: str = "", session: str = ""
@@ -152,6 +201,14 @@ class Tools:
         )
         return self._propose(intent, reason, session)
 
+    def _among(self, project: str, agent: str, role: str, after: str, before: str) -> SessionFilter:
+        where = SessionFilter(
+            self._ws.root if project == "." else project, agent, role, after, before
+        )
+        if notes := Narrowing(where).notes:
+            raise Refusal(notes[0])
+        return where
+
     def _propose(self, intent: Intent, grounds: str, session: str) -> Json:
         evidence = Evidence(grounds, session=session or self._session)
         return self._perform(lambda: testimony.propose(self._ws, intent, evidence))
@@ -169,6 +226,12 @@ class Tools:
         log = HandedLog(self._ws.site.own.state)
         with suppress(OSError, Refusal), log.locked():
             log.count([entry.ref for entry in entries], prompted)
+
+
+def _shortened(hit: Hit) -> Json:
+    text = hit.message.text
+    more = "… (scroll around this message for the rest)" * (len(text) > _MESSAGE_CHARACTERS)
+    return hit.as_json() | {"text": text[:_MESSAGE_CHARACTERS] + more}
 
 
 def _harmless(value: Any) -> Any:

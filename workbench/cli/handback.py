@@ -28,13 +28,11 @@ def hook(call: Call) -> None:
 
 
 def serve(call: Call) -> None:
-    from importlib.util import find_spec
-
-    if find_spec("mcp") is None:
+    try:
+        from workbench.agents.mcp import server
+    except ImportError as error:
         remedy = "Install the extra: pip install 'knowledge-workbench[mcp]'"
-        raise Refusal("The MCP server needs the MCP SDK", remedy)
-    from workbench.agents.mcp import server
-
+        raise Refusal(f"The server needs version 2 of the MCP SDK ({error})", remedy) from None
     server(call.open()).run()
 
 

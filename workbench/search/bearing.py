@@ -44,17 +44,20 @@ def bearing_on(snapshot: Snapshot, prompt: str, among: Query, limit: int) -> lis
     searcher, asked = snapshot.searcher, _prompt_features(prompt)
     weights = {feature: _weight(searcher, feature) for feature in dict.fromkeys(asked)}
     known = sorted((f for f in weights if weights[f]), key=weights.__getitem__, reverse=True)
-    if sum(weights.values()) < _LEAST:
+    if sum(map(_worth, known)) < _LEAST:
         return []
     wanted = (Query.boost_query(_query(f), weights[f]) for f in known[:_QUERY_FEATURES])
     hits = searcher.search(all_of([any_of(wanted), unscored(among)]), _CANDIDATES, count=False).hits
     if not hits:
         return []
-    entries = [snapshot.entry(address) for _, address in hits]
-    scores = [_shared(asked, weights, entry) for entry in entries]
-    bar = max(_needed(weights, snapshot.count(among)), _SHARE_OF_BEST * max(scores))
-    ranked = sorted(zip(scores, entries, strict=True), key=lambda pair: -pair[0])
-    return [entry for score, entry in ranked if score >= bar][:limit]
+    needed, scored = _needed(weights, snapshot.count(among)), []
+    for entry in (snapshot.entry(address) for _, address in hits):
+        shared = _shared(asked, entry)
+        # A word that many entries have lowers their rank, but doesn't make them unrelated.
+        if sum(_worth(feature) * much for feature, much in shared.items()) >= needed:
+            scored.append((sum(weights[feature] * much for feature, much in shared.items()), entry))
+    scored.sort(key=lambda pair: -pair[0])
+    return [entry for score, entry in scored if score >= _SHARE_OF_BEST * scored[0][0]][:limit]
 
 
 def _needed(weights: dict[Feature, float], entries: int) -> float:
@@ -65,16 +68,17 @@ def _needed(weights: dict[Feature, float], entries: int) -> float:
     return max(_LEAST, min(needed, _ENOUGH_OF_PROMPT * said))
 
 
-def _shared(asked: tuple[Feature, ...], weights: dict[Feature, float], entry: Entry) -> float:
+def _shared(asked: tuple[Feature, ...], entry: Entry) -> dict[Feature, float]:
+    """The prompt's features that the entry has, each with how much it says of the entry."""
     subject = _features(" ".join([entry.title, *entry.tags, entry.domain or ""]))
     body = _features(entry.text[:_ENTRY_CHARACTERS])
     focus = min(1.0, math.sqrt(_FOCUSED / max(len(set(body)), 1)))
     found = dict.fromkeys(body, focus) | dict.fromkeys(subject, 1.0)
-    together = set(pairwise(asked)) & {*pairwise(subject), *pairwise(body)}
-    return sum(weight * found.get(feature, 0.0) for feature, weight in weights.items()) + sum(
-        _TOGETHER * min(weights[one] * found[one], weights[other] * found[other])
-        for one, other in together
-    )
+    shared = {feature: found[feature] for feature in asked if feature in found}
+    for pair in set(pairwise(asked)) & {*pairwise(subject), *pairwise(body)}:
+        lesser = min(pair, key=_worth)
+        shared[lesser] += _TOGETHER * found[lesser]
+    return shared
 
 
 def _worth(feature: Feature) -> float:
