@@ -38,6 +38,15 @@ def minutes_path(desk: Desk, review: Review) -> str:
     return f"{FOLDER}/{next(name for name in names if name not in taken)}"
 
 
+def latest(desk: Desk) -> tuple[str, str]:
+    """The path and the text of the newest minutes."""
+    staged = Staged(desk.site)
+    # By day, and within a day "…-10.md" after "…-2.md" after "….md".
+    newest = max(staged.names(FOLDER), key=lambda name: (name[:10], len(name), name), default="")
+    path = f"{FOLDER}/{newest}"
+    return path, (staged.read(path) if newest else None) or "No minutes were written."
+
+
 def minutes(desk: Desk, review: Review) -> str:
     sections: dict[str, list[str]] = {
         "Decisions": [],

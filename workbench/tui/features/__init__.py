@@ -1,5 +1,3 @@
 """What is added to the four panes. Each module has a `FEATURE`: see `tui.extension`."""
 
-MODULES: list[str] = [
-    # One module of this package a line.
-]
+MODULES = ("team", "review", "sessions", "skills", "handback")

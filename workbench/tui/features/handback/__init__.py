@@ -1,0 +1,18 @@
+"""What the agent will see."""
+
+from workbench.tui.extension import Feature
+from workbench.tui.table import Action
+
+FEATURE = Feature(
+    actions=(
+        Action(
+            "agent_view",
+            "W",
+            "agent's view",
+            "What the agent will see, with a prompt to try",
+            "features.handback.screen:agent_view",
+            "Out",
+            footer=9,
+        ),
+    )
+)

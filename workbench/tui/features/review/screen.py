@@ -1,0 +1,166 @@
+"""The review screen: the verb keys cast votes, and every terminal shows the same item."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from rich.text import Text
+from textual.app import ComposeResult
+
+from workbench.actions.review import minutes, voting
+from workbench.actions.review.session import VERDICTS, Verdict
+from workbench.actions.stage import named
+from workbench.model.errors import Refusal
+from workbench.model.plan import Plan
+from workbench.tui.blocks import Block, notice
+from workbench.tui.dialogs.base import Dialog, Reader, Shortcut
+from workbench.tui.dialogs.fields import Line, Values
+from workbench.tui.dialogs.preview import Preview
+from workbench.tui.dialogs.promote import open_promotion
+from workbench.tui.features.review.view import View, look, progress, votes
+from workbench.tui.prose import Prose
+from workbench.tui.ui import Ui
+from workbench.tui.verbs.judging import on_entries
+from workbench.tui.widgets.bars import Bar, Hint, hint_line
+from workbench.tui.widgets.page import Page
+
+
+class ReviewScreen(Dialog):
+    closing_label = "leave"
+
+    def __init__(self, ui: Ui) -> None:
+        super().__init__(ui, "Pair review")
+        self.view: View | None = None
+        self._progress = Bar(lambda _: progress(self.view) if self.view else Text())
+        self._votes, self._detail = Page(), Page()
+        self._votes.can_focus = False
+        # The item whose action this terminal has opened, so that only it moves everyone on.
+        self._carrying_out: str | None = None
+
+    def body(self) -> ComposeResult:
+        yield self._progress
+        yield self._votes.add_class("fitted")
+        yield self._detail.add_class("below")
+        yield Bar(self._ballot)
+
+    def on_mount(self) -> None:
+        self._after(lambda: None)
+
+    def files_changed(self) -> None:
+        self.ui.work.start(self._catch_up())
+
+    def on_screen_resume(self) -> None:
+        self.files_changed()
+
+    def shortcuts(self) -> Sequence[Shortcut]:
+        if (view := self.view) is None:
+            return ()
+        ws, is_last = self.ui.ws, view.review.position + 1 == len(view.review.items)
+        onward = (
+            (f"{view.offer}…", self._carry_out) if view.offer else ("next", partial(self._step, 1))
+        )
+        return [
+            Shortcut(
+                "enter", *(("finish…", self._finish) if is_last and not view.offer else onward)
+            ),
+            Shortcut("swap", "swap", self._swap),
+            Shortcut("edit", "note", self._note),
+            Shortcut("export", "finish", self._finish),
+            Shortcut("down", "next", partial(self._step, 1)),
+            Shortcut("up", "back", partial(self._step, -1)),
+            Shortcut("undo", "undo", lambda: self._after(lambda: ws.undo(ws.who))),
+            Shortcut("redo", "", lambda: self._after(lambda: ws.redo(ws.who))),
+            *(Shortcut(verdict, "", partial(self._vote, verdict)) for verdict in VERDICTS),
+        ]
+
+    def _ballot(self, width: int) -> Text:
+        hints = [Hint(self.ui.keymap.key(v, False), v, v, at) for at, v in enumerate(VERDICTS, 1)]
+        return Text.assemble(("Vote  ", "heading"), hint_line(hints, width - 6))
+
+    def _vote(self, verdict: Verdict) -> None:
+        ws, view = self.ui.ws, self.view
+        if view and (entry := view.entry):
+            earlier = view.item.votes.get(who := ws.who)
+            note = earlier.note if earlier and earlier.verdict == verdict else ""
+            self._record(lambda: voting.vote(ws, entry, verdict, who, note))
+
+    def _note(self) -> None:
+        ui, view = self.ui, self.view
+        vote = view.item.votes.get(ui.ws.who) if view else None
+        if not (view and vote and (entry := view.entry)):
+            self._show(view, notice("Vote first. The note goes with your vote."))
+            return
+
+        def plan(values: Values) -> Plan:
+            return voting.vote(ui.ws, entry, vote.verdict, vote.who, values["note"])
+
+        heading, note = f"Why {vote.who} votes to {vote.verdict}", Line("note", "Note", vote.note)
+        ui.open(Preview(ui, heading, plan, [note], verb="save", diff=False))
+
+    def _swap(self) -> None:
+        if view := self.view:
+            names = view.review.reviewers
+            self.ui.ws.who = names[(names.index(self.ui.ws.who) + 1) % len(names)]
+            self._show(view)
+
+    def _step(self, by: int) -> None:
+        if self.view and 0 <= (to := self.view.review.position + by) < len(self.view.review.items):
+            self._record(lambda: voting.go_to(self.ui.ws, to))
+
+    def _carry_out(self) -> None:
+        ui, view = self.ui, self.view
+        if view and view.entry and view.offer:
+            self._carrying_out = view.item.topic.ref
+            if view.offer == "promote":
+                open_promotion(ui, [view.entry])
+                return
+            plan = on_entries(ui, [view.entry], lambda _, ws, now: voting.carry_out(ws, now[0]))
+            heading = f"{view.offer.capitalize()} {named([view.entry])}"
+            ui.open(Preview(ui, heading, plan, verb=view.offer))
+
+    def _finish(self) -> None:
+        ui = self.ui
+        ui.open(
+            Preview(ui, "End the review", lambda _: minutes.end(ui.ws), verb="write the minutes")
+        )
+
+    def _record(self, planner: Callable[[], Plan]) -> None:
+        self._after(lambda: self.ui.ws.perform(planner))
+
+    def _after(self, job: Callable[[], object]) -> None:
+        """Later keys wait, so that each vote lands on the item that was on screen."""
+        self.ui.keyboard.hold(self.ui.work.start(self._catch_up(job)))
+
+    async def _catch_up(self, job: Callable[[], object] = tuple) -> None:
+        def looked() -> tuple[View | None, list[Block]]:
+            said = []
+            try:
+                job()
+            except Refusal as refusal:
+                said.append(notice(str(refusal), "bad"))
+            return look(self.ui.ws), said
+
+        view, said = await self.ui.work.write(looked)
+        if view is None:
+            await self._show_minutes()
+            return
+        self._show(view, *said)
+        if view.done and view.item.topic.ref == self._carrying_out:
+            self._carrying_out = None
+            self._step(1)
+
+    def _show(self, view: View | None, *said: Block) -> None:
+        if view and self.is_attached:
+            same = bool(self.view and self.view.item.topic == view.item.topic)
+            self.view = view
+            self._votes.show([*votes(view, self.ui.ws.who), *said])
+            self._detail.show(view.detail, keep_place=same)
+            self._progress.refresh()
+            self.hints.refresh()
+
+    async def _show_minutes(self) -> None:
+        ui = self.ui
+        path, text = await ui.work.write(lambda: minutes.latest(ui.ws))
+        if self.is_active:
+            self.close()
+            del ui.ws.who
+            ui.open(Reader(ui, f"The review has ended: {path}", [Prose(text)], text))

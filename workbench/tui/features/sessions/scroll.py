@@ -1,0 +1,74 @@
+"""A whole session, with the cursor on one message."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from textual.app import ComposeResult
+
+from workbench.model.session import Hit
+from workbench.search.recall.results import Transcript
+from workbench.tui.blocks import Labelled, line
+from workbench.tui.clipboard import copy
+from workbench.tui.dialogs.base import Dialog, Shortcut
+from workbench.tui.features.sessions import acting
+from workbench.tui.features.sessions.following import sessions_of
+from workbench.tui.features.sessions.tabs import speaker
+from workbench.tui.tabs import FILL, Column
+from workbench.tui.ui import Ui
+from workbench.tui.widgets.page import Page
+from workbench.tui.widgets.rows import RowList
+
+_COLUMNS: list[Column[Hit]] = [
+    Column("", 5, lambda hit: line(hit.message.time[11:16], "muted")),
+    Column("", 6, lambda hit: speaker(hit.message)),
+    Column("", FILL, lambda hit: line(hit.message.text, "muted" * (hit.message.role == "tool"))),
+]
+
+
+def open_scroll(ui: Ui, session: str, message: str | None) -> None:
+    def read() -> tuple[Transcript, int]:
+        transcript = sessions_of(ui.ws).transcript(session)
+        return transcript, transcript.position(message) if message else 0
+
+    ui.fetch(read, lambda found: ui.open(Scroll(ui, *found)))
+
+
+class Scroll(Dialog):
+    def __init__(self, ui: Ui, transcript: Transcript, at: int) -> None:
+        session = transcript.session
+        super().__init__(
+            ui, f"{session.agent}, {session.started[:10]}: {session.title or session.id}"
+        )
+        self.list, self._page = RowList(_COLUMNS, transcript, "It has no messages."), Page()
+        self.list.cursor, self.list.highlights = at, ui.home.pane.highlights
+
+    def body(self) -> ComposeResult:
+        yield self.list
+        yield self._page.add_class("below")
+
+    def on_mount(self) -> None:
+        self.on_row_list_moved()
+
+    def on_row_list_moved(self) -> None:
+        if hit := self.list.row:
+            said = Labelled([(speaker(hit.message), hit.message.text.strip())])
+            self._page.show([said], self.list.highlights)
+            self.frame.border_subtitle = f"{self.list.cursor + 1:,} of {len(self.list.rows):,}"
+
+    def shortcuts(self) -> Sequence[Shortcut]:
+        if (hit := self.list.row) is None:
+            return ()
+        ui = self.ui
+        verbs = (
+            ("new", "learn", partial(acting.learn, ui, hit)),
+            ("confirm", "for", partial(acting.testify, ui, hit, True)),
+            ("fail", "against", partial(acting.testify, ui, hit, False)),
+            ("resume", "resume", partial(acting.copy_resume, ui, hit)),
+            ("copy_text", "copy", partial(copy, ui, hit.message.text, "the message")),
+        )
+        return [Shortcut(name, label, partial(self.leave_for, run)) for name, label, run in verbs]
+
+    def leave_for(self, run: Callable[[], object]) -> None:
+        """What follows speaks on the status line, which a folded dialog would cover."""
+        self.close()
+        run()

@@ -1,0 +1,161 @@
+"""Sessions and messages as rows."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from workbench.model.session import Hit, Message
+from workbench.model.text import counted
+from workbench.model.times import age
+from workbench.tui.blocks import BLANK, Block, Heading, Labelled, joined, line, plain
+from workbench.tui.features.sessions.following import has_sessions, sessions_of
+from workbench.tui.ink import Highlights
+from workbench.tui.tabs import FILL, Column, Tab
+from workbench.workspace import Workspace
+
+if TYPE_CHECKING:
+    from workbench.tui.ui import Ui
+
+_VERBS = "features.sessions.verbs"
+_NEIGHBOURS, _NEIGHBOUR_LENGTH = 4, 400
+# A search can have a million rows, and the cursor is rarely far down one.
+_FOLLOWED_WITHIN = 500
+_AGE: Column[Hit] = Column(
+    "AGE", 4, lambda hit: Text(age(hit.message.time or hit.session.ended), "muted"), right=True
+)
+_PROJECT: Column[Hit] = Column(
+    "PROJECT", 12, lambda hit: line(os.path.basename(hit.session.project), "muted"), needs=70
+)
+
+
+def speaker(message: Message) -> Text:
+    if message.role == "tool":
+        name = "error" if message.error else message.tool if message.kind == "call" else "output"
+        return line(name, "bad" if message.error else "muted", 12)
+    if message.thread:
+        return Text("sub", "muted")
+    return Text("you", "accent") if message.role == "user" else Text("agent", "secondary")
+
+
+def about(hit: Hit) -> Iterator[Block]:
+    session = hit.session
+    yield line(session.title or session.id, "strong")
+    when = (hit.message.time or session.ended)[:16].replace("T", " ")
+    size = counted(session.messages, "message")
+    yield joined(
+        [
+            Text(session.agent, "secondary"),
+            *(line(s, "muted") for s in (when, size, session.branch)),
+        ]
+    )
+    yield line(session.project, "muted")
+
+
+def _neighbour(message: Message, chosen: Message) -> tuple[Text, Text]:
+    if message.id == chosen.id:
+        return speaker(message), Text("← the message above", "primary")
+    style = "muted" if message.role == "tool" else ""
+    return speaker(message), line(message.text, style, _NEIGHBOUR_LENGTH)
+
+
+class _HitsTab(Tab[Hit]):
+    empty = (
+        "No sessions here. Run 'workbench connect claude' (or codex, or hermes), or press "
+        "{palette} and choose 'add sessions'. A search takes agent:, role:, project: and after:."
+    )
+
+    def __init__(self) -> None:
+        self.verbs = {name: f"{_VERBS}:{name}" for name in ("new", "confirm", "fail")}
+        self._snippet: Callable[[str, int], str] | None = None
+
+    def find(self, ws: Workspace, query: str, by_session: bool) -> Sequence[Hit]:
+        found = sessions_of(ws).search(query, typing=True, by_session=by_session)
+        self._snippet = found.snippet
+        return found
+
+    def snippet(self, hit: Hit) -> Text:
+        return line(self._snippet(hit.message.text, 90) if self._snippet else hit.message.text)
+
+    def title(self, row: Hit) -> str:
+        return f"Session  {row.session.id}"
+
+    def text(self, row: Hit) -> str:
+        return row.message.text
+
+    def position(self, rows: Sequence[Hit], key: str) -> int | None:
+        return super().position(rows[:_FOLLOWED_WITHIN], key)
+
+    def highlights(self, rows: Sequence[Hit]) -> Highlights | None:
+        return getattr(rows, "highlights", None)
+
+    def notes(self, rows: Sequence[Hit]) -> Sequence[str]:
+        return getattr(rows, "notes", ())
+
+    def glance(self, ui: "Ui", row: Hit) -> Iterable[Block]:
+        return about(row)
+
+    def detail(self, ws: Workspace, row: Hit) -> Iterator[Block]:
+        yield from about(row)
+        around = sessions_of(ws).scroll(row.session.id, row.message.id or None, _NEIGHBOURS)
+        if row.message.id:
+            yield from (BLANK, Labelled([(speaker(row.message), row.message.text.strip())]))
+        yield Heading("Around it" if row.message.id else "How it began", "enter reads it all")
+        yield Labelled(_neighbour(hit.message, row.message) for hit in around)
+
+    def open(self, ui: "Ui", row: Hit) -> None:
+        from workbench.tui.features.sessions.scroll import open_scroll
+
+        open_scroll(ui, row.session.id, row.message.id or None)
+
+
+class SessionsTab(_HitsTab):
+    """The most recent first, or with a query each session's best message."""
+
+    name = "Recent"
+
+    def search(self, ws: Workspace, query: str, order: str) -> Sequence[Hit]:
+        if not has_sessions(ws):
+            return []
+        if query.strip():
+            return self.find(ws, query, by_session=True)
+        # A whole session stands in the list as a message with no id.
+        return [Hit(Message(s.id, "", "user", s.title), s) for s in sessions_of(ws).browse()]
+
+    def key(self, row: Hit) -> str:
+        return row.session.id
+
+    def columns(self, ui: "Ui") -> Sequence[Column[Hit]]:
+        def subject(hit: Hit) -> Text:
+            return (
+                self.snippet(hit) if hit.message.id else line(hit.session.title or hit.session.id)
+            )
+
+        def size(hit: Hit) -> Text:
+            return Text(
+                f"{hit.matches:,}×" if hit.message.id else f"{hit.session.messages:,}", "muted"
+            )
+
+        agent: Column[Hit] = Column("AGENT", 6, lambda hit: plain(hit.session.agent, "secondary"))
+        return [
+            agent,
+            Column("SESSION", FILL, subject),
+            _PROJECT,
+            Column("MSGS", 5, size, True),
+            _AGE,
+        ]
+
+
+class MessagesTab(_HitsTab):
+    name = "Messages"
+
+    def search(self, ws: Workspace, query: str, order: str) -> Sequence[Hit]:
+        return self.find(ws, query, by_session=False) if has_sessions(ws) else []
+
+    def key(self, row: Hit) -> str:
+        return f"{row.session.id} {row.message.id}"
+
+    def columns(self, ui: "Ui") -> Sequence[Column[Hit]]:
+        who: Column[Hit] = Column("WHO", 6, lambda hit: speaker(hit.message))
+        return [who, Column("MESSAGE", FILL, self.snippet), _PROJECT, _AGE]
