@@ -27,7 +27,11 @@ FOR_THE_PROFILE = {
     "I said: use `ruff format`, not black.": "Use `ruff format`, not black.",
     "Stop adding comments to every line, please.": "Stop adding comments to every line.",
     "Can you stop using emoji?": "Stop using emoji.",
-    "No, the staging port is 5433, not 5432.": "The staging port is 5433, not 5432.",
+    "No, the staging port is 5433, not 5432.": "In ferry: The staging port is 5433, not 5432.",
+    "Why did you use npm? We use pnpm.": "In ferry: We use pnpm.",
+    "No, don't use yarn. We use bun.": "In ferry: Don't use yarn. We use bun.",
+    "No, commit messages should be in English.": "Commit messages should be in English.",
+    "Instead of grep, use ripgrep.": "Instead of grep, use ripgrep.",
     "Please use rg rather than grep.": "Use rg rather than grep.",
     "I prefer tabs over spaces.": "Prefers tabs over spaces.",
     "I don’t like long summaries.": "Doesn't like long summaries.",
@@ -86,6 +90,8 @@ NOTHING = [
     "Remember when the cache broke?",
     "Remember me checkbox is broken",
     "Stop the server.",
+    "Don't forget to update the changelog.",
+    "Use a queue instead of the list.",
     "Every time you click save, the page reloads.",
     "We might add OAuth in the future.",
     'Make the banner say "Always wear a life jacket."',
@@ -133,8 +139,8 @@ def test_each_item_under_remember_is_its_own_finding():
 
 
 def test_a_task_is_no_correction_before_the_agent_has_done_anything():
-    assert found_in("Use a queue instead of a list.", before="") == []
-    assert found_in("Use a queue instead of a list.")
+    assert found_in("Use queues instead of lists.", before="") == []
+    assert found_in("Use queues instead of lists.")
 
 
 def test_only_the_person_is_listened_to(ws, repo):

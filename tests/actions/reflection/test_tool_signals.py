@@ -59,6 +59,12 @@ def test_a_file_read_three_times(ws, repo, session):
     assert len(finding.quotations) == 3
 
 
+def test_also_when_it_is_changed_afterwards(ws, session):
+    for _ in range(3):
+        session.tool("Read", file_path="fares.py")
+    assert len(session.tool("Edit", file_path="fares.py").findings(ws)) == 1
+
+
 def test_a_pattern_searched_three_times(ws, session):
     session.tool("Grep", pattern="round_fare").tool("Grep", pattern="round_fare", path="src")
     (finding,) = session.run("cd src && rg -n -g '*.py' round_fare").findings(ws)

@@ -58,21 +58,24 @@ ENGLISH = _cues(
         |make sure (?:to|you|that you) (?=always|never))+
         |,? (?:please|thanks|thank you)(?=[.!?]*$)""",
     objection=rf"""^(?:(?:no+(?: no)*|nope|wrong|incorrect|wait|stop|again|correction
-        |not (?:quite|like that)|you(?:'re| are| got it) wrong|{_NOT} do (?:that|this)(?: again)?
+        |not (?:quite|that|like that)|you keep \w+ing [^,.]+|why did you [^?]+\?
+        |you(?:'re| are| got it) wrong|{_NOT} do (?:that|this)(?: again)?
         |(?:that|this|it)(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct|it|true
         |how we do \w+(?: here)?|what i (?:asked(?: for)?|meant|want(?:ed)?|said)))){_END}
         |no (?=don't|do not|use |we |never |always )|actually\b,? ?
         |(?:as |like )?i(?:'ve| have)? (?:already |just )?(?:told you|said|asked you|meant)\b
         (?: before| already| twice| earlier)?(?: to\b| that\b|[,:])? ?)+""",
-    remember=rf"""^(?:(?:always )?remember|keep in mind|bear in mind|(?:{_NOT}|never) forget
-        |memori[sz]e|make a note|for future reference|for the future)\b
+    # A bare "remember to" or "don't forget" is most often a part of the task in hand.
+    remember=rf"""^(?:(?:always )?remember|keep in mind|bear in mind|never forget|memori[sz]e
+        |{_NOT} forget(?= that| to|:)|make a note|for future reference|for the future)\b
+        (?! to (?!use\b|.*\b(?:always|never|before|after|when|whenever|every|each|any|all)\b))
         (?![ -](?:when|how|what|why|where|me|earlier|the time)\b)(?: (?:this|it)(?=[,:.!]| for|$))?
         (?: for (?:next time|later|the future|future \w+))?(?: to\b| that\b)?[\s,:;.!—–-]*
         |(?:[,;]| [—–-]+) ?(?:so |and )?(?:please )?remember (?:this|that|it)(?=[.!]*$)""",
     onward=r"""(?:^|,? )(?:from now on|from here on(?: out)?|going forward)(?:[,:]? |:?(?=[.!]*$))
         |^(?:in (?:the )?future|next time|as a rule|in general)[,:]? (?!you |i |we |it |the )""",
     habit=rf"""^(?:(?:in|for|on|when|whenever|before|after|if) [^,]{{2,60}}, (?:please )?
-        |in (?:this|our) \w+ )?
+        |(?:in|for) (?:this|our) \w+ )?
         (?:(?:always|never) (?!the\b|an? |mind|seen|heard|been|{_NOT_A_COMMAND})\w+
         |{_NOT} ever|prefer \w+|my preference is|my (?:preferred|favou?rite) \w+
         |i (?:(?:really|much|strongly|generally|usually|always|personally) )?
@@ -81,16 +84,21 @@ ENGLISH = _cues(
         |(?:i|we) (?:always|never|only|usually) (?:want|{_MANNER})\b|we prefer
         |we (?:{_NOT} )?use\b.*(?:\bnot\b|\bnever\b|instead of|rather than|\bhere\b|in (?:this|our))
         |stop (?!\w*(?:thing|string)\b|running )\w{{2,}}ing\b|call me (?!when|if|back))
-        |^(?:whenever|every time|each time|any time) you [^,]+, (?:always |never |{_MANNER}\b)
+        |^(?:whenever|(?:every|each|any|next) time) you [^,]+, (?:always |never |{_MANNER}\b)
+        |^keep (?:your )?(?:answers|replies|responses|explanations|summaries)\b
         |^in (?:this|our) \w+,? we (?:{_NOT} )?{_MANNER}\b""",
-    choice=rf"""^(?:{_NOT} (?:use|add|put|write|mock|commit|push|include|hard-?code|apologi[sz]e)\b
+    # "Use a queue instead of the list" settles one design.
+    choice=rf"""^(?!(?:{_NOT} )?(?:use|add|put|write|include) (?:an?|the) )
+        (?:{_NOT} (?:use|add|put|write|mock|commit|push|include|hard-?code|apologi[sz]e)\b
+        |i {_NOT} want you to {_MANNER}\b|instead of [^,]+, use\b
         |(?:use|we use|this \w+ uses)\b.*(?:\bnot\b|\bnever\b|instead\b|rather than)
         |{_MANNER}\b.*(?:, not\b|instead of|rather than)|we {_NOT} use\b)""",
     instruction=rf"""^(?:(?:{_NOT}|not to|never) (?!worry|bother|know|think|care|need|see)\w+
-        |(?:use|prefer|avoid|indent|stick (?:to|with))\b
+        |(?:use|prefer|avoid|indent|put|write|keep|name|stick (?:to|with))\b(?! going| trying)
+        |i {_NOT} want (?!to\b)|\S+,? not \S+$
         |we (?:{_NOT} )?(?:{_MANNER}|deploy|target|support)\b|(?:this|our|the) \w+ uses\b
         |[\w./-]+ .*\b(?:is|are|lives?|go(?:es)?|runs?|uses?)\b.*, not\b
-        |[\w./-]+ (?:\w+ ){{0,3}}(?:must|should (?:always|never)
+        |[\w./-]+ (?:\w+ ){{0,3}}(?:must|should (?:always|never|be|use|go)
         |(?:belongs?|go(?:es)?|lives?) in)\b)""",
     passing=r"""\b(?:for now|right now|just now|this time|(?:this|just) once|yet|today|tonight
         |tomorrow|for the moment|at the moment|temporar\w+|until|nothing else
@@ -104,7 +112,7 @@ ENGLISH = _cues(
         (?: (?:one|ones|way|option|approach|version|file|idea)\b|[.!]*$)
         |that one|above|option [a-d]\b|there[.!]*$)""",
     personal=r"\b(?:i|i'm|my|me|mine)\b",
-    local=r"""\b(?:we|our|here|th(?:is|e) (?:repo|repository|project|codebase))\b|\w/\w""",
+    local=r"""\b(?:we|our|here|th(?:is|e) (?:repo|repository|project|codebase))\b|\w/|^the """,
 )
 
 CHINESE = _cues(

@@ -16,6 +16,7 @@ _SEARCHERS = ("grep", "glob", "search_files")
 _READING_PROGRAMS = ("cat", "nl", "head", "sed", "bat", "less")
 _SEARCHING_PROGRAMS = ("rg", "grep", "egrep", "ag")
 _TAKES_A_VALUE = re.compile(r"-[ABCgtTmf]|--(?:glob|type|include|exclude|exclude-dir|max-count)")
+_PAGE = re.compile(r"\b(\d+),\d+p")
 # Read again because they change, or because agents are told to.
 _NOT_A_SOURCE = re.compile(
     r"(?i)\.(?:log|out|output|png|jpe?g)$|(?:^|/)(?:CLAUDE|AGENTS|SKILL|MEMORY|USER)\.md$|[$*]"
@@ -41,16 +42,15 @@ class _Look(NamedTuple):
 
 def repetitions(conversation: Conversation) -> list[Finding]:
     project, found = conversation.session.project, {}
-    all_steps = threads(conversation.messages)
-    # Reading what one is changing is how it is done.
-    edits = "\n".join(_edited(step) for steps in all_steps for step in steps if step.is_edit)
-    for steps in all_steps:
+    for steps in threads(conversation.messages):
         seen: dict[_Look, list[Step]] = {}
         for step in steps:
             for look in () if step.failed else dict.fromkeys(_looks(step, project)):
                 seen.setdefault(look, []).append(step)
         for look, where in seen.items():
-            if len(where) >= TIMES and (look.signal == "search" or _is_source(look.subject, edits)):
+            if len(where) >= TIMES and look.signal == "reread":
+                where = _needless_reads(look.subject, where, steps)
+            if len(where) >= TIMES:
                 found[look.signal, look.subject] = where
     most = sorted(found.items(), key=lambda item: -len(item[1]))[:_MOST_A_SESSION]
     return [_finding(signal, subject, steps) for (signal, subject), steps in most]
@@ -68,9 +68,7 @@ def _looks(step: Step, project: str) -> Iterator[_Look]:
             if program in _SEARCHING_PROGRAMS:
                 yield from _search(next(_operands(arguments), ""))
             elif program in _READING_PROGRAMS and not {">", ">>", "-i"} & set(arguments):
-                page = re.search(
-                    r"\b(\d+),\d+p", " ".join(arguments) if program == "sed" else target
-                )
+                page = _PAGE.search(" ".join(arguments) if program == "sed" else target)
                 for word in _operands(arguments):
                     if re.fullmatch(r"[\w./~@-]*[./][\w-]+|[A-Z]\w+", word):
                         yield _Look("reread", _relative(word, project), page[1] if page else "1")
@@ -99,9 +97,16 @@ def _edited(step: Step) -> str:
     return "\n".join(patched or [step.call.target]).replace("\\", "/")
 
 
-def _is_source(path: str, edits: str) -> bool:
-    is_edited = re.search(rf"(?:^|[/ ]){re.escape(path)}$", edits, re.M)
-    return not (is_edited or _NOT_A_SOURCE.search(path))
+def _needless_reads(path: str, reads: list[Step], steps: list[Step]) -> list[Step]:
+    """Of a file that is being changed, only whole readings before the first change."""
+    if _NOT_A_SOURCE.search(path):
+        return []
+    named = re.compile(rf"(?:^|[/ ]){re.escape(path)}$", re.M)
+    for at, step in enumerate(steps):
+        if step.is_edit and named.search(_edited(step)):
+            earlier = set(steps[:at])
+            return [r for r in reads if r in earlier and not _PAGE.search(r.call.target)]
+    return reads
 
 
 def _finding(signal: str, subject: str, steps: list[Step]) -> Finding:

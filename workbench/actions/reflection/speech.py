@@ -1,11 +1,14 @@
 """What the person said in a message, apart from what they pasted into it."""
 
 import re
+from collections.abc import Iterator
 
 from workbench.model.text import one_line
 
 # Beyond this a message is a brief or a document. Only how it opens is taken for talk.
 _LONGEST_TALK = 2000
+_WRAPPED = 60
+_SETS_APART = re.compile(r"[:：]\s*+(?:```|~~~|>)")
 _FENCE = re.compile(r"\s*(```|~~~)")
 _BLOCK_OPENS = re.compile(r"\s*<([A-Za-z][\w-]*)(?: [^<>]*)?>")
 # From one of these lines on, nothing shows where the pasted text ends.
@@ -33,7 +36,28 @@ _SENTENCE = re.compile(
 def own_lines(text: str) -> list[str]:
     """The paragraphs and list items that the person seems to have written, each as one line."""
     lines: list[str] = []
-    closing, goes_on = "", False
+    room, goes_on = _LONGEST_TALK, False
+    for line in _unquoted_lines(text):
+        marker = _MARKER.match(line)
+        words = one_line(line[marker.end() if marker else 0 :])
+        if (room := room - len(words)) < 0:
+            del lines[1:]
+            break
+        if goes_on and not marker and words[:1].islower():
+            lines[-1] += f" {words}"
+        elif words:
+            lines.append(words)
+        # A line this long with no full stop was wrapped.
+        goes_on = len(words) > _WRAPPED and words[-1] not in ".!?:"
+    return _before_quoting(lines, is_set_apart=bool(_SETS_APART.search(text)))
+
+
+def sentences(line: str) -> list[str]:
+    return [found for part in _SENTENCE.findall(line) if (found := part.strip())]
+
+
+def _unquoted_lines(text: str) -> Iterator[str]:
+    closing = ""
     for line in text.splitlines():
         if closing:
             closing = "" if closing in line else closing
@@ -42,34 +66,14 @@ def own_lines(text: str) -> list[str]:
         elif block := _BLOCK_OPENS.match(line):
             closing = "" if f"</{block[1]}>" in line else f"</{block[1]}>"
         elif _PASTED.match(line):
-            break
-        elif line.strip() and not line.lstrip().startswith(">"):
-            marker = _MARKER.match(line)
-            words = one_line(line[marker.end() if marker else 0 :])
-            if goes_on and not marker and words[:1].islower():
-                words = f"{lines.pop()} {words}"
-            lines.append(words)
-            # A line this long with no full stop was wrapped.
-            goes_on = len(line) > 60 and words[-1:] not in ".!?:"
-            continue
-        goes_on = False
-    return (
-        _before_quoting(lines, text) if sum(map(len, lines)) <= _LONGEST_TALK else _opening(lines)
-    )
+            return
+        elif not line.lstrip().startswith(">"):
+            yield line
 
 
-def sentences(line: str) -> list[str]:
-    return [found for part in _SENTENCE.findall(line) if (found := part.strip())]
-
-
-def _before_quoting(lines: list[str], text: str) -> list[str]:
-    """Up to "the README says:". Where the quoted text was fenced, it is gone already."""
-    is_set_apart = re.search(r"[:：]\s*\n\s*(?:```|~~~|>)", text)
+def _before_quoting(lines: list[str], is_set_apart: bool) -> list[str]:
+    """Up to "the README says:". Where the quoted text was set apart, it is gone already."""
     for at, line in enumerate(lines):
         if (found := _INTRODUCES.search(line)) and not (is_set_apart and found.end() == len(line)):
             return [*lines[:at], *sentences(line[: found.end()])[:-1]]
     return lines
-
-
-def _opening(lines: list[str]) -> list[str]:
-    return _before_quoting(lines[:1], "") if len(lines[0]) <= _LONGEST_TALK else []

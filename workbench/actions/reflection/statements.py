@@ -18,7 +18,9 @@ _ECHO = 30
 # A longer message sets a task, and its dos and don'ts are about that task.
 _REACTION_SENTENCES = 4
 _QUOTED = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^”]*”|「[^」]*」")
-_GOES_ON = re.compile(r"(?i)(?:instead|use|prefer)\b|.*\binstead\W*$|改?用|使用|要用|应该|代わりに")
+_GOES_ON = re.compile(
+    r"(?i)(?:instead|(?:we |always )?use|prefer)\b|.*\binstead\W*$|改?用|使用|要用|应该|代わりに"
+)
 _REMEMBER_TO = re.compile(r"(?i)\b(?:remember|forget) to\b")
 _THIRD_PERSON = (
     (r"i ((?:really|much|strongly|generally|usually|always|never|personally|only) )?"
