@@ -19,7 +19,9 @@ def mine(call: Call) -> None:
     ws, args = call.ws, call.args
     fleet = call.path(args.fleet) if args.fleet else None
     with output.progress("Mining") as progress:
-        plan, _ = call.carry_out(lambda: mining.mine(ws, fleet, args.since, progress))
+        # Mining has nothing to approve, and asking first would mine twice.
+        planner = partial(mining.mine, ws, fleet, args.since, progress)
+        plan, _ = call.carry_out(planner, approve=True)
     entries = mining.candidates(ws, plan)
     if not args.dry_run:
         entries = [ws.index.get(entry.ref) or entry for entry in entries]

@@ -10,7 +10,6 @@ from workbench.search.statements import FILLER, SUBJECT, statement
 # Near-repeats gather first, so that what they share outweighs what each adds in the second pass.
 _PASSES = (0.75, 0.6)
 SAME = _PASSES[-1]
-MAYBE = 0.3
 # Of the weight that two groups share, this much on opposite sides keeps them apart.
 _DISPUTED = 0.4
 _SAME_WORDS = 0.85
@@ -58,7 +57,7 @@ class Group:
         if self._says_otherwise(other):
             return True
         disputed = (self.wanted & other.unwanted) | (self.unwanted & other.wanted)
-        weight = sum(self.vector[term] * other.vector[term] for term in disputed)
+        weight = math.fsum(self.vector[term] * other.vector[term] for term in disputed)
         return weight > _DISPUTED * self._dot(other)
 
     def contradicts(self, other: "Group") -> bool:
@@ -72,7 +71,9 @@ class Group:
 
     def _dot(self, other: "Group") -> float:
         one, two = self.vector, other.vector
-        return sum(one[term] * two[term] for term in sorted(one.keys() & two.keys()))
+        if len(two) < len(one):
+            one, two = two, one
+        return sum([value * two[term] for term, value in one.items() if term in two])
 
 
 class Finder:
@@ -100,7 +101,7 @@ class Finder:
 
     def near(self, group: Group, keys: Iterable[str]) -> list[tuple[float, Group]]:
         """With their likeness to `group`, best first."""
-        hits = Counter(other for key in keys for other in self._keyed.get(key, ()))
+        hits = Counter([other for key in keys for other in self._keyed.get(key, ())])
         hits.pop(group, None)
         found = [(group.likeness(other), other) for other, _ in hits.most_common(_COMPARED)]
         return sorted(found, key=lambda pair: -pair[0])
@@ -137,14 +138,7 @@ def group_texts(
     return groups
 
 
-def maybe_same(group: Group, others: Iterable[Group]) -> list[tuple[float, Group]]:
-    """Those of `others` that a person might want to merge with `group`, best first."""
-    scored = ((group.likeness(other), other) for other in others if other is not group)
-    close = [pair for pair in scored if pair[0] >= MAYBE and not group.contradicts(pair[1])]
-    return sorted(close, key=lambda pair: -pair[0])
-
-
 def most_typical(texts: Sequence[str]) -> str:
     """The text that says most of what the others say, and least besides."""
-    whole = Group.of(texts)
-    return max(texts, key=lambda text: round(whole.likeness(Group(text)), 6))
+    groups = list(map(Group, texts))
+    return max(groups, key=lambda one: round(sum(map(one.likeness, groups)), 6)).members[0]

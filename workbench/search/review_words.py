@@ -9,7 +9,7 @@ assert assertion
 sleep
 error exception failure err
 swallow suppress silently silent ignore discard
-catch except rescue
+catch rescue
 broad bare blanket catchall
 log logger logging
 print println printf debugger
@@ -28,9 +28,9 @@ authenticate authentication auth unauthenticated
 encrypt encryption unencrypted
 null nil none undefined nullable nullpointer
 timeout deadline
-retry
+retry attempt
 backoff jitter
-limit bound cap unbounded unlimited forever infinite indefinitely endless
+limit bound cap unbounded unlimited maximum forever infinite indefinitely endless
 paginate pagination paging
 ratelimit throttle
 index unindexed
@@ -104,6 +104,7 @@ could might may can ever always never not no without missing miss lack avoid rem
 over prefer must ensure sure let lets cover handle case thing way issue problem here there via
 up out off about when while because since nit minor already actually directly properly currently
 dont doesnt isnt arent wont cant didnt wasnt shouldnt mustnt cannot hasnt havent its being end
+written left leftover stray statement number whole even far goes nothing forgot replace possible
 """
 
 # Several words for one subject -> the word above that stands for them.
@@ -139,10 +140,9 @@ include / exclude
 before early / after late
 sync synchronous / async asynchronous
 public / private
-upper uppercase / lower lowercase
+uppercase / lowercase
 mutable / immutable
 safe / unsafe
-valid / invalid
 explicit / implicit
 required mandatory / optional
 strict tight / loose lenient

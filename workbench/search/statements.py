@@ -6,7 +6,7 @@ the words that recur would count least, and two findings would drift apart as th
 """
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -19,14 +19,15 @@ _CODE = re.compile(
     r"|[A-Z]?[a-z]++[A-Z]\w++)",
     re.A,
 )
-_PHRASES = re.compile("|".join(rf"\b({phrase})\b" for phrase in review_words.PHRASES), re.I)
+_PHRASES = re.compile(rf"\b(?=\w)(?:({')|('.join(review_words.PHRASES)}))\b", re.I)
 _STAND_INS = list(review_words.PHRASES.values())
 # The word that is kept by the split turns the sense of what follows it.
 _CLAUSES = re.compile(
-    r"(\binstead of\b|\brather than\b|, not\b|而不是)|[;:!?,，；。—–]|\.(?: |$)| - "
+    r"(\binstead of\b|\brather than\b|, not\b|\bnon-|而不是)|[;:!?,，；。—–]|\.(?: |$)| - "
     r"| (?:so|but|because|otherwise|which) "
 )
 _PREFERENCE = re.compile(r"\b(prefer|favou?r|choose|use)(\b.{1,80}?) (?:over|not) ")
+_REPLACEMENT = re.compile(r"\breplace (.{1,80}?) (?:with|by) ([^.;,]{1,80})")
 _FORBIDS = re.compile(
     r"^\W*(?:(?:please|pls|just|and|we|you|lets|let's) )*(?:never|do not|don'?t|stop|drop|delete)\b"
     r"|\b(?:should|must|shall|may)(?: not| never|n'?t)\b|\b(?:avoid\w*|remov\w+|get rid|no need"
@@ -36,7 +37,8 @@ _FORBIDS = re.compile(
 )
 _LACKS = re.compile(
     r"\b(?:no|not|never|nothing|without|missing|lacks?|lacking|absent|cannot|forgot|fails? to"
-    r"|(?:do|does|did|is|are|was|has|have|ca|wo)n'?t|non(?=-)"
+    r"|forever|infinite|indefinitely|endless"
+    r"|(?:do|does|did|is|are|was|has|have|ca|wo)n'?t"
     r"|un(?!used|expected|related|defined|ited|necess|need)[a-z]{3,}ed)\b|缺少|缺失|没有|未|不|无"
 )
 _URGES = re.compile(
@@ -59,9 +61,7 @@ class Statement(NamedTuple):
 
 
 def statement(text: str) -> Statement:
-    text = _PHRASES.sub(
-        lambda found: _STAND_INS[(found.lastindex or 1) - 1], text.replace("’", "'")
-    )
+    text = _joined(text.replace("’", "'"))
     found = _read(_CODE.sub(" ", text))
     if sum(weight for weight in found.weights.values() if weight > FILLER) >= SUBJECT:
         return found
@@ -73,12 +73,15 @@ def _read(text: str) -> Statement:
     weights: dict[str, float] = {}
     sides: tuple[set[str], ...] = set(), set(), set(), set()
     wanted, unwanted, urged, banned = sides
-    pieces = _CLAUSES.split(_PREFERENCE.sub(r"\1\2 instead of ", text.casefold()))
+    said = _REPLACEMENT.sub(r"use \2 instead of \1", text.casefold())
+    pieces = _CLAUSES.split(_PREFERENCE.sub(r"\1\2 instead of ", said))
     wants = outright = False
+    every_word: list[str] = []
     for turn, clause in zip([None, *pieces[1::2]], pieces[::2], strict=True):
         words = tokens.words(clause)
         if not words:
             continue
+        every_word += words
         wants, outright = (not wants, outright) if turn else _side(clause, words[0])
         terms = _terms(words, clause.isascii())
         new = {term for term, weight in terms if weight > FILLER and term not in weights}
@@ -95,10 +98,10 @@ def _read(text: str) -> Statement:
             banned.update(f"any {term}" for term in new)
         elif words[0] in ("always", "use", "prefer"):
             urged.update(f"any {term}" for term in new)
-    poles = {pole for word in tokens.words(text) if (pole := _poles().get(tokens.stem(word)))}
-    for pair, side in poles:
-        if (pair, not side) not in poles:
-            (urged if side else banned).add(pair)
+    # In "too short for large uploads" the first of the two is the point.
+    poles = filter(None, map(_pole, reversed(every_word)))
+    for pair, side in dict(poles).items():
+        (urged if side else banned).add(pair)
     return Statement(weights, *map(frozenset, sides))
 
 
@@ -114,14 +117,21 @@ def _side(clause: str, first_word: str) -> tuple[bool, bool]:
 
 def _terms(words: list[str], is_ascii: bool) -> list[tuple[str, float]]:
     dense = set() if is_ascii else {w for w in words if len(w) == 1 and tokens.is_dense(w)}
-    vocabulary = _vocabulary()
-    stems = (
-        tokens.stem(word)
-        for word in words
-        if word not in tokens.STOP_WORDS and len(word) > 1 and not word.isdigit()
-    )
-    terms = [vocabulary.get(stem) or (stem, PLAIN) for stem in stems]
-    return terms + [(a + b, PLAIN) for a, b in pairwise(words) if a in dense and b in dense]
+    pairs = [(a + b, PLAIN) for a, b in pairwise(words) if a in dense and b in dense]
+    return [*filter(None, map(_term, words)), *pairs]
+
+
+@lru_cache(maxsize=2**16)
+def _term(word: str) -> tuple[str, float] | None:
+    if word in tokens.STOP_WORDS or len(word) == 1 or word.isdigit():
+        return None
+    stem = tokens.stem(word)
+    return _vocabulary().get(stem) or (stem, PLAIN)
+
+
+@lru_cache(maxsize=2**16)
+def _pole(word: str) -> tuple[str, bool] | None:
+    return _poles().get(tokens.stem(word))
 
 
 @cache
@@ -143,6 +153,16 @@ def _poles() -> dict[str, tuple[str, bool]]:
         for side, words in enumerate(line.split("/"))
         for word in words.split()
     }
+
+
+def all_terms(text: str) -> set[str]:
+    """Every term of `text`, with the parts of its identifiers."""
+    return {term for term, _ in _terms(tokens.words(_joined(text)), text.isascii())}
+
+
+def _joined(text: str) -> str:
+    """`text` with one word for each phrase that names a subject."""
+    return _PHRASES.sub(lambda found: _STAND_INS[(found.lastindex or 1) - 1], text)
 
 
 def is_instruction(text: str) -> bool:

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 from workbench.actions.desk import Desk
 from workbench.actions.team.survey import Pile, survey_again
 from workbench.model.entry import Entry
-from workbench.search.grouping import Finder, maybe_same
+from workbench.search.grouping import Finder
+from workbench.search.suggestions import Suggester
 from workbench.stores.team.candidate import route_for
 
-_PER_CANDIDATE = 5
 _EXAMPLES = 3
 
 
@@ -37,15 +37,18 @@ def similar(desk: Desk, entry: Entry | None = None, *, asked: bool = False) -> l
     found = survey_again(desk, asked=asked)
     undecided = (p for p in found.piles if not p.topic or p.topic.open or not p.topic.verdicts)
     piles = {pile.group: pile for pile in undecided}
+    suggester = Suggester(piles)
     if entry:
         own = [group for group, pile in piles.items() if pile.name == entry.ref]
-        close = [(g, pair) for g in own for pair in maybe_same(g, piles)[:_PER_CANDIDATE]]
+        close = [(g, pair) for g in own for pair in suggester.offers(g, piles)]
     else:
         finder, close = Finder(piles), []
         for group in piles:
             keys = finder.keys(group)
             near = (other for _, other in finder.near(group, keys))
-            close += [(other, (likeness, group)) for likeness, other in maybe_same(group, near)]
+            close += [
+                (other, (likeness, group)) for likeness, other in suggester.offers(group, near)
+            ]
             finder.add(group, keys)
     pairings = []
     for group, (likeness, other) in close:

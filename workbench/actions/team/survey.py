@@ -19,6 +19,7 @@ from workbench.stores.team.prose import gist
 
 # How many of a pile's wordings speak for it.
 SPEAKERS = 50
+_TITLE_CHOICES = 10
 
 
 class Pile:
@@ -46,7 +47,7 @@ class Pile:
     def title(self) -> str:
         if self.topic and self.topic.open:
             return self.topic.open.title
-        members = by_wording(self.findings)[:SPEAKERS]
+        members = by_wording(self.findings)[:_TITLE_CHOICES]
         common = [member for member in members if 2 * len(member) > len(members[0])]
         title = most_typical([gist(member[0].topic) for member in common])
         return without_own_code(title, [gist(member[0].topic) for member in members])

@@ -7,6 +7,7 @@ proposed rule, a changed route and anything added by hand belong to the person.
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from workbench.model.entry import Entry
@@ -48,7 +49,12 @@ def route_for(findings: Iterable[Finding], thresholds: Thresholds) -> Route | No
 
 def wording_of(finding: Finding) -> str:
     """What makes findings one member of a group, wherever each was found."""
-    return normalised(gist(finding.topic))
+    return _wording(finding.topic)
+
+
+@lru_cache(maxsize=2**17)
+def _wording(topic: str) -> str:
+    return normalised(gist(topic))
 
 
 def by_wording(findings: Iterable[Finding]) -> list[list[Finding]]:
@@ -70,8 +76,13 @@ def is_mined(entry: Entry) -> bool:
 
 
 def cited(entry: Entry) -> Cited:
-    parts = sections(entry.raw) if is_mined(entry) else {}
-    return Cited(*(read_log(parts.get(name, ""), "", "")[0] for name in ("frequency", "left out")))
+    return Cited(*map(list, _cited(entry.raw if is_mined(entry) else "")))
+
+
+@lru_cache(maxsize=1024)
+def _cited(text: str) -> list[list[Finding]]:
+    parts = sections(text)
+    return [read_log(parts.get(name, ""), "", "")[0] for name in ("frequency", "left out")]
 
 
 def local_repos(entry: Entry) -> list[str]:

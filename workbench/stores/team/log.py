@@ -142,7 +142,7 @@ def _severity(word: str) -> str:
 
 
 def _field(value: str) -> str:
-    return _encodable(one_line(value.replace("|", " ").replace('"', " "), 300))
+    return _encodable(one_line(re.sub('[|"“”]', " ", value), 300))
 
 
 def _encodable(text: str) -> str:

@@ -14,7 +14,7 @@ _WORDS = "|".join(SEVERITIES)
 _LEAD = r"(?:[^\w|>\"'“]|_|\d{1,3}[.)]){0,16}"
 _TAGGED = re.compile(
     rf"{_LEAD}({_WORDS}|Blocking|Advisory)(?:[*_`]*+\]|[*_`]*+ ?(?:\(([^()]*+)\)|(\[[^][]*+\]))?"
-    r"[*_`]*+ ?(?:[:：]|[—–-](?= ))|\*\*(?= )| (?=\[origin))[*_`:]*+\s*+(\S.*)"
+    r"[*_`]*+ ?(?:[:：]|[—–-](?= ))|\*\*(?= [^a-z])| (?=\[origin))[*_`:]*+\s*+(\S.*)"
 )
 _INLINE = re.compile(r"[.!:] [*_]*+(BLOCKING|ADVISORY|QUESTION)[*_]*+:[*_]*+ (\S.*)")
 _BLOCK = re.compile(rf"{_LEAD}({_WORDS})(?: findings| issues)?[*_: ]*+(\(\d+\))?[*_: ]*+$", re.I)
