@@ -1,11 +1,11 @@
 """curator status, run, pause and resume."""
 
 import os
-import time
 
 from workbench.actions.curator import schedule
-from workbench.actions.curator.report import compile_report, save_report, sections
-from workbench.actions.curator.survey import NAME, Offer, file_proposals, survey
+from workbench.actions.curator.report import sections
+from workbench.actions.curator.running import Ran, rehearse, run_curator
+from workbench.actions.curator.survey import NAME
 from workbench.actions.skills.finding import all_skills
 from workbench.actions.skills.standing import standings
 from workbench.cli import output
@@ -13,12 +13,9 @@ from workbench.cli.call import Call
 from workbench.cli.command import Command, flag
 from workbench.disk.detach import MARKER
 from workbench.disk.faults import log_fault
-from workbench.disk.folders import make_private
-from workbench.disk.locks import held
 from workbench.disk.model_command import command_for
 from workbench.model.errors import Refusal
 from workbench.model.filters import Filter
-from workbench.model.plan import Plan
 from workbench.model.text import counted
 from workbench.model.times import iso
 
@@ -67,38 +64,25 @@ def status(call: Call) -> None:
     call.answer(state, lambda: output.table(rows, ("bold",)))
 
 
-def run(call: Call) -> None:
+def _curate(call: Call) -> Ran:
+    ws, use_model = call.ws, not call.args.no_model
+    if call.args.dry_run:
+        return rehearse(ws, use_model)
+    ws.require_writable()
     try:
-        if call.args.dry_run:
-            _run(call)
-            return
-        call.ws.require_writable()
-        make_private(call.ws.site.own.state)
-        with held(os.path.join(call.ws.site.own.state, "curator-run.lock"), patience=0):
-            _run(call)
+        return run_curator(ws, lambda planner: ws.perform(planner)[0], use_model)
     except (Refusal, OSError) as error:
+        # Nobody reads the output of a run that a hook started.
         if os.environ.get(MARKER):
-            log_fault(call.ws.site.own, NAME, str(error))
+            log_fault(ws.site.own, NAME, str(error))
         raise
 
 
-def _run(call: Call) -> None:
-    ws, found = call.ws, survey(call.ws, use_model=not call.args.no_model)
-    offers: list[Offer] = []
-
-    def planner() -> Plan:
-        plan, offers[:] = file_proposals(ws, found)
-        return plan
-
-    plan = planner() if call.args.dry_run else ws.perform(planner)[0]
-    report, path = compile_report(ws, found, offers), None
-    if not call.args.dry_run:
-        path, saved = save_report(ws, report), schedule.load(ws.site)
-        ran = saved._replace(last_run=time.time(), runs=saved.runs + 1)
-        schedule.save(ws.site, ran._replace(summary=report["summary"], report=path))
-    if found.model_error:
-        output.warn(found.model_error)
-    diff = ws.diff(plan) if call.args.dry_run else None
+def run(call: Call) -> None:
+    report, path, plan, model_error = _curate(call)
+    if model_error:
+        output.warn(model_error)
+    diff = call.ws.diff(plan) if call.args.dry_run else None
 
     def show() -> None:
         for heading, rows in sections(report):

@@ -72,7 +72,8 @@ def extract(output: str) -> Answer:
     """The object in a bare answer, a fenced block, or Claude Code's envelope."""
     answer = _largest_object(output)
     envelope = answer.value
-    if envelope.get("type") != "result" and not envelope.keys() & {"structured_output", "is_error"}:
+    marks = envelope.keys() & {"structured_output", "is_error"}
+    if not (marks or envelope.get("type") == "result" or list(envelope) == ["result"]):
         return answer
     said = str(envelope.get("result") or "")
     if envelope.get("is_error"):

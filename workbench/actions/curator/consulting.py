@@ -53,12 +53,11 @@ class Consultation:
 
     def _prune(self, verdict: Verdict) -> Suggestion:
         skill = self._free(verdict.name)
-        if verdict.invented:
+        # A merge that came to nothing is no reason to archive what it was meant to keep.
+        if verdict.signal != "declaration" and verdict.invented:
             raise Refusal(f"said to be merged into {verdict.invented[0]}, which doesn't exist")
-        if any(op.absorbed_into for op in self._advice.operations if op.name == verdict.name) or (
-            verdict.name in self._advice.claims and self._advice.claims[verdict.name].into
-        ):
-            raise Refusal("said to be merged into a skill that would not remain")
+        if verdict.signal == "none":
+            raise Refusal("no skill that remains takes it in, and no reason was given")
         why = verdict.reason or "the model found it needless"
         intent = Intent(op="skill_archive", name=skill.ref, old=version_of(skill), text=why)
         grounds = [Evidence(f"The model's reason: {why}"), Evidence("No other skill takes it in")]
@@ -69,14 +68,11 @@ class Consultation:
         others = [self._free(verdict.name) for verdict in absorbed]
         operations = [op for op in self._advice.operations if op.name == name]
         is_new = name not in self._skills and bool(others)
-        target = name if is_new else self._free(name).ref
+        # A new skill goes beside those that it takes in.
+        target = f"{others[0].ref.rpartition('/')[0]}/{name}" if is_new else self._free(name).ref
         intents = [_intent(op, target) for op in operations]
         if any(MASK in intent.text for intent in intents):
             raise Refusal("its text has a placeholder where a secret was hidden from the model")
-        if is_new and others[0].base:
-            raise Refusal(
-                "a new skill would be in the repository, and those merged into it are not"
-            )
         stage = tried(self._desk, intents)
         skill = staged_skill(stage, target)
         text = stage.staged.read(skill.path) or ""
@@ -107,7 +103,7 @@ def _intent(op: Operation, name: str) -> Intent:
     file = op.file_path or ""
     match op.action:
         case "create":
-            return Intent(op="skill_create", name=op.name, text=op.content or "")
+            return Intent(op="skill_create", name=name, text=op.content or "")
         case "edit":
             return Intent(op="skill_edit", name=name, text=op.content or "")
         case "patch":

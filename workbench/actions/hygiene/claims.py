@@ -1,10 +1,10 @@
 """Whether two look-alike statements repeat or contradict each other. Both are only suggestions."""
 
 import re
+import sys
 from functools import cache
 from typing import Literal
 
-from workbench.actions.hygiene.neighbours import overlap
 from workbench.actions.hygiene.words import terms
 from workbench.search import tokens
 
@@ -21,8 +21,8 @@ _DENIAL = re.compile(
 )
 _PREFERENCE = re.compile(r"\b(prefer|favou?r|choose)(\b.{1,80}?) over ")
 _CLAUSE_END = re.compile(r"[,;:!?()，；。—–]|\.(?:\s|$)| - | (?:so|but|because|which|unless) ")
-_CHOICE = re.compile(r"\b(?:use|prefer|uses|with) `?([\w.@/+-]*\w)")
-_NUMBER = re.compile(r"\d+(?:\.\d+)*")
+_CHOICE = re.compile(r"\b(?:use|prefer|uses) `?([\w.@/+-]*\w)")
+_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)*")
 # A number that says which thing is meant, rather than how much.
 _LABEL = re.compile(
     r"(?:\b(?:phase|step|task|issue|pr|ticket|bug|wave|round|item|note|case|test|entry|lesson"
@@ -37,36 +37,37 @@ _OPPOSITES = (
 )
 
 
-def subject(text: str) -> frozenset[str]:
+def subject(text: str) -> set[str]:
     """What a text is about, whichever side it takes and whatever figure it gives."""
-    found = frozenset(terms(text)) - _left_out()
-    return frozenset(term for term in found if not term[:1].isdigit())
+    return set(map(sys.intern, terms(_NUMBER.sub(" ", text)))) - _left_out()
 
 
 def relation(
-    texts: tuple[str, str], subjects: tuple[frozenset[str], frozenset[str]], in_series: bool
+    texts: tuple[str, str], subjects: tuple[set[str], set[str]], in_series: bool
 ) -> tuple[Relation, str] | None:
     """With a word on why. `in_series` is for many texts that differ only in a number."""
     one, other = (text.casefold() for text in texts)
-    alike = overlap(*subjects)
+    alike = len(subjects[0] & subjects[1]) / len(subjects[0] | subjects[1])
     contained = len(subjects[0] & subjects[1]) / min(map(len, subjects))
+    is_claim = max(len(one), len(other)) <= _CLAIM_LENGTH
+    if is_claim and (choices := _rival_choices(one, other, subjects)):
+        return "contradicts", choices
     if contained < _SAME_SUBJECT and alike < _NEAR_DUPLICATE:
         return None
-    is_claim = max(len(one), len(other)) <= _CLAIM_LENGTH
     figures = set(_NUMBER.findall(one)), set(_NUMBER.findall(other))
     if figures[0] - figures[1] and figures[1] - figures[0]:
         is_same = is_claim and alike >= _SAME_BUT_FOR_A_VALUE and not in_series
         if not is_same or set(_LABEL.findall(one)) != set(_LABEL.findall(other)):
             return None
         return "contradicts", f"{min(figures[0] - figures[1])} or {min(figures[1] - figures[0])}"
-    if is_claim and (why := _opposition(one, other, subjects)):
+    if is_claim and (why := _opposition(one, other)):
         return "contradicts", why
     if alike >= _NEAR_DUPLICATE or (contained >= _CONTAINED and alike >= 0.5):
         return "repeats", f"{alike:.0%} alike"
     return None
 
 
-def _opposition(one: str, other: str, subjects: tuple[frozenset[str], ...]) -> str | None:
+def _opposition(one: str, other: str) -> str | None:
     denied, affirmed = _sides(one)
     also_denied, also_affirmed = _sides(other)
     if (denied - affirmed) & (also_affirmed - also_denied) or (
@@ -74,13 +75,18 @@ def _opposition(one: str, other: str, subjects: tuple[frozenset[str], ...]) -> s
     ):
         # "Never enable it" agrees with "always disable it".
         return None if _opposite_words(one, other) else "one denies what the other says"
-    if words := _opposite_words(one, other):
-        return words
+    return _opposite_words(one, other)
+
+
+def _rival_choices(one: str, other: str, subjects: tuple[set[str], ...]) -> str | None:
+    """Both say what to use for the same purpose, and differ in nothing else."""
+    if subjects[0] == subjects[1] or _DENIAL.search(f"{one} {other}"):
+        return None
     choices = [set(_CHOICE.findall(text)) for text in (one, other)]
     chosen = [" ".join(sorted(choices[0] - choices[1])), " ".join(sorted(choices[1] - choices[0]))]
     rest = [own - subject(choice) for own, choice in zip(subjects, chosen, strict=True)]
-    is_choice = all(map(subject, chosen)) and subjects[0] != subjects[1] and rest[0] == rest[1]
-    return " or ".join(chosen) if is_choice and not denied else None
+    is_choice = all(map(subject, chosen)) and rest[0] == rest[1] and len(rest[0]) > 1
+    return " or ".join(chosen) if is_choice else None
 
 
 def _sides(text: str) -> tuple[set[str], set[str]]:
@@ -88,10 +94,11 @@ def _sides(text: str) -> tuple[set[str], set[str]]:
     denied: set[str] = set()
     affirmed: set[str] = set()
     for clause in _CLAUSE_END.split(_PREFERENCE.sub(r"\1\2 instead of ", text)):
-        # "Never deploy without tests" asks for the tests.
-        for at, part in enumerate(_DENIAL.split(clause)):
+        parts = _DENIAL.split(clause)
+        for at, part in enumerate(parts):
             said = [term for term in terms(part) if term not in _left_out()]
-            if at % 2:
+            # Two negations cancel out: "never deploy without tests" forbids neither.
+            if at and len(parts) == 2:
                 denied.update(said[:2])
             else:
                 affirmed.update(said)
@@ -110,7 +117,7 @@ def _opposite_words(one: str, other: str) -> str | None:
 @cache
 def _poles() -> dict[str, tuple[str, ...]]:
     pairs = _OPPOSITES.split()
-    return {pair: tuple((terms(w) or [w])[0] for w in pair.split("/")) for pair in pairs}
+    return {pair: tuple(next(terms(w), w) for w in pair.split("/")) for pair in pairs}
 
 
 @cache

@@ -26,24 +26,32 @@ class Twin(NamedTuple):
 def find_twins(entries: Sequence[Entry]) -> list[Twin]:
     """`entries` are oldest first. Of repeats the weightier stays, else the older."""
     first_with: dict[str, Entry] = {}
-    twins = []
+    twins, texts = [], []
     for entry in sorted(entries, key=_weight):
-        first = first_with.setdefault(normalised(statement(entry)), entry)
-        if first is not entry:
+        # Most titles are only the opening of the text, and this is the quick way to tell.
+        text = entry.text if entry.text.startswith(entry.title[:-1]) else statement(entry)
+        if (first := first_with.setdefault(normalised(text), entry)) is entry:
+            texts.append(text[:_COMPARED_CHARACTERS])
+        else:
             twins.append(Twin(entry, first, "repeats", "word for word"))
     distinct = list(first_with.values())
-    texts = [statement(entry)[:_COMPARED_CHARACTERS] for entry in distinct]
-    subjects = list(map(subject, texts))
-    variants = Counter(subjects)
+    subjects = [tuple(subject(text)) for text in texts]
+    variants = Counter(map(_fingerprint, subjects))
     for at, earlier in neighbours(subjects):
-        in_series = variants[subjects[at]] >= _SERIES
+        in_series = variants[_fingerprint(subjects[at])] >= _SERIES
         found = set()
         for other in earlier:
-            how = relation((texts[at], texts[other]), (subjects[at], subjects[other]), in_series)
+            how = relation(
+                (texts[at], texts[other]), ({*subjects[at]}, {*subjects[other]}), in_series
+            )
             if how and how[0] not in found:
                 found.add(how[0])
                 twins.append(_twin(distinct[at], distinct[other], *how))
     return twins
+
+
+def _fingerprint(terms: tuple[str, ...]) -> int:
+    return hash(frozenset(terms))
 
 
 def _twin(later: Entry, earlier: Entry, how: Relation, detail: str) -> Twin:

@@ -1,18 +1,19 @@
 """The terms by which two texts are compared."""
 
 import re
-from itertools import pairwise
+from collections.abc import Iterator
+from itertools import chain, filterfalse
+from operator import add
 
 from workbench.search import tokens
 
-_SKIPPED = tokens.STOP_WORDS | set(",;:!?。、")
+# Scripts written without spaces, near enough: elsewhere a word is a term by itself.
+_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7ff]+")
 
 
-def terms(text: str) -> list[str]:
+def terms(text: str) -> Iterator[str]:
     """Stems, and pairs of characters where there are no spaces."""
-    words = [word for word in tokens.words(text) if word not in _SKIPPED]
-    if text.isascii():
-        return list(map(tokens.stem, words))
-    dense = set(re.findall(r"[^\x00-\u08ff]", "".join(words))).intersection(words)
-    stems = [tokens.stem(word) for word in words if word not in dense]
-    return stems + [one + two for one, two in pairwise(words) if one in dense and two in dense]
+    runs = [] if text.isascii() else _UNSPACED.findall(text)
+    words = tokens.words(_UNSPACED.sub(" ", text) if runs else text)
+    stems = map(tokens.stem, filterfalse(tokens.STOP_WORDS.__contains__, words))
+    return chain(stems, *(map(add, run, run[1:]) for run in runs))

@@ -77,9 +77,17 @@ def stage_skill_from(stage: Stage, entry: Entry, text: str) -> str:
     return stage_create(stage, next(name for name in names if name not in taken), text)
 
 
-def place_of(mount: Mount | None) -> str | None:
-    """The place that is this agent's home, if it is one."""
-    return next((place for place, agent in _IN_HOME.items() if mount and mount.name == agent), None)
+def place_of(stage: Stage, name: str, mount: Mount | None) -> tuple[str | None, str]:
+    """The place and name of a proposed skill. It is named by the ref that it is to have, or
+    plainly, with the agent's home that is meant."""
+    agents, bare = stage.desk.site.connections.agents, name.rpartition("/")[2]
+    for place in (*_IN_REPOSITORY, *(home for home in _IN_HOME if _IN_HOME[home] in agents)):
+        own, root = _root(stage, place)
+        if (mount and mount.name == own.name) or name == own.ref(
+            STORE.ref(f"{root}/{bare}/{SKILL_FILE}", bare, "")
+        ):
+            return place, name if mount else bare
+    return None, name
 
 
 def _whole(name: str, text: str, description: str | None) -> str:
@@ -112,10 +120,11 @@ def _root(stage: Stage, place: str | None) -> tuple[Mount, str]:
     mount, exists = stage.desk.site.mount, stage.files().exists
     if place in _IN_HOME:
         return agent_mount(stage.desk, _IN_HOME[place]), "skills"
+    # The workspace is itself a Hermes home.
+    if place in (None, "claude") and exists(SIDECAR):
+        return mount, HERMES_ROOT
     if place is not None:
         return mount, _IN_REPOSITORY[place]
-    if exists(SIDECAR):
-        return mount, HERMES_ROOT
     return mount, next(filter(exists, _IN_REPOSITORY.values()), _IN_REPOSITORY["claude"])
 
 

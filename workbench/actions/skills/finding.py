@@ -80,7 +80,7 @@ def path_within(desk: Desk, skill: Entry, file: str) -> str:
         raise Refusal(
             f"{file} is a link that leaves the skill's folder", "Change it where it lives"
         )
-    if resolved == os.path.join(home, SKILL_FILE):
+    if resolved == os.path.realpath(desk.site.absolute(skill.path)):
         return skill.path
     if parts[-1].upper() == SKILL_FILE.upper():
         raise Refusal(f"{file} would be loaded as another skill", "Give it another name")

@@ -24,9 +24,9 @@ def version_of(skill: Entry) -> str:
 def stage_skill_intent(stage: Stage, intent: Intent, mount: Mount | None = None) -> str:
     """Gives the skill's ref. A name may be a ref. `mount` is the agent's home that is meant."""
     if intent.op == "skill_create":
-        place = place_of(mount)
+        place, name = place_of(stage, intent.name, mount)
         category = intent.category if place == "hermes" else None
-        return stage_create(stage, intent.name, intent.text, None, place, category, by_agent=True)
+        return stage_create(stage, name, intent.text, None, place, category, by_agent=True)
     skill = _subject(stage, intent.name, mount)
     match intent.op:
         case "skill_edit" | "skill_archive" if intent.old not in ("", version_of(skill)):

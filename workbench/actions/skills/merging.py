@@ -16,6 +16,7 @@ from workbench.model.plan import Rewrite
 from workbench.model.text import counted, normalised, one_line
 from workbench.stores.markdown import Page, marker
 from workbench.stores.skills import STORE
+from workbench.stores.skills.layout import SKILL_FILE
 from workbench.stores.structured import split_frontmatter
 
 WOULD_NOT_SURVIVE = "Would not survive"
@@ -97,7 +98,7 @@ def _surviving(stage: Stage, into: Entry) -> str:
 
 
 def _carry_text(stage: Stage, other: Entry, into: Entry) -> None:
-    kept = stage.staged.read(into.path) or ""
+    kept = stage.staged.read(path_within(stage.desk, into, SKILL_FILE)) or ""
     known = _gists(_surviving(stage, into))
     if not (news := "".join(_new_parts(_body(stage, other), known)).strip("\n")):
         return

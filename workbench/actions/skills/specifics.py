@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from workbench.stores.markdown import Page
 
 _WORD = re.compile(r"-{0,2}[A-Za-z0-9_$@]+(?:[-./:'’][A-Za-z0-9_]+)*|[<>!=]=|[<>]|[不别勿]")
+_CODE_TOKEN = re.compile(r"\w+|[-+*/%<>=!&|^~$]")
 _CODE_SPAN = re.compile(r"`([^`]+)`")
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//)\s")
 _LOOKS_LIKE_CODE = re.compile(r"=|\w\(|[{}]|^\s*\$ |\s--?[a-z]|^\s*[a-z][\w-]*: \S+\s*$")
@@ -35,9 +36,9 @@ def same_specifics(these: Sequence[str], those: Sequence[str], fenced: Sequence[
 
 
 def _specifics(line: str, is_code: bool, quoted: set[str]) -> list[str]:
-    """In code every word is an identifier, up to a comment."""
+    """In code every word and operator counts, up to a comment."""
     code = _COMMENT.split(line, maxsplit=1)[0] if is_code else ""
-    found = _WORD.findall(code)
+    found = _CODE_TOKEN.findall(code)
     for word in _WORD.findall(line, len(code)):
         if word in quoted or _IDENTIFIER.search(word):
             found.append(word)

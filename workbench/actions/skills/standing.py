@@ -6,9 +6,9 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from workbench.actions.desk import Desk
+from workbench.actions.sessions import skill_uses
 from workbench.actions.stage import Stage, mount_of
 from workbench.model.entry import Entry
-from workbench.model.errors import Refusal
 from workbench.model.times import days_since
 from workbench.stores.skills import hermes
 from workbench.stores.skills.sidecar import latest
@@ -38,7 +38,7 @@ class Standing(NamedTuple):
 
 def standings(desk: Desk, skills: Sequence[Entry]) -> dict[str, Standing]:
     """By ref. Ask for many at once: it reads the session index and Hermes's lists once."""
-    uses, stage = _uses_in_sessions(desk) if skills else {}, Stage(desk)
+    uses, stage = skill_uses(desk) if skills else {}, Stage(desk)
     homes = {mount: hermes.lists(stage.files(mount)) for mount in set(map(mount_of, skills))}
     return {s.ref: _standing(desk, s, homes[mount_of(s)], uses.get(s.title)) for s in skills}
 
@@ -59,7 +59,8 @@ def _standing(desk: Desk, skill: Entry, lists: hermes.Lists, in_session: str | N
     )
     exempt = next((reason for holds, reason in reasons if holds), "")
     idle = (days_since(active) or 0) >= desk.settings.stale_after_days
-    state = "archived" if skill.archived else "stale" if idle and not exempt else "active"
+    is_stale = idle and (not exempt or skill.field("State") == "stale")
+    state = "archived" if skill.archived else "stale" if is_stale else "active"
     return Standing(origin, state, skill.pinned, used, active, exempt)
 
 
@@ -67,9 +68,3 @@ def _modified(desk: Desk, skill: Entry) -> float | None:
     with suppress(OSError):
         return os.path.getmtime(desk.site.absolute(skill.path))
     return None
-
-
-def _uses_in_sessions(desk: Desk) -> dict[str, str]:
-    with suppress(Refusal):
-        pass
-    return {}

@@ -51,7 +51,13 @@ def with_description(text: str, description: str) -> str:
 
 
 def _dumped(front: dict[str, Any]) -> str:
-    return yaml.safe_dump(front, sort_keys=False, allow_unicode=True, width=2**30)
+    options: dict[str, Any] = {"sort_keys": False, "allow_unicode": True, "width": 2**30}
+    plain: str = yaml.safe_dump(front, **options)
+    if "---" not in plain:
+        return plain
+    # The reference validator ends the frontmatter at "---" wherever that stands.
+    quoted: str = yaml.safe_dump(front, default_style='"', **options)
+    return re.sub(r'^"([\w-]+)":', r"\1:", quoted.replace("---", r"\x2d" * 3), flags=re.M)
 
 
 def compose(front: dict[str, Any], body: str) -> str:
@@ -70,7 +76,7 @@ def conformed(text: str, name: str, marks: dict[str, str]) -> tuple[str, list[st
     valid: dict[str, Any] = {k: _as_text(v) for k, v in front.items() if k in _TEXT_KEYS and v}
     if strings := {str(k): _as_text(v) for k, v in (metadata | foreign | marks).items()}:
         valid["metadata"] = strings
-    if valid == front:
+    if valid == front and "---" not in split_frontmatter(text).yaml:
         return text.strip() + "\n", []
     moved = f"The specification has no {', '.join(foreign)}: kept under metadata"
     return compose(valid, body), [moved] if foreign else []

@@ -1,0 +1,101 @@
+import json
+import os
+import select
+
+import pytest
+
+from tests.actions.skills.library import script_model
+from tests.support import write
+from workbench.disk.detach import MARKER
+from workbench.disk.faults import read_faults
+from workbench.disk.model_command import ModelFailed, ask_model, extract
+from workbench.disk.site import Site
+
+ANSWER = {"operations": [{"text": "a } in ```text```"}]}
+BARE = json.dumps(ANSWER)
+
+
+def ask(repo, prompt="hello", **options):
+    return ask_model(Site.open(repo), prompt, lambda answer: answer.value, source="test", **options)
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        BARE,
+        f"Here {{you}} are, not {{}}:\n```json\n{BARE}\n```\nAnything else?",
+        f'<think>maybe {{"operations": [oops</think>\n{BARE}',
+        f"\x1b[?25l{BARE}\x1b[?25h",
+        json.dumps({"type": "result", "result": "", "structured_output": ANSWER}),
+        json.dumps({"type": "result", "is_error": False, "result": f"```json\n{BARE}\n```"}),
+        json.dumps({"result": BARE}),
+        json.dumps([{"type": "system", "tools": ["x"] * 99}, {"type": "result", "result": BARE}]),
+    ],
+)
+def test_the_object_is_found_in_what_the_presets_print(output):
+    assert extract(output).value == ANSWER
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "",
+        "Sorry.",
+        BARE[:-2],
+        '{"a":' * 9999,
+        '{"type": "result", "is_error": true, "result": "{}"}',
+    ],
+    ids=["empty", "prose", "cut off", "deep", "error"],
+)
+def test_what_is_no_answer(output):
+    with pytest.raises(ValueError):
+        extract(output)
+
+
+def test_the_command_runs_marked_and_away_from_the_repository(repo, monkeypatch):
+    monkeypatch.chdir(repo)
+    script_model(f"print(json.dumps(dict(p=prompt, m=os.environ['{MARKER}'], ls=os.listdir())))")
+    prompt = "$(date) 你好 " * 50_000
+    assert ask(repo, prompt) == {"p": prompt, "m": "1", "ls": []}
+
+
+def test_the_curator_may_have_its_own_command(repo):
+    script_model("print('{}')", key="curator_command")
+    assert ask(repo, curator=True) == {}
+    with pytest.raises(ModelFailed, match="No model"):
+        ask(repo)
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("print('no idea')", "no JSON object in 'no idea'"),
+        ("sys.exit('please log in')", r"status 1 \(please log in\)"),
+        ("while True: print('x' * 9999)", "over 4 MB"),
+    ],
+)
+def test_a_failure_is_kept_for_doctor(repo, cli, code, cause):
+    script_model(code)
+    with pytest.raises(ModelFailed, match=cause) as failure:
+        ask(repo)
+    assert failure.value.cause in cli("doctor").out
+
+
+def test_a_missing_command(repo, home):
+    write(home, {"workbench/config/config.toml": 'model_command = "no-such-model --fast"'})
+    with pytest.raises(ModelFailed, match="'no-such-model' can't be started"):
+        ask(repo)
+    assert len(read_faults(Site.open(repo).own)) == 1
+
+
+def test_a_time_out_ends_the_children_too(repo, tmp_path):
+    os.mkfifo(fifo := tmp_path / "held")
+    reader = os.open(fifo, os.O_RDONLY | os.O_NONBLOCK)
+    hold = f"os.write(os.open({str(fifo)!r}, os.O_WRONLY), b'!'); os.fork()"
+    script_model(f"{hold}; import time; time.sleep(60)", timeout=2)
+    with pytest.raises(ModelFailed, match="within 2 s"):
+        ask(repo)
+    assert os.read(reader, 1) == b"!"
+    # The pipe ends when the last process that holds it has.
+    assert select.select([reader], [], [], 20)[0] and os.read(reader, 1) == b""
+    os.close(reader)
