@@ -39,6 +39,10 @@ def stage_merge(
     others = [live(entry) for entry in in_file_order(entries) if entry.ref != live(into).ref]
     if not others:
         raise Refusal("An entry can't be merged into itself", "Choose a second one")
+    for entry in others:
+        if (entry.kind == "skill", bool(entry.route)) != (into.kind == "skill", bool(into.route)):
+            cause = f"{named([entry])} and {named([into])} are too different to merge"
+            raise Refusal(cause, "Skills merge with skills, and team candidates with each other")
     if into.kind == "skill":
         from workbench.actions.skills.merging import stage_skill_merge
 

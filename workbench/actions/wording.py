@@ -22,10 +22,13 @@ def default_wording(entry: Entry, target: str) -> str:
         return f"{title}\n\n{text}" if is_titled else text
     if entry.wording and entry.wording != title:
         return entry.wording
-    if len(text) <= _CLAIM_LENGTH and not text.startswith("#"):
-        return _joined(title, text) if is_titled else text
+    is_short = len(text) <= _CLAIM_LENGTH and not text.startswith("#")
     if target in (*DOMAIN_KINDS, "profile", "memory"):
-        return title if is_titled or entry.kind == "proposal" else text
+        if not is_titled:
+            return text
+        return _joined(title, text) if is_short and "\n\n" not in text else title
+    if is_short:
+        return _joined(title, text) if is_titled else text
     return _joined(title, _first_paragraph(text)) if is_titled or text.startswith("#") else text
 
 

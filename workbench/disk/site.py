@@ -15,6 +15,7 @@ from workbench.model.entry import PERSONAL, Kind
 from workbench.model.errors import Problem, Refusal
 from workbench.model.ledger import Ledger
 from workbench.model.source import Mount, Place
+from workbench.model.text import slug
 from workbench.stores.catalog import FORMATS, Format
 
 PROJECT_CONFIG = ".workbench/config.toml"
@@ -119,8 +120,8 @@ class Site:
         """The mount that a rules repository has, or will have once it is approved."""
         if folder == self.root:
             return self.mount
-        number = [*self._shared_folders(), folder].index(folder) + 1
-        return _mount("shared" if number == 1 else f"shared{number}", folder)
+        # Named after its folder, so that its refs don't depend on what else is approved.
+        return _mount(f"shared-{slug(os.path.basename(folder))}", folder)
 
     def profile(self, kind: Kind) -> Place:
         """The USER.md (kind "profile") or MEMORY.md that the editor opens. It may not exist yet."""

@@ -26,7 +26,8 @@ def normalised(text: str) -> str:
 
 def slug(text: str, limit: int = 48) -> str:
     """A safe file name for `text`, or "" when it has no letter or digit."""
-    return "-".join(re.findall(r"[^\W_]+", text.casefold()))[:limit].strip("-")
+    words = "-".join(re.findall(r"[^\W_]+", text.casefold()))
+    return words if len(words) <= limit else words[: limit + 1].rpartition("-")[0] or words[:limit]
 
 
 def counted(count: int, noun: str) -> str:

@@ -45,7 +45,8 @@ def load_yaml(text: str, path: str, first_line: int = 1) -> Any:
             raise ValueError(f"over {limits.YAML_BYTES:,} characters")
         _check_shape(yaml.parse(text, loader))
         return yaml.load(text, loader)
-    except (yaml.YAMLError, ValueError) as error:
+    # A value that doesn't fit its tag, as in `!!bool x`, escapes from PyYAML as any of these.
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError, OverflowError) as error:
         mark = getattr(error, "problem_mark", None)
         cause = f"Not usable YAML ({getattr(error, 'problem', None) or error})"
         remedy = "Correct it; a value with ': ' in it needs quotes, and tabs can't indent"
@@ -73,6 +74,8 @@ def _check_shape(events: Any) -> None:
             aliases += 1
             nodes += sizes.get(event.anchor, 0)
         elif isinstance(event, yaml.ScalarEvent):
+            if not event.style and re.fullmatch(r"[-+]?\d[\w:]{1000,}", event.value):
+                raise ValueError("a number of over 1,000 digits")
             # A long text weighs more than one value each time that it is aliased.
             sizes[event.anchor] = len(event.value) // 50
             nodes += sizes[event.anchor]

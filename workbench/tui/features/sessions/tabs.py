@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _VERBS = "features.sessions.verbs"
 _NEIGHBOURS, _NEIGHBOUR_LENGTH = 4, 400
+_OTHER_COLUMNS = 22
 # A search can have a million rows, and the cursor is rarely far down one.
 _FOLLOWED_WITHIN = 500
 _AGE: Column[Hit] = Column(
@@ -66,6 +67,9 @@ class _HitsTab(Tab[Hit]):
         "{palette} and choose 'add sessions'. A search takes agent:, role:, project: and after:."
     )
 
+    # The two tabs show the same matches, so their counts must not add up.
+    aside = True
+
     def __init__(self) -> None:
         self.verbs = {name: f"{_VERBS}:{name}" for name in ("new", "confirm", "fail")}
         self._snippet: Callable[[str, int], str] | None = None
@@ -75,8 +79,10 @@ class _HitsTab(Tab[Hit]):
         self._snippet = found.snippet
         return found
 
-    def snippet(self, hit: Hit) -> Text:
-        return line(self._snippet(hit.message.text, 90) if self._snippet else hit.message.text)
+    def snippet(self, ui: "Ui", hit: Hit) -> Text:
+        text, width = hit.message.text, ui.home.pane.size.width
+        room = max(width - _OTHER_COLUMNS - (_PROJECT.width + 1) * (width >= _PROJECT.needs), 20)
+        return line(self._snippet(text, room) if self._snippet else text)
 
     def title(self, row: Hit) -> str:
         return f"Session  {row.session.id}"
@@ -129,7 +135,9 @@ class SessionsTab(_HitsTab):
     def columns(self, ui: "Ui") -> Sequence[Column[Hit]]:
         def subject(hit: Hit) -> Text:
             return (
-                self.snippet(hit) if hit.message.id else line(hit.session.title or hit.session.id)
+                self.snippet(ui, hit)
+                if hit.message.id
+                else line(hit.session.title or hit.session.id)
             )
 
         def size(hit: Hit) -> Text:
@@ -158,4 +166,4 @@ class MessagesTab(_HitsTab):
 
     def columns(self, ui: "Ui") -> Sequence[Column[Hit]]:
         who: Column[Hit] = Column("WHO", 6, lambda hit: speaker(hit.message))
-        return [who, Column("MESSAGE", FILL, self.snippet), _PROJECT, _AGE]
+        return [who, Column("MESSAGE", FILL, lambda hit: self.snippet(ui, hit)), _PROJECT, _AGE]
