@@ -11,7 +11,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.harness import Bench, Row, compare, figure, interleaved, p50, timed
+from benchmarks.harness import Bench, Row, compare, figure
 from benchmarks.text import Writer
 from workbench.search.grouping import Group, group_texts
 from workbench.search.suggestions import Suggester
@@ -20,13 +20,11 @@ from workbench.stores.team.prose import gist
 LABELLED = Path(__file__).with_name("team_findings.txt")
 REPOSITORIES = 500
 _FINDINGS_A_REVIEW = 8
-_RUNS = 3
-# Runs a command and prints its peak memory, which only its parent can ask for.
-_PEAK = (
-    "import resource, subprocess, sys;"
-    "subprocess.run(sys.argv[1:], check=True, capture_output=True);"
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-)
+# Runs a command and prints its CPU seconds and peak memory, which only its parent can ask for.
+_USAGE = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss)"""
 
 
 class Score(NamedTuple):
@@ -111,34 +109,29 @@ def hit_at_five(file: Path) -> tuple[float, int]:
 
 
 def _scaling(bench: Bench) -> Iterator[Row]:
-    sizes = bench.entries // 10, bench.entries
-    peaks = dict.fromkeys(sizes, 0)
-
-    def mine(findings: int, number: int) -> float:
-        # A workspace of its own each time, so that every run writes all of its candidates.
-        root = bench.folder / f"manager-{findings}-{number}"
-        (root / ".git").mkdir(parents=True)
-        argv = [*bench.workbench, "-C", str(root), "team", "mine", "--fleet", fleets[findings]]
-
-        def work() -> None:
-            peak = int(subprocess.check_output([sys.executable, "-c", _PEAK, *argv]))
-            peaks[findings] = max(peaks[findings], peak)
-
-        elapsed = timed(work)
-        if not any(root.glob(".octopus/proposals/*.md")):
-            raise RuntimeError(f"{findings:,} findings gave no candidate")
-        return elapsed
-
-    fleets = {size: str(write_fleet(bench.folder / f"fleet-{size}", size)) for size in sizes}
-    numbers = iter(range(2 * _RUNS))
-    few, many = interleaved(_RUNS, *(lambda n=size: mine(n, next(numbers)) for size in sizes))
-    measure = f"team mine, {sizes[1]:,} findings in {REPOSITORIES} repositories"
-    baseline = f"{sizes[0]:,} findings"
-    yield compare(measure, p50(many) / 1000, p50(few) / 1000, baseline, at_most=12, unit="s")
-    megabytes = peaks[sizes[1]] / (1e6 if sys.platform == "darwin" else 1e3)
-    yield Row(
-        f"{measure}, peak memory", figure(megabytes, "MB"), "", "", "< 1 GB", megabytes < 1000
+    few, many = bench.entries // 10, bench.entries
+    fleets = {size: write_fleet(bench.folder / f"fleet-{size}", size) for size in (few, many)}
+    before, (seconds, megabytes), after = (
+        _mine(bench, fleets[size], bench.folder / f"manager-{number}")
+        for number, size in enumerate((few, many, few))
     )
+    measure = f"team mine, {many:,} findings in {REPOSITORIES} repositories"
+    baseline = (before[0] + after[0]) / 2
+    yield compare(f"{measure}, CPU", seconds, baseline, f"{few:,} findings", at_most=12, unit="s")
+    peak = figure(megabytes, "MB")
+    yield Row(f"{measure}, peak memory", peak, target="< 1 GB", met=megabytes < 1000)
+
+
+def _mine(bench: Bench, fleet: Path, root: Path) -> tuple[float, float]:
+    """CPU seconds and megabytes of a first run, which writes and indexes every candidate."""
+    (root / ".git").mkdir(parents=True)
+    argv = [*bench.workbench, "-C", str(root), "team", "mine", "--fleet", str(fleet)]
+    seconds, peak = map(
+        float, subprocess.check_output([sys.executable, "-c", _USAGE, *argv]).split()
+    )
+    if not any(root.glob(".octopus/proposals/*.md")):
+        raise RuntimeError(f"{fleet} gave no candidate")
+    return seconds, peak / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def write_fleet(folder: Path, findings: int) -> Path:

@@ -17,6 +17,7 @@ OPPOSITES = [
     ("the input is validated in the handler", "the input is not validated in the handler"),
     ("the client retries on failure", "the client doesn't retry on failure"),
     ("the client retries on failure", "the client never retries on failure"),
+    ("use a class here", "do not use a class here"),
     ("add a null check", "remove the null check"),
     ("missing null check", "unnecessary null check"),
     ("prefer tabs over spaces", "prefer spaces over tabs"),
@@ -52,6 +53,8 @@ DIFFERENT = [
     ("missing test for error path", "missing test for happy path"),
     ("missing docstring on public function", "missing type hints on public function"),
     ("don't use `os.system`", "don't use `pickle.loads`"),
+    ("missing test for error path", "missing error handling"),
+    ("missing error handling", "missing error message"),
     ("missing index", "missing timeout"),
 ]
 

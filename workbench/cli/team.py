@@ -3,25 +3,33 @@
 import sys
 from functools import partial
 
+from workbench.actions.curator.grouping import Advisor
 from workbench.actions.status import queue
 from workbench.actions.team import detail, exchange, mining, regroup, report, similar, trend
 from workbench.cli import output
 from workbench.cli.call import Call
-from workbench.cli.command import REF, Command, arg, whole
+from workbench.cli.command import REF, Command, arg, flag, whole
+from workbench.disk.model_command import command_for
 from workbench.disk.reading import decode, read_text
 from workbench.model import limits
 from workbench.model.errors import Refusal
 from workbench.model.plan import Plan
-from workbench.model.text import counted, visible
+from workbench.model.text import counted
 
 
 def mine(call: Call) -> None:
     ws, args = call.ws, call.args
     fleet = call.path(args.fleet) if args.fleet else None
+    has_model = not args.no_model and command_for(ws.settings, curator=True)
+    advisor = Advisor(ws.site) if has_model else None
     with output.progress("Mining") as progress:
+        planner = partial(mining.mine, ws, fleet, args.since, progress, advisor)
+        if advisor:
+            planner()  # The model answers once, and should not do so under the write lock.
         # Mining has nothing to approve, and asking first would mine twice.
-        planner = partial(mining.mine, ws, fleet, args.since, progress)
         plan, _ = call.carry_out(planner, approve=True)
+    for warning in advisor.warnings if advisor else ():
+        output.warn(warning)
     entries = mining.candidates(ws, plan)
     if not args.dry_run:
         entries = [ws.index.get(entry.ref) or entry for entry in entries]
@@ -80,7 +88,7 @@ def run_report(call: Call) -> None:
     rules = [each.as_json() for each in trends]
     call.answer(
         {"rules": rules, "waiting": waiting, "oldest": oldest},
-        lambda: print(visible(report.report(trends, waiting, oldest)), end=""),
+        lambda: output.say(report.report(trends, waiting, oldest).rstrip()),
     )
 
 
@@ -152,6 +160,7 @@ COMMANDS = {
         (
             arg("--fleet", metavar="FILE", help="a fleet.yml; later runs remember it"),
             arg("--since", type=whole, metavar="DAYS", help="the window (90)"),
+            flag("--no-model", "don't ask the model, even if one is set up"),
         ),
         changes=True,
         examples=("team mine", "team mine --fleet ../standards/fleet.yml --since 30"),

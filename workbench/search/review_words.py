@@ -8,6 +8,8 @@ flaky intermittent nondeterministic
 assert assertion
 sleep
 error exception failure err
+errorhandling unhandled uncaught
+errormessage
 swallow suppress silently silent ignore discard
 catch rescue
 broad bare blanket catchall
@@ -112,6 +114,8 @@ PHRASES = {
     r"n ?\+ ?1": "nplusone",
     r"hard[- ]cod(?:ed?|ing|es)": "hardcode",
     r"api[- ]keys?|access keys?|private keys?": "secret",
+    r"(?:error|exception)[- ]handling|handle (?:the )?(?:error|exception)s?": "errorhandling",
+    r"error messages?": "errormessage",
     r"rate[- ]limit\w*": "ratelimit",
     r"copy[- /]?(?:and[- ])?past\w+": "duplicate",
     r"commented[- ]out": "commentedout",

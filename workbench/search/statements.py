@@ -85,8 +85,8 @@ def _read(text: str) -> Statement:
         wants, outright = (not wants, outright) if turn else _side(clause, words[0])
         terms = _terms(words, clause.isascii())
         new = {term for term, weight in terms if weight > FILLER and term not in weights}
+        (wanted if wants else unwanted).update(term for term, _ in terms if term not in weights)
         weights.update(terms)
-        (wanted if wants else unwanted).update(new)
         if outright:
             (urged if wants else banned).update(new)
         # "Mock databases" may be an order and "no mocks" a ban, though neither has to be.

@@ -11,6 +11,7 @@ from workbench.model.times import today
 from workbench.stores.base import Document, Parsed
 from workbench.stores.markdown import escape, tags_of
 from workbench.stores.proposals import ProposalsStore
+from workbench.stores.team.log import printable
 
 FOLDER = ".workbench/issues"
 VERSION = 1
@@ -51,7 +52,7 @@ class Issue(NamedTuple):
         }
         bullets = "".join(f"- **{name}:** {value}\n" for name, value in header.items() if value)
         text = f"# {one_line(self.title)}\n\n{bullets}\n{escape(self.body, labels=True)}"
-        return text.rstrip().encode(errors="replace").decode() + "\n"
+        return printable(text).rstrip() + "\n"
 
 
 class IssuesStore(ProposalsStore):

@@ -102,3 +102,9 @@ def test_proposals_give_their_corrections_but_never_a_team_pattern():
     [found] = earlier.read_proposal(text, "2026-03-04-101500.md", "mill")
     assert (found.topic, found.source) == ("no, use the queue", "proposal")
     assert earlier.read_proposal(text, "2026-03-04-101500-team-pattern.md", "mill") == []
+
+
+def test_markup_and_control_characters_stay_out_of_the_log():
+    body = "<details><summary>Note</summary>\n\n<b>Free</b> the \x1b[32mList<T>\x1b[0m\0"
+    [found] = read_import(json.dumps([comment(body)]), "c.json", "own").findings
+    assert found.topic == "Free the List<T>"

@@ -20,6 +20,7 @@ VERSION = 1
 
 _TAKES = "Give the output of 'gh api --paginate', 'gh issue list --json' or 'team export'"
 _REPOSITORY = re.compile(r"https?://[^/]+/(?:api/v3/)?(?:repos/)?[\w.-]+/([\w.-]+)/(?:pull|issue)")
+_HTML = re.compile(r"<summary>.*|</?(?:[abip]|br|code|details|div|em|img|strong|su[bp])\b[^<>]*+>")
 _SPACE = re.compile(r"\s*")
 
 
@@ -132,7 +133,7 @@ def _point(body: str) -> str:
     """A comment's first paragraph that says something, less quotations and suggested code."""
     page = Page(body[:20_000].replace("\r\n", "\n"))
     lines = (
-        "\n" if page.hidden(i) or line.lstrip().startswith((">", "<")) else line
+        "\n" if page.hidden(i) or line.lstrip().startswith(">") else _HTML.sub("", line)
         for i, line in enumerate(page.lines)
     )
     paragraphs = re.split(r"\n\s*\n", re.sub(r"(?m)^(?:@[\w-]+[ ,:]+)+", "", "".join(lines)))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from workbench.model.errors import Problem
 from workbench.model.plan import Append
 from workbench.model.safety import mask_secrets
-from workbench.model.text import normalised, one_line
+from workbench.model.text import normalised, one_line, visible
 from workbench.model.times import iso
 
 FOLDER = ".octopus/review-log"
@@ -53,10 +53,8 @@ def new_finding(
     time: str, repo: str, topic: str, severity: str = "", source: str = "", file: str = ""
 ) -> Finding:
     """A finding from any source, as a line of the log can hold it."""
-    topic = one_line(mask_secrets(topic[:4000]), TOPIC_LENGTH)
-    return Finding(
-        time, repo_name(repo), _encodable(topic), _severity(severity), _field(source), _field(file)
-    )
+    topic = one_line(printable(mask_secrets(topic[:4000])), TOPIC_LENGTH)
+    return Finding(time, repo_name(repo), topic, _severity(severity), _field(source), _field(file))
 
 
 @lru_cache(maxsize=1024)
@@ -142,8 +140,9 @@ def _severity(word: str) -> str:
 
 
 def _field(value: str) -> str:
-    return _encodable(one_line(re.sub('[|"“”]', " ", value), 300))
+    return one_line(printable(re.sub('[|"“”]', " ", value)), 300)
 
 
-def _encodable(text: str) -> str:
-    return text.encode(errors="replace").decode()
+def printable(text: str) -> str:
+    """`text` without colour codes, and with any other control character written out."""
+    return visible(re.sub(r"\x1b\[[\d;]*m|\0", "", re.sub(r"\r\n?", "\n", text)))
