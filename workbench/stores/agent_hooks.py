@@ -16,6 +16,7 @@ _OURS = re.compile(
 )
 _FILE = "file"
 _EVENT_DEPTH = 2
+_REMEDY = "Nothing was changed; correct it and try again"
 
 
 def with_hooks(text: str | None, path: str, program: str) -> tuple[str, dict[str, str]]:
@@ -85,7 +86,10 @@ def _at(value: Any, trail: Trail) -> Any:
 
 
 def _checked(text: str, path: str) -> dict[str, Any]:
-    settings = load_json(text, path)
+    try:
+        settings = load_json(text, path)
+    except BadFile as bad:
+        raise BadFile(bad.problem._replace(remedy=_REMEDY)) from None
     if not isinstance(settings, dict):
         cause = "The settings are not a JSON object"
     elif not isinstance(hooks := settings.get("hooks", {}), dict):
@@ -94,4 +98,4 @@ def _checked(text: str, path: str) -> dict[str, Any]:
         cause = f'"hooks.{wrong[0]}" is not a list'
     else:
         return settings
-    raise BadFile(Problem(path, 1, cause, "Correct it; nothing was changed"))
+    raise BadFile(Problem(path, 1, cause, _REMEDY))
