@@ -88,9 +88,18 @@ def test_what_was_decided_is_not_proposed_again(cli, repo, verb, outcome):
     assert proposals(cli) == []
 
 
-def test_what_an_entry_says_already_is_dropped(cli, repo):
-    cli.json("add", "--kind", "profile", "Use pnpm instead of npm.")
+@pytest.mark.parametrize("entry", ["Use pnpm instead of npm.", "Prefers pnpm over npm."])
+def test_what_an_entry_says_already_is_dropped(cli, repo, entry):
+    cli.json("add", "--kind", "profile", entry)
     assert outcomes(cli, Transcript(repo).corrected()) == ["known"]
+
+
+def test_a_correction_takes_the_place_of_its_opposite(cli, repo):
+    (repo / "USER.md").write_text("Prefers npm over pnpm.\n§\nSails on weekends.")
+    (proposal,) = reflect(cli, Transcript(repo, "a").corrected())["entries"]
+    assert outcomes(cli, Transcript(repo, "b").corrected("Use pnpm, not npm")) == ["strengthened"]
+    cli.json("confirm", proposal["ref"])
+    assert (repo / "USER.md").read_text() == "Use pnpm instead of npm.\n§\nSails on weekends."
 
 
 def test_a_secret_is_masked_in_the_proposal(cli, home, repo):

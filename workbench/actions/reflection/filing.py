@@ -1,11 +1,11 @@
 """Findings to private proposals. What is known, waiting or rejected is not proposed again."""
 
-import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from workbench.actions.desk import Desk
 from workbench.actions.proposing import stage_proposal
+from workbench.actions.reflection.choices import Choice, choice_in
 from workbench.actions.reflection.finding import Finding, Quotation, Review
 from workbench.actions.stage import Stage
 from workbench.model.entry import Entry, Evidence
@@ -14,7 +14,6 @@ from workbench.model.intent import Intent
 from workbench.model.plan import Plan
 from workbench.model.safety import mask_secrets
 from workbench.model.text import counted, normalised
-from workbench.search import tokens
 from workbench.stores import inbox
 from workbench.stores.proposed import intents_of
 
@@ -22,14 +21,6 @@ SOURCE = "reflection"
 _LONGEST_QUOTATION = 600
 # An id this long is unique, so that in another session it is a copy of the same message.
 _UNIQUE_ID = 32
-_SPURNED = re.compile(
-    r"(?i)\b(?:instead of|rather than|over|not|never|don['’]?t|stop|avoid)"
-    r"(?: (?:use|using|with|the))* \W?([\w.+#-]*[\w+#])"
-)
-_CHOOSING = frozenset(
-    tokens.stem(word)
-    for word in "use prefer always instead rather over not never dont stop avoid".split()  # noqa: SIM905
-)
 
 
 class Verdict(NamedTuple):
@@ -48,7 +39,16 @@ def propose(desk: Desk, review: Review) -> Filing:
     stage, verdicts = Stage(desk, agent=SOURCE), []
     stage.warnings += review.warnings
     earlier = earlier_proposals(desk)
+    profile = desk.index.search(
+        "", Filter(kinds=("profile",), path=desk.site.profile("profile").path)
+    )
+    settled = {choice: entry for entry in profile if (choice := choice_in(entry.text))}
     for finding in _once(map(_masked, review.findings)):
+        if finding.intent.op == "profile_add" and (choice := _choice(finding.intent)):
+            if choice in settled:
+                verdicts.append(Verdict(finding, "known", settled[choice].ref))
+                continue
+            finding = _in_place_of(finding, [e for c, e in settled.items() if choice.reverses(c)])
         alike = next((entry for entry in earlier if _is_same_signal(finding, entry)), None)
         if alike and any(_is_copy(quotation, alike) for quotation in finding.quotations):
             verdicts.append(Verdict(finding, _standing(alike), alike.ref))
@@ -88,6 +88,14 @@ def _once(findings: Iterable[Finding]) -> list[Finding]:
     return list(first.values())
 
 
+def _in_place_of(finding: Finding, opposites: list[Entry]) -> Finding:
+    """An agent that was told both a preference and its opposite would follow either."""
+    if len(opposites) != 1:
+        return finding
+    change = {"op": "profile_replace", "old": opposites[0].text}
+    return finding._replace(intent=finding.intent.model_copy(update=change))
+
+
 def _is_same_signal(finding: Finding, entry: Entry) -> bool:
     """Whether `entry` came from the same thing, though it may be worded otherwise."""
     if f'"{finding.intent.op}"' not in (entry.intents or ""):
@@ -108,12 +116,9 @@ def _cites(evidence: Evidence, quotation: Quotation) -> bool:
     return (evidence.session, evidence.message) == place and (one in other or other in one)
 
 
-def _choice(intent: Intent) -> tuple[frozenset[str], frozenset[str]] | None:
-    """What "use pnpm, not npm" and "don't use npm, use pnpm" have in common."""
-    text = intent.text if (intent.op, intent.kind) == ("profile_add", "profile") else ""
-    spurned = frozenset(word.casefold() for word in _SPURNED.findall(text))
-    words = (word for word in tokens.words(text) if word not in tokens.STOP_WORDS)
-    return (spurned, frozenset(map(tokens.stem, words)) - _CHOOSING) if spurned else None
+def _choice(intent: Intent) -> Choice | None:
+    is_about_the_person = intent.kind == "profile" and intent.op != "profile_remove"
+    return choice_in(intent.text) if is_about_the_person else None
 
 
 def _is_copy(quotation: Quotation, entry: Entry) -> bool:

@@ -1,6 +1,7 @@
 """Choose a session and look through it. Nothing here writes a proposal: `filing` does."""
 
 import os
+import shlex
 from collections.abc import Sequence
 
 from workbench.actions.desk import Desk
@@ -41,8 +42,9 @@ def in_file(desk: Desk, file: str) -> Conversation:
     except OSError as error:
         raise Refusal(f"{file} can't be read ({error.strerror})", "Check its permissions") from None
     if "agent" not in reading.state:
-        why = "".join(f" (line {p.line}: {p.cause})" for p in reading.problems[:1])
-        raise Refusal(f"{file} is not a transcript{why}", _NAME_ONE)
+        causes = (f"line {problem.line}: {problem.cause}" for problem in reading.problems)
+        why = next(causes, "it holds no message on a line that ends in LF or CRLF")
+        raise Refusal(f"{file} is not a transcript ({why})", _NAME_ONE)
     name = reading.state["session"]
     if Sessions(desk.site).kept.is_forgotten(name):
         raise Refusal(f"Session {name} was forgotten", "Nothing is learned from it any more")
@@ -62,7 +64,7 @@ def review(
     """With a model this is slow. `patience` is how long to wait for another reflection to end."""
     session, warnings = conversation.session, list(map(str, conversation.problems[:5]))
     if other := other_workspace(desk.root, session.project):
-        remedy = f"Reflect on it there: workbench -C {other} reflect"
+        remedy = f"Reflect on it there: workbench -C {shlex.quote(other)} reflect"
         raise Refusal(f"Session {session.id} belongs to another project", remedy)
     if session.project and not os.path.isdir(session.project):
         warnings.append(f"The session's folder, {session.project}, is not on this machine")
