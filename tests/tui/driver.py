@@ -4,6 +4,9 @@ import asyncio
 import time
 from contextlib import asynccontextmanager
 
+from textual import events
+from textual.keys import _character_to_key
+
 from workbench.tui.app import WorkbenchApp
 
 PATIENCE = 20
@@ -15,9 +18,6 @@ class Driver:
 
     async def press(self, *keys):
         """Send keys in one burst, as a fast typist does, and wait for all that follows."""
-        from textual import events
-        from textual.keys import _character_to_key
-
         for key in keys:
             character = " " if key == "space" else key if len(key) == 1 else None
             self.app.post_message(
@@ -30,10 +30,16 @@ class Driver:
 
     async def settle(self):
         """Until no key, search, plan or write is under way, and the screen is drawn."""
-        for _ in range(2):
+        calm = 0
+        while calm < 3 and self.app.is_running and not self.app._exit:
+            calm = 0 if self._is_busy() else calm + 1
+            await self.until(lambda: not self._is_busy() or self.app._exit)
             await self.pilot.pause(0)
-            await self.until(lambda: not (self.ui.keyboard.pending or self.ui.work.tasks))
-        await self.pilot.pause(0)
+
+    def _is_busy(self):
+        nodes = [self.app, *self.app.screen.walk_children(with_self=True)]
+        posted = any(node.message_queue_size for node in nodes)
+        return bool(self.ui.keyboard.pending or self.ui.work.tasks or posted)
 
     async def until(self, condition):
         deadline = time.monotonic() + PATIENCE

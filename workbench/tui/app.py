@@ -1,6 +1,7 @@
 """The Textual app: it holds the parts together, starts them and stops them."""
 
 import gc
+import os
 import sys
 import threading
 from pathlib import Path
@@ -38,7 +39,11 @@ class WorkbenchApp(App[None], inherit_bindings=False):
 
     def __init__(self, workspace: Workspace, theme: str | None = None) -> None:
         names = ["workbench.tcss", *(name for feature in features() for name in feature.styles)]
-        super().__init__(css_path=[_styles_folder() / name for name in names])
+        super().__init__(
+            css_path=[_styles_folder() / name for name in names],
+            # Otherwise Textual answers NO_COLOR with shades of grey, which are colours still.
+            ansi_color=True if "NO_COLOR" in os.environ else None,
+        )
         self.animation_level = "none"
         self.ui = Ui(self, workspace, super().on_event)
         self.watching = Watching(self.ui)

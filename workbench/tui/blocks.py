@@ -1,5 +1,6 @@
 """The pieces that details and previews are made of. Any Rich renderable is a block."""
 
+import os
 from collections.abc import Iterable, Iterator
 
 from rich.cells import cell_len, set_cell_size
@@ -64,6 +65,23 @@ class Heading:
         room = options.max_width - self._text.cell_len - 1
         yield BLANK
         yield clipped(Text.assemble(self._text, (" " + "─" * room if room > 0 else "", "faint")))
+
+
+class Place:
+    """A file and a line. Too long for one line, it breaks before the file's name."""
+
+    def __init__(self, path: str, number: int | None = None) -> None:
+        self._place = _from_home(path) + (f":{number}" if number else "")
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        folder, slash, name = self._place.rpartition("/")
+        breaks = slash and cell_len(self._place) > options.max_width
+        yield plain(f"{folder}/\n{name}" if breaks else self._place, "muted")
+
+
+def _from_home(path: str) -> str:
+    home = os.path.join(os.path.expanduser("~"), "")
+    return "~/" + path.removeprefix(home) if path.startswith(home) and len(home) > 1 else path
 
 
 class Labelled:

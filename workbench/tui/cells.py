@@ -43,7 +43,13 @@ def proposals(ui: "Ui") -> Columns:
         repos = f"{len(entry.repos)} repos" if len(entry.repos) > 1 else ""
         return Text(" ".join(filter(None, [seen, repos])), "secondary")
 
-    return [_category("TYPE", 76), *titled(ui, "PROPOSAL"), Column("", FIT, reach), _FILE, AGE]
+    return [
+        _category("TYPE", 86)._replace(width=15),
+        *titled(ui, "PROPOSAL"),
+        Column("", FIT, reach),
+        _FILE,
+        AGE,
+    ]
 
 
 def hypotheses(ui: "Ui") -> Columns:
@@ -60,7 +66,7 @@ def hypotheses(ui: "Ui") -> Columns:
     def doubt(entry: Entry) -> Text:
         return tally(entry.failed or 0, goals(ui.ws.settings, entry)[1], "−", "bad")
 
-    meters = [Column("FOR", 9, support), Column("AGAINST", 7, doubt)]
+    meters = [Column("FOR", 8, support), Column("AGAINST", 7, doubt)]
     return [*titled(ui, "HYPOTHESIS"), _DOMAIN, *meters]
 
 

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from workbench.tui.ui import Ui
 
 _FOOTER_ORDER = ("Judge", "Tidy", "Write", "Mark", "Out", "Safety", "Panes", "Find")
+# Between the claims of undo and of edit, both doubled.
+_FAVOURED = 9
 _FIRST_STEPS = ("new", "search", "overview", "palette", "help")
 
 
@@ -110,9 +112,9 @@ def prompt(ui: "Ui") -> Text:
 def search_notes(ui: "Ui") -> Text:
     """While typing: what tab would complete, else what the search has to say."""
     home = ui.home
-    if not home.typing:
+    if not home.query_text or (home.status.messages and not home.typing):
         return Text()
-    if options := home.box.completions:
+    if home.typing and (options := home.box.completions):
         words = (
             line(option.rpartition(" ")[2], "primary" if option == home.box.value else "muted")
             for option in options
@@ -128,9 +130,12 @@ def footer(ui: "Ui", width: int) -> Text:
         syntax = Hint(keymap.key("help", typing=True), "query syntax", "help")
         return hint_line([*(Hint(key, label, "") for key, label in typed), syntax], width)
     rows = [view.row] if view.rows else []
-    usable = [a for a in keymap.actions.values() if a.footer and not ui.objection(a, rows)]
+    favoured = [*view.pane.favours, *view.tab.verbs, *["new"] * (not rows)]
+    claims = {a.id: 2 * a.footer for a in keymap.actions.values() if a.footer}
+    claims |= {name: min(claims.get(name, _FAVOURED), _FAVOURED) for name in favoured}
+    usable = [a for a in keymap.actions.values() if a.id in claims and not ui.objection(a, rows)]
     usable.sort(key=lambda a: _FOOTER_ORDER.index(a.group) if a.group in _FOOTER_ORDER else -1)
-    hints = [Hint(keymap.key(a.id), a.label, a.id, a.footer) for a in usable]
+    hints = [Hint(keymap.key(a.id), a.label, a.id, claims[a.id]) for a in usable]
     if steps_back := ui.home.reading or ui.home.zoomed or view.marked or ui.home.query_text:
         label = "clear search" if isinstance(steps_back, str) else "back"
         hints.insert(0, Hint("esc", "unmark" if view.marked else label, "back", 2))

@@ -1,13 +1,13 @@
 """The part of an entry's detail that needs nothing but the entry."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
 from workbench.model.entry import Entry
 from workbench.model.settings import Settings
 from workbench.model.times import age
-from workbench.tui.blocks import BLANK, Block, Labelled, joined, line, meter, plain
+from workbench.tui.blocks import BLANK, Block, Labelled, Place, joined, line, meter, plain
 
 KIND_NAMES = {
     "learning": "Learning",
@@ -29,6 +29,7 @@ CATEGORY_STYLES = {
 }
 _STATUS_STYLES = {"ready": "good", "promoted": "good", "stale": "warn"}
 _GLANCE_LENGTH = 1200
+_HEADLINE_LENGTH = 400
 
 
 def goals(settings: Settings, entry: Entry) -> tuple[int, int]:
@@ -58,28 +59,35 @@ def states(settings: Settings, entry: Entry) -> Iterator[tuple[str, str]]:
 
 
 def glance(settings: Settings, entry: Entry) -> Iterator[Block]:
-    yield from head(settings, entry)
     # A team pattern's text cites every finding, and its detail opens with the rule instead.
-    yield plain((entry.route and entry.wording) or entry.text.strip()[:_GLANCE_LENGTH])
+    text = (entry.route and entry.wording) or entry.text.strip()[:_GLANCE_LENGTH]
+    return framed(settings, entry, [plain(text)])
 
 
-def head(settings: Settings, entry: Entry) -> Iterator[Block]:
-    if entry.has_own_title:
+def framed(
+    settings: Settings, entry: Entry, body: Sequence[Block], warnings: Sequence[Block] = ()
+) -> Iterator[Block]:
+    """A title leads if there is one, else a short text does."""
+    leads = not entry.has_own_title and len(entry.text) <= _HEADLINE_LENGTH and not entry.route
+    if leads:
+        yield from (*body, BLANK)
+    elif entry.has_own_title:
         yield line(entry.title, "strong")
     when = age(entry.created)
     about = [
         *(Text(word, style) for word, style in states(settings, entry)),
         line(entry.category or "", CATEGORY_STYLES.get(entry.category or "", "muted")),
         line(entry.domain or "", "secondary"),
-        Text(when if when in ("", "now") else f"{when} ago", "muted"),
+        Text({"": "", "now": "just now"}.get(when, f"{when} ago"), "muted"),
         line(" ".join(f"#{tag}" for tag in entry.tags), "muted"),
     ]
     if any(about):
         yield joined(about)
-    yield plain(f"{entry.path}:{entry.line}", "muted")
+    yield Place(entry.path, entry.line)
     if entry.kind == "hypothesis":
         yield from (BLANK, _meters(settings, entry))
-    yield BLANK
+    for part in (warnings, () if leads else body):
+        yield from (BLANK, *part) if part else ()
 
 
 def _meters(settings: Settings, entry: Entry) -> Block:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _FOLDS_BELOW = (100, 30)
 _DETAIL_FROM = 20
+_BARS = 4
 
 
 class Home(KeyedScreen):
@@ -44,6 +45,7 @@ class Home(KeyedScreen):
         self._search_line = Horizontal(
             Bar(lambda _: chrome.prompt(ui), id="prompt"), self.box, id="search"
         )
+        self._heights: dict[PaneView, int] | None = None
         self._recall()
 
     def compose(self) -> ComposeResult:
@@ -84,8 +86,24 @@ class Home(KeyedScreen):
         self.redraw()
 
     def redraw(self) -> None:
+        self._share_height()
         self.top_bar.refresh()
         self.follow_cursor()
+
+    def _share_height(self) -> None:
+        """The focused pane grows as far as it has rows, and the others share what it leaves."""
+        others = [view for view in self.views if view.display and view is not self.pane]
+        room = self.app.size.height - _BARS
+        wanted = {view: max(view.unfiltered, 2) + 2 for view in others}
+        heights = {view: min(wanted[view], room // 5) for view in others}
+        spare = room - sum(heights.values()) - max(self.pane.unfiltered + 4, room // 3)
+        while spare > 0 and (short := [view for view in others if heights[view] < wanted[view]]):
+            heights[min(short, key=heights.__getitem__)] += 1
+            spare -= 1
+        if heights != self._heights:
+            self._heights = heights
+            for view in self.views:
+                view.styles.height = heights.get(view, "1fr")
 
     def follow_cursor(self) -> None:
         self.detail.follow(self.pane)
@@ -107,6 +125,7 @@ class Home(KeyedScreen):
     def start_typing(self) -> None:
         self.reading, self.box.can_focus = False, True
         self._search_line.display = True
+        self.status.say([])
         self.set_focus(self.box, scroll_visible=False)
         self.lay_out()
 

@@ -8,7 +8,7 @@ from workbench.model.entry import DOMAIN_KINDS, Entry
 from workbench.model.errors import Refusal
 from workbench.model.filters import Filter
 from workbench.tui import cells
-from workbench.tui.blocks import BLANK, Block, Heading, budget, line, plain
+from workbench.tui.blocks import BLANK, Block, Heading, Place, budget, line
 from workbench.tui.entries import EntryTab, remembered_target
 from workbench.tui.extension import features
 from workbench.tui.tabs import Pane
@@ -53,7 +53,7 @@ class ProfileTab(EntryTab):
             return
         sheet = profile.read(ws, row.kind, path)
         yield budget(profile.used(sheet.text), sheet.budget)
-        yield from (plain(sheet.path, "muted"), BLANK)
+        yield from (Place(sheet.path), BLANK)
         yield Prose(profile.as_markdown(sheet.text))
         yield Heading("Under the cursor", f"line {row.line}")
         yield line(row.title)
@@ -152,10 +152,10 @@ _PROFILE = (
     ),
 )
 FIRST_FOUR = (
-    Pane("1", "Proposals", _PROPOSALS),
-    Pane("2", "Hypotheses", _HYPOTHESES),
-    Pane("3", "Learnings", _LEARNINGS),
-    Pane("4", "USER.md", _PROFILE),
+    Pane("1", "Proposals", _PROPOSALS, ("snooze", "reject")),
+    Pane("2", "Hypotheses", _HYPOTHESES, ("fail", "demote")),
+    Pane("3", "Learnings", _LEARNINGS, ("new", "prune", "export")),
+    Pane("4", "USER.md", _PROFILE, ("edit",)),
 )
 
 

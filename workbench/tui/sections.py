@@ -14,7 +14,7 @@ from workbench.model.safety import hazards
 from workbench.model.text import counted
 from workbench.tui import blocks
 from workbench.tui.blocks import BLANK, Block, Heading, Labelled, clipped, joined, line, notice
-from workbench.tui.detail import KIND_NAMES, head
+from workbench.tui.detail import KIND_NAMES, framed
 from workbench.tui.extension import Section, features
 from workbench.tui.prose import Prose
 from workbench.workspace import Workspace
@@ -26,12 +26,11 @@ _MOST_ROWS = 100
 
 def whole(ws: Workspace, entry: Entry, target: str | None = None) -> Iterator[Block]:
     """`target` is where a promotion would go, if not to the entry's default."""
-    yield from head(ws.settings, entry)
     warnings = [notice(hazard) for hazard in hazards(entry.text[:100_000])]
     warnings += _precedents(ws, entry) if entry.kind == "proposal" else ()
-    yield from (*warnings, *[BLANK] * bool(warnings))
     bodies = (feature.body(ws, entry) for feature in features() if feature.body)
-    yield from next((body for body in bodies if body is not None), None) or [Prose(entry.text)]
+    body = next((list(body) for body in bodies if body is not None), None)
+    yield from framed(ws.settings, entry, body or [Prose(entry.text)], warnings)
     yield from about(ws, entry, target)
 
 

@@ -100,3 +100,5 @@ class Pane(NamedTuple):
     key: str
     name: str
     tabs: Sequence[Tab[Any]]
+    # Ids of the actions that the footer finds room for first in this pane.
+    favours: Sequence[str] = ()

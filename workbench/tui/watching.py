@@ -12,8 +12,7 @@ from workbench.tui.table import handler
 if TYPE_CHECKING:
     from workbench.tui.ui import Ui
 
-# Ages and snoozes move on without any file changing.
-_REDRAW_SECONDS = 25
+# How often a long build shows the rows that it has so far.
 _STAGE_SECONDS = 0.5
 
 
@@ -37,23 +36,20 @@ class Watching:
     def _look(self) -> None:
         ui = self._ui
         with ui.work.reporting():
+            self._drawn = time.monotonic()
             with ui.progress("Indexing") as report:
 
                 def progress(done: int, total: int) -> None:
                     report(done, total)
                     if time.monotonic() > self._drawn + _STAGE_SECONDS:
-                        self._redraw()
+                        self._drawn = time.monotonic()
+                        ui.post(ui.reload)
 
-                self._drawn, last = time.monotonic(), self._drawn
                 refreshed = ui.ws.refresh(progress)
             if refreshed.rebuilt:
                 ui.post(ui.say, "The index was damaged, and has been built again", "warn")
-            if not self.looks:
-                ui.post(self._built)
-            elif refreshed.changed or self._drawn > last + _REDRAW_SECONDS:
-                self._redraw()
-            else:
-                self._drawn = last
+        # Even with no news: another thread may have met it first, and ages move on by themselves.
+        ui.post(ui.reload if self.looks else self._built)
         for feature in features():
             if feature.tick and not ui.work.stopping.is_set():
                 with ui.work.reporting():
@@ -65,10 +61,6 @@ class Watching:
         lists.goals = {view: "" for view in home.views if view.cursor == 0} | lists.goals
         lists.built = True
         lists.reload()
-
-    def _redraw(self) -> None:
-        self._drawn = time.monotonic()
-        self._ui.post(self._ui.reload)
 
     def _folders(self) -> Iterator[str]:
         for feature in features():

@@ -33,12 +33,11 @@ class Work:
         self._latest: dict[str, asyncio.Task[None]] = {}
 
     async def run(self, lane: str, job: Callable[[], T]) -> T:
-        running = asyncio.get_running_loop().run_in_executor(self._lanes[lane], job)
-        return await running
+        return await self._submit(lane, job)
 
     def write(self, job: Callable[[], T]) -> "asyncio.Future[T]":
         """It is queued at once, and carried out whatever becomes of the caller."""
-        return asyncio.shield(asyncio.wrap_future(self._lanes[WRITES].submit(job)))
+        return asyncio.shield(self._submit(WRITES, job))
 
     def start(self, steps: Awaitable[object]) -> "asyncio.Task[None]":
         async def reported() -> None:
@@ -69,6 +68,13 @@ class Work:
     def cancel(self, lane: str) -> None:
         if task := self._latest.pop(lane, None):
             task.cancel()
+
+    def _submit(self, lane: str, job: Callable[[], T]) -> "asyncio.Future[T]":
+        if not self.stopping.is_set():
+            return asyncio.wrap_future(self._lanes[lane].submit(job))
+        dropped: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        dropped.cancel()
+        return dropped
 
     @contextmanager
     def reporting(self) -> Iterator[None]:

@@ -179,9 +179,6 @@ class TickList(RowList[Row]):
         self.move_to(at)
         self.tick([at])
 
-    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        return len(self.rows)
-
 
 class Ticks(Field, Generic[Row]):
     """Rows to tick. Its value lists the ticked ones from 0, which `ticked` reads."""

@@ -50,7 +50,7 @@ def overview(ui: Ui) -> None:
 
 class Overview(Dialog):
     def __init__(self, ui: Ui, lines: list[_Line]) -> None:
-        super().__init__(ui, "Overview")
+        super().__init__(ui, "Overview", "large" if ui.home.folded else "small")
         columns: list[Column[_Line]] = [
             Column("", 22, lambda row: row.label),
             Column("", 7, lambda row: Text("" if row.figure is None else f"{row.figure:,}"), True),

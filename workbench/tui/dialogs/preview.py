@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from workbench.tui.ui import Ui
 
 _TYPING_PAUSE = 0.12
+# The cursor starts at the end of a text that is short enough to be seen whole.
+_IN_VIEW = 200
 _CHANGED = "The files changed meanwhile, so this was planned again. Look it over, then apply it."
 
 
@@ -88,7 +90,7 @@ class Preview(Dialog):
             if isinstance(field, Paragraphs) and name in kept:
                 field.editor.set_value(kept[name])
                 self.frame.border_subtitle = "your unsaved draft; ctrl+z drops it"
-            if isinstance(field, Paragraphs) and (name in kept or len(field.value) < 2000):
+            if isinstance(field, Paragraphs) and (name in kept or len(field.value) < _IN_VIEW):
                 field.editor.move_cursor(field.editor.document.end)
         self._update(0)
 
@@ -206,12 +208,16 @@ class Preview(Dialog):
             self._planning = self.ui.work.start(plan())
 
     async def _planned(self, values: Values) -> _Shown:
+        # A form that has only just opened is not wrong for being empty.
+        awaited = self.typing and values == self.untouched and not self._applying
+        style = "muted" if awaited else "bad"
+
         def planned() -> _Shown:
             try:
                 plan = self._plan(values)
                 return _Shown(values, plan, list(outcome(plan, self.ui.ws.diff(plan))))
             except Refusal as refusal:
-                return _Shown(values, None, [notice(str(refusal), "bad")])
+                return _Shown(values, None, [notice(str(refusal), style)])
 
         return await self.ui.work.run(WRITES, planned)
 

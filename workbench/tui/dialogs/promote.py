@@ -37,15 +37,15 @@ class _Ground(NamedTuple):
 
 
 def promote(ui: Ui) -> None:
-    _open(ui, ui.entries)
+    open_promotion(ui, ui.entries)
 
 
 def offer_promotion(ui: Ui, entry: Entry) -> None:
     said = f"That makes {entry.confirmed} confirmations: it has earned its place as a rule."
-    _open(ui, [entry], [notice(said, "good")])
+    open_promotion(ui, [entry], [notice(said, "good")])
 
 
-def _open(ui: Ui, entries: Sequence[Entry], intro: Sequence[Block] = ()) -> None:
+def open_promotion(ui: Ui, entries: Sequence[Entry], intro: Sequence[Block] = ()) -> None:
     ws, first = ui.ws, entries[0]
 
     def read() -> _Ground:

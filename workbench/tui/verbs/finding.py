@@ -3,6 +3,7 @@
 from functools import partial
 
 from workbench.tui.dialogs.picker import Option, Picker
+from workbench.tui.table import Action
 from workbench.tui.themes import THEMES
 from workbench.tui.ui import Ui
 
@@ -35,11 +36,15 @@ def palette(ui: Ui) -> None:
             ui.keymap.key(action.id),
             bool(ui.objection(action, rows)),
         )
-        # What has no key comes first: this is the only way to it.
-        for action in sorted(ui.keymap.actions.values(), key=lambda a: bool(ui.keymap.key(a.id)))
+        for action in sorted(ui.keymap.actions.values(), key=_palette_place)
         if action.group != "Move" and action.id not in _NOT_IN_PALETTE
     ]
     ui.open(Picker(ui, "Commands", sorted(options, key=lambda option: option.dimmed)))
+
+
+def _palette_place(action: Action) -> tuple[bool, bool]:
+    """What has no key comes first, since this is the only way to it, and getting around last."""
+    return bool(action.keys), action.group in ("Panes", "Find", "Mark")
 
 
 class _ThemePicker(Picker):

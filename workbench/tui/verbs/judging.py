@@ -155,7 +155,7 @@ class _Merge(Preview):
     def __init__(self, ui: Ui, entries: Sequence[Entry]) -> None:
         self._entries, self._keeping = entries, "0"
         titles = {str(at): entry.title for at, entry in enumerate(entries[:_MOST_MERGED])}
-        self._wording = Paragraphs("text", "Wording", entries[0].text)
+        self._wording = Paragraphs("text", "Wording", entries[0].text, when=self._is_worded)
 
         def verb(values: Values, ws: Workspace, now: list[Entry]) -> Plan:
             at = int(values["keep"])
@@ -165,6 +165,10 @@ class _Merge(Preview):
         fields = [Choice("keep", "Keep", titles), self._wording]
         plan = on_entries(ui, entries, verb)
         super().__init__(ui, f"Merge {named(entries)}", plan, fields, verb="merge")
+
+    def _is_worded(self, values: Values) -> bool:
+        """A team pattern's text is its citations, which the merge writes by itself."""
+        return not self._entries[int(values["keep"])].route
 
     def changed(self) -> None:
         if (keeping := self.values["keep"]) != self._keeping:

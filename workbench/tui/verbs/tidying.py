@@ -63,7 +63,7 @@ def _preview(ui: Ui, candidates: list[Candidate]) -> Preview:
 
     columns: list[Column[Candidate]] = [
         Column("LEARNING", FILL, lambda candidate: candidate.entry.title),
-        Column("REASON", 32, reason),
+        Column("REASON", 32 if ui.home.folded else 40, reason),
     ]
     sure = (at for at, candidate in enumerate(candidates) if candidate.ticked)
     rows = Ticks("rows", "", columns, candidates, sure, tall=True)

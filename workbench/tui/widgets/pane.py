@@ -31,6 +31,8 @@ class PaneView(RowList[Any], can_focus=False):
         self.is_extra = pane not in FIRST_FOUR
         self.orders: dict[str, str] = {}
         self.counts: dict[str, int] = {}
+        # Its height follows this count, and so holds still during a search.
+        self.unfiltered = 0
         self.gauge = ""
         self.searched = ""
         self.marks: dict[str, Any] = {}
@@ -43,6 +45,10 @@ class PaneView(RowList[Any], can_focus=False):
     @property
     def lit(self) -> bool:
         return self.ui.home.pane is self
+
+    @property
+    def _has_titles(self) -> bool:
+        return self.lit and super()._has_titles
 
     @property
     def key(self) -> str | None:
@@ -116,7 +122,7 @@ class PaneView(RowList[Any], can_focus=False):
         self.highlights = tab.highlights(rows) if query else None
         self.counts[tab.name] = len(rows)
         if not query:
-            self.set_class(not rows, "-empty")
+            self.unfiltered = len(rows)
         self.show(rows, cursor or 0)
         self.retitle()
 

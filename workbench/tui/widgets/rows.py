@@ -6,6 +6,7 @@ from typing import Generic
 from rich.style import Style
 from rich.text import Text
 from textual import events
+from textual.geometry import Size
 from textual.message import Message
 from textual.strip import Strip
 
@@ -67,7 +68,7 @@ class RowList(Viewport, Generic[Row], can_focus=True):
 
     def restyle(self) -> None:
         self._lines.clear()
-        self.refresh()
+        self.refresh(layout=self.styles.is_auto_height)
 
     def move_to(self, at: int) -> None:
         self.cursor = max(min(at, len(self.rows) - 1), 0)
@@ -102,6 +103,9 @@ class RowList(Viewport, Generic[Row], can_focus=True):
             if at < len(self.rows):
                 self.clicked(at, event)
 
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return max(len(self.rows), 1) + (len(self.rows) >= _HEADER_FROM and self._has_titles)
+
     def on_resize(self) -> None:
         self._reveal()
 
@@ -118,7 +122,11 @@ class RowList(Viewport, Generic[Row], can_focus=True):
 
     @property
     def _has_header(self) -> bool:
-        return self.size.height >= _HEADER_FROM and any(column.title for column in self.columns)
+        return self.size.height >= _HEADER_FROM and self._has_titles
+
+    @property
+    def _has_titles(self) -> bool:
+        return any(column.title for column in self.columns)
 
     @property
     def _shown(self) -> list[Column[Row]]:

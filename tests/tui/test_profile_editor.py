@@ -1,0 +1,113 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support import write
+from tests.tui.driver import driving
+from tests.tui.fixture import FILES
+from workbench.actions.profile import merge
+
+USER = FILES["USER.md"]
+
+
+async def test_passing_through_the_pane_does_not_trap_letters(bakery):
+    async with driving(bakery) as app:
+        await app.press("4", "j", "3")
+        assert app.row.kind == "learning"
+
+
+async def test_only_changed_lines_are_written_and_undone(bakery, repo):
+    before = "\ufeff# User\r\n\r\n- One\n- Two\u2028more\r\n- Three".encode()
+    write(repo, {"USER.md": before})
+    async with driving(bakery) as app:
+        await app.press("4", "e", "ctrl+s")
+        assert bakery.history() == []
+        await app.press("e", "!", "ctrl+s")
+        assert (repo / "USER.md").read_bytes() == before.replace(b"One", b"One!")
+        await app.press("u")
+        assert (repo / "USER.md").read_bytes() == before
+
+
+async def test_it_is_created_on_first_save(ws, home):
+    async with driving(ws) as app:
+        await app.press("4", "e", *"Hello")
+        assert "5/1,375 characters" in app.text
+        await app.press("f2")
+        assert (home / "workbench/config/USER.md").read_text() == "Hello\n"
+        assert app.titles == ["Hello"]
+
+
+async def test_an_agents_append_is_merged_under_the_typing(bakery, repo):
+    async with driving(bakery) as app:
+        await app.press("4", "e", "!")
+        write(repo, {"USER.md": USER + "- Dislikes raisins\n"})
+        await app.sees("was merged in")
+        await app.press("?", "ctrl+s")
+    assert (repo / "USER.md").read_text() == USER.replace(
+        "answers", "answers!?"
+    ) + "- Dislikes raisins\n"
+
+
+@pytest.mark.parametrize(("choice", "line"), [("f5", "short answers!"), ("f6", "long answers")])
+async def test_a_change_to_the_same_line_asks(bakery, repo, choice, line):
+    theirs = USER.replace("short", "long") + "- New\n"
+    async with driving(bakery) as app:
+        await app.press("4", "e", "!")
+        write(repo, {"USER.md": theirs})
+        await app.sees("Their change")
+        await app.press("q", "escape", "ctrl+s")
+        assert (repo / "USER.md").read_text() == theirs
+        await app.press(choice, "ctrl+s")
+    assert (repo / "USER.md").read_text() == USER.replace("short answers", line) + "- New\n"
+
+
+async def test_a_draft_outlives_the_app_and_meets_a_later_change(bakery, repo):
+    async with driving(bakery) as app:
+        await app.press("4", "e", "!", "ctrl+q")
+    write(repo, {"USER.md": USER.replace("Python", "Rust")})
+    async with driving(bakery) as app:
+        await app.press("e", "ctrl+s")
+    assert (repo / "USER.md").read_text() == USER.replace("Python", "Rust").replace("wers", "wers!")
+
+
+async def test_a_sharp_shrink_takes_a_second_save(bakery, repo):
+    write(repo, {"USER.md": USER + "- Long\n" * 30})
+    async with driving(bakery) as app:
+        await app.press("4", "e", "f7", "x", "ctrl+s")
+        assert "shrinks USER.md" in app.text
+        assert "Long" in (repo / "USER.md").read_text()
+        await app.press("ctrl+s")
+        assert (repo / "USER.md").read_text() == "x"
+
+
+async def test_over_budget_and_secrets_are_flagged(bakery, repo):
+    write(repo, {".workbench/config.toml": "user_budget = 50\n"})
+    async with driving(bakery) as app:
+        await app.press("4", "e", "space", *"password=hunter2hunter2")
+        assert "over its budget" in app.text
+        assert "looks like a secret" in app.text
+
+
+def test_both_appending_keeps_both_and_a_missing_final_newline_is_no_conflict():
+    assert merge("a", "a\n§\nmine", "a\n§\ntheirs") == ("a\n§\ntheirs\n§\nmine", 0)
+
+
+def test_a_conflict_holds_both_versions():
+    merged = merge("a\nb\n", "a\nmine\n", "a\ntheirs\n")
+    assert merged.conflicts == 1
+    assert merged.text == "a\n<<<<<<< your draft\nmine\n=======\ntheirs\n>>>>>>> the file\n"
+
+
+@given(st.lists(st.tuples(*[st.sampled_from(["keep", "drop", "change", "add"])] * 2), max_size=8))
+def test_a_merge_loses_no_line_that_either_side_wrote(fates):
+    def version(side):
+        ways = {"keep": "{0}\n", "drop": "", "change": "{0}-{1}\n", "add": "{0}\n{0}+{1}\n"}
+        return "".join(ways[fate[side]].format(at, side) for at, fate in enumerate(fates))
+
+    base = "".join(f"{at}\n" for at in range(len(fates)))
+    merged = merge(base, version(0), version(1))
+    written = {*version(0).split(), *version(1).split()} - set(base.split())
+    kept_by_both = {*version(0).split()} & {*version(1).split()}
+    assert written | kept_by_both <= set(merged.text.split())
+    if not merged.conflicts:
+        assert set(merged.text.split()) == written | kept_by_both
