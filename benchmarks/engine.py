@@ -14,7 +14,6 @@ from workbench.disk.site import Site
 from workbench.search.index import Index
 from workbench.search.tokens import STOP_WORDS
 
-_SAMPLES = 60
 _SHOWN = 20
 _OPENINGS = ("Why does the", "How do I", "What happens when a", "Where is the", "When should we")
 
@@ -64,10 +63,11 @@ def queries(bench: Bench) -> Iterator[Row]:
         ("Chinese, 4 characters", ask.long_chinese, ours, peer.substring),
         ("Exact substring", ask.substring, partial(ours, exact=True), peer.substring),
     ]
+    samples = 60 if bench.entries <= 100_000 else 20  # FTS5 then takes seconds for each.
     for number, (name, invent, one, other) in enumerate(kinds):
-        texts = [invent() for _ in range(_SAMPLES)]
-        if (found := sum(bool(one(text)) for text in texts)) < _SAMPLES * 0.9:
-            raise RuntimeError(f"{name}: only {found} of {_SAMPLES} queries found anything")
+        texts = [invent() for _ in range(samples)]
+        if (found := sum(bool(one(text)) for text in texts)) < samples * 0.9:
+            raise RuntimeError(f"{name}: only {found} of {samples} queries found anything")
         other(texts[0])
         times = [p95([timed(partial(side, text)) for text in texts]) for side in (one, other)]
         target = 10 if number < 2 else None

@@ -8,7 +8,7 @@ from typing import BinaryIO, NamedTuple
 
 # Some whole lines of a file: their length in bytes, their number and their checksum.
 Block = tuple[int, int, int]
-_BLOCK_BYTES = 64 * 1024
+_BLOCK_BYTES = 256 * 1024
 # How long a file's times may stand still while it is written, in nanoseconds.
 _FINE_TICK, _COARSE_TICK = 50 * 10**6, 2 * 10**9
 _SKEW = 3600 * 10**9

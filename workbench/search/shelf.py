@@ -70,18 +70,22 @@ class Shelf:
     def searcher(self) -> tantivy.Searcher | None:
         """The latest commit, as the same object until there is another. None with no index.
 
-        Outside `locked()`, `Damaged` may only mean that another process is wiping or merging.
+        Outside `locked()`, `Damaged` may only mean that another process is wiping it.
         """
         if self._memory is not None:
             self._memory.reload()
             return self._memory.searcher()
-        with tantivy_failures():
-            if (state := self._verified_state()) is None:
-                return None
-            opened = self._opened
-            if opened is None or opened[0] != state:
-                opened = self._opened = state, self._open().searcher()
-            return opened[1]
+        while (meta := self._meta()) is not None:
+            try:
+                with tantivy_failures():
+                    state, opened = (meta, self._verified_files(meta)), self._opened
+                    if opened is None or opened[0] != state:
+                        opened = self._opened = state, self._open().searcher()
+                    return opened[1]
+            except Damaged:
+                if self._meta() == meta:  # Or else a commit or a merge took a file away just now.
+                    raise
+        return None
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -148,7 +152,7 @@ class Shelf:
         with suppress(Damaged), tantivy_failures():
             writer.wait_merging_threads()
             if lock is not None:
-                self._verified_state()
+                self.searcher()
         if lock is not None:
             os.close(lock)
 
@@ -165,10 +169,8 @@ class Shelf:
     def _segments(self) -> list[bytes]:
         return (self._meta() or b"").split(b'"segment_id"')[1:]
 
-    def _verified_state(self) -> object:
+    def _verified_files(self, meta: bytes) -> set[str]:
         """Tantivy writes a checksum into each file but reads none, so we do, once for each."""
-        if (meta := self._meta()) is None:
-            return None
         try:
             prefixes = {}
             for segment in json.loads(meta)["segments"]:
@@ -186,7 +188,7 @@ class Shelf:
                 self._intact.write(set(files))
         except (OSError, LookupError, TypeError, AttributeError) as error:
             raise Damaged(str(error)) from error
-        return meta, set(files)
+        return set(files)
 
 
 def _prepared(index: tantivy.Index) -> tantivy.Index:

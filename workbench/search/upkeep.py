@@ -126,8 +126,7 @@ class Upkeep:
             return snapshot
 
     def _load_or_empty(self) -> Snapshot:
-        for _ in range(2):  # Another process's commit can take a file away as we open it.
-            with suppress(Damaged):
-                return self._load()
+        with suppress(Damaged):
+            return self._load()
         self._snapshot = Snapshot.empty()
         return self._snapshot

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from workbench.disk.site import Site
 
 # Events are collected until a step passes without one. Shorter steps cost CPU while idle.
-_STEP_MS = 20
+_STEP_MS = 25
 _DEBOUNCE_MS = 100
 _FIRST_LOOK_MS = 200
 # For what no event reports: a network disk, or a store in a folder that held none.
