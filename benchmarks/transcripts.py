@@ -39,9 +39,9 @@ def invented(messages: int) -> Iterator[Conversation]:
         yield "user", writer.note()
         for _ in range(chance.randint(0, 3)):
             yield "call", f"{writer.word()} {writer.code()} {writer.code()}"
-            lines = (f"{writer.code()}: {writer.sentence()}" for _ in range(chance.randint(1, 14)))
+            lines = (f"{writer.code()}: {writer.sentence()}" for _ in range(chance.randint(1, 10)))
             yield "result", "\n".join(lines)
-        yield "assistant", "\n\n".join(writer.note() for _ in range(chance.randint(1, 4)))
+        yield "assistant", "\n\n".join(writer.note() for _ in range(chance.randint(1, 3)))
 
     while messages:
         said = [each for _ in range(chance.randint(5, 75)) for each in turn()][:messages]

@@ -69,6 +69,8 @@ def search(call: Call) -> None:
             len(shown), len(matches), "No match." if shown or sessions.browse() else _NONE_KEPT
         )
 
+    if not shown:
+        _warn_of_problems(sessions)
     for note in matches.notes:
         output.warn(note, "note")
     more = ["matches"] * args.by_session

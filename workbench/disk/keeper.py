@@ -33,8 +33,6 @@ from workbench.transcripts.lines import joined
 
 _TITLE = 100
 _PROBLEMS_KEPT = 20
-# How far back the start of a reply is looked for, when the rest of it comes later.
-_REPLY_REACH = 2 << TURN_SHIFT
 _CACHE_KB = 64_000
 
 
@@ -139,20 +137,18 @@ class Keeper:
     def _append(self, session: int, thread: str, messages: list[Message]) -> None:
         self._note_skills(session, messages)
         place = self._last_place(session, thread)
-        unfinished = self._replies_before(place)
         rows, added = [], []
+        first_turn = next((m for m in messages if m.role != "tool"), None)
         for m in messages:
             self._serial += 1
-            if m.role == "assistant" and m.reply in unfinished:
-                start, text = unfinished[m.reply]
-                values = self._serial, packed(f"{unpacked(text)}\n\n{m.text}"), start
-                self._db.execute("UPDATE messages SET serial = ?, text = ? WHERE place = ?", values)
-            elif m.text or m.call:
+            if m is first_turn and m.reply and self._extend_reply(place, m):
+                continue
+            if m.text or m.call:
                 place = place + 1 if m.role == "tool" else (place >> TURN_SHIFT) + 1 << TURN_SHIFT
                 details = m.kind, m.tool, m.target, m.call, m.error, m.reply, m.skill, thread
                 rows.append((place, self._serial, m.id, m.role, m.time, *details, packed(m.text)))
                 added.append(m)
-        self._db.executemany(f"INSERT INTO messages VALUES (?{', ?' * 13})", rows)
+        self._db.executemany(f"INSERT INTO messages VALUES (?{', ?' * 12}, 0, ?)", rows)
         self._count(session, added)
 
     def _note_skills(self, session: int, messages: list[Message]) -> None:
@@ -183,11 +179,15 @@ class Keeper:
         # With thousands of subagents, the last ones share a thread's number.
         return start if start >> SESSION_SHIFT == session else latest
 
-    def _replies_before(self, place: int) -> dict[str, tuple[int, str | bytes]]:
-        earliest = max(place - _REPLY_REACH, place >> THREAD_SHIFT << THREAD_SHIFT)
-        sql = """SELECT reply, place, text FROM messages WHERE place BETWEEN ? AND ?
-            AND role = 'assistant' AND reply != ''"""
-        return {reply: (at, text) for reply, at, text in self._db.execute(sql, (earliest, place))}
+    def _extend_reply(self, place: int, rest: Message) -> bool:
+        """Whether `rest` goes on with the text of the turn that `place` is in, and was added."""
+        turn = place >> TURN_SHIFT << TURN_SHIFT
+        sql = "SELECT text FROM messages WHERE place = ? AND role = 'assistant' AND reply = ?"
+        if found := self._db.execute(sql, (turn, rest.reply)).fetchone():
+            values = self._serial, packed(f"{unpacked(found[0])}\n\n{rest.text}"), turn
+            sql = "UPDATE messages SET serial = ?, text = ?, grown = 1 WHERE place = ?"
+            self._db.execute(sql, values)
+        return bool(found)
 
 
 def _is_prompt(message: Message) -> bool:

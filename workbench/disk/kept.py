@@ -6,7 +6,7 @@ import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from workbench.disk.folders import Folders
 from workbench.model.errors import Problem, Refusal
@@ -26,10 +26,11 @@ CREATE TABLE sessions (
     number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, agent TEXT,
     project TEXT DEFAULT '', title TEXT DEFAULT '', branch TEXT DEFAULT '', opening TEXT DEFAULT '',
     started TEXT DEFAULT '', ended TEXT DEFAULT '', messages INTEGER DEFAULT 0);
--- serial counts writes. A long text is a BLOB, packed with zlib.
+-- serial counts writes, and a reply that has grown gets a new one. A long text is a zlib BLOB.
 CREATE TABLE messages (
     place INTEGER PRIMARY KEY, serial INTEGER UNIQUE, id TEXT, role TEXT, time TEXT, kind TEXT,
-    tool TEXT, target TEXT, call TEXT, error INTEGER, reply TEXT, skill TEXT, thread TEXT, text);
+    tool TEXT, target TEXT, call TEXT, error INTEGER, reply TEXT, skill TEXT, thread TEXT,
+    grown INTEGER, text);
 CREATE TABLE skills (name TEXT, session INTEGER, time TEXT, PRIMARY KEY (name, session));
 -- Hashes of every message met, so that none is kept twice or comes back once forgotten.
 CREATE TABLE seen (hash INTEGER PRIMARY KEY);
@@ -44,6 +45,17 @@ _SESSIONS = """SELECT number, id, agent, project, coalesce(nullif(title, ''), op
 AMONG = "IN (SELECT value FROM json_each(?))"
 _PACKED_FROM = 600
 _PATIENCE = 120.0
+
+
+class Write(NamedTuple):
+    """As much of a message as an index needs."""
+
+    serial: int
+    place: int
+    grown: int
+    role: str
+    time: str
+    text: str
 
 
 def packed(text: str) -> str | bytes:
@@ -138,12 +150,10 @@ class Kept:
             for row in rows
         }
 
-    def written_after(self, serial: int, limit: int) -> list[tuple[int, int, str, str, str]]:
-        """Serial, place, role, time and text, in the order of writing."""
-        sql = """SELECT serial, place, role, time, text FROM messages WHERE serial > ?
+    def written_after(self, serial: int, limit: int) -> list[Write]:
+        sql = """SELECT serial, place, grown, role, time, text FROM messages WHERE serial > ?
             ORDER BY serial LIMIT ?"""
-        rows = self._ask(sql, serial, limit)
-        return [(at, place, role, time, unpacked(text)) for at, place, role, time, text in rows]
+        return [Write._make([*row[:5], unpacked(row[5])]) for row in self._ask(sql, serial, limit)]
 
     def skill_uses(self) -> dict[str, str]:
         return dict(self._ask("SELECT name, max(time) FROM skills WHERE time != '' GROUP BY name"))

@@ -27,7 +27,7 @@ class Message(NamedTuple):
     # What a call and its result have in common.
     call: str = ""
     error: bool = False
-    # What the text and calls from one turn of the model have in common.
+    # What the calls from one turn of the model have in common, as do the lines of its text.
     reply: str = ""
     # The skill that a call uses.
     skill: str = ""

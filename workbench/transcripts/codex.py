@@ -86,10 +86,10 @@ def _in_sequence(message: Message, state: Row) -> Message:
     state["trail"] = crc32(f"{message.kind} {message.text}".encode(), state.get("trail", 0))
     if message.role == "user" or message.kind == "result":
         state["reply"] = ""
-    elif not message.skill or message.call:
+    elif message.kind == "call" and message.tool != "Skill":
         state["reply"] = state.get("reply") or message.id
-    origin = f"{state.get('root', message.session)} {state['trail']}"
-    return message._replace(origin=origin, reply=state.get("reply", ""))
+        message = message._replace(reply=state["reply"])
+    return message._replace(origin=f"{state.get('root', message.session)} {state['trail']}")
 
 
 def _item(item: Row, line: Message, state: Row) -> Iterator[Message | Session]:

@@ -41,7 +41,8 @@ def read_transcript(file: str, offset: int = 0) -> Reading:
 
 def read_lines(stream: BinaryIO, file: str, offset: int, state: Row, limit: int = -1) -> Reading:
     """The pieces of messages in about `limit` bytes of lines from `offset`."""
-    state = {"session": os.path.basename(file).partition(".jsonl")[0], "line": 0, **state}
+    name = os.path.basename(file).partition(".jsonl")[0].encode(errors="replace").decode()
+    state = {"session": name, "line": 0, **state}
     found: list[Message | Session] = []
     problems: list[Problem] = []
     first_line = state["line"]
@@ -68,7 +69,9 @@ def joined(pieces: Iterable[Message]) -> list[Message]:
     messages: list[Message] = []
     places: dict[tuple[str, str], int] = {}
     for piece in pieces:
-        if piece.role == "assistant" and piece.reply:
+        if piece.role == "user":
+            places.clear()
+        elif piece.role == "assistant" and piece.reply:
             place = places.setdefault((piece.session, piece.reply), len(messages))
             if place < len(messages):
                 start = messages[place]

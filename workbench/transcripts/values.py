@@ -97,7 +97,7 @@ def describe_result(output: object) -> Row:
     wrapper = table(unpacked(output))
     parts = [wrapper[key] for key in ("output", "stdout", "stderr", "error") if key in wrapper]
     found = [text for part in parts for text in texts(part)] if parts else texts(output)
-    text = "\n".join(found or _strings(wrapper.get("content")))
+    text = "\n".join(found if found or "output" in wrapper else _strings(wrapper))
     details = wrapper | table(wrapper.get("metadata"))
     code = details.get("exit_code", details.get("exitCode"))
     failed = bool(code or details.get("error")) or details.get("success") is False

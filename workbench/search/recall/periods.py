@@ -13,6 +13,7 @@ _MONTHS = """january february march april may june july august september october
     december""".split()  # noqa: SIM905
 _COUNTS = "a one two three four five six seven eight nine ten".split()  # noqa: SIM905
 _DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
+TIME_WORDS = {*_MONTHS, *_COUNTS, *_DAYS, *(f"{unit}s" for unit in _DAYS), "yesterday", "last"}
 _DAY = r"(\d\d?)(?:st|nd|rd|th)?\b"
 _NAMED = rf"\b(?:(in|during|since|last|of) )?(?:{_DAY} (?:of )?)?({'|'.join(_MONTHS)})\b"
 _NAMED += rf"(?: {_DAY})?(?:,? ?(\d{{4}})\b)?"

@@ -16,9 +16,11 @@ from workbench.search.recall.shelving import PLACE, WEIGHT, among, numbers
 
 _SEEDS = 60
 # What a word is worth to a message when it is so many turns before (-) or after it.
-_NEARBY = {-2: 0.6, -1: 0.8, 1: 0.5, 2: 0.5}
+_NEARBY = {-2: 0.6, -1: 0.7, 1: 0.5, 2: 0.5}
 # What it is worth when it is both in the message and nearby, and anywhere in the session.
 _REPEATED, _IN_SESSION = 0.3, 0.2
+# What any word earns for being in the message itself, however common it is.
+_OWN = 0.5
 # How many times more a message counts when it is from the time that the question names.
 _TIMELY = 2.5
 
@@ -38,8 +40,10 @@ def best_places(searcher: Searcher, question: Question) -> list[int]:
     seeds = set(_scores(searcher, query, _SEEDS))
     if not seeds:
         return []
-    if question.periods:
-        seeds.update(_scores(searcher, all_of([query, unscored(timely)]), _SEEDS))
+    for special in [question.verbatim] * (len(question.words) > 1) + [timely] * bool(
+        question.periods
+    ):
+        seeds.update(_scores(searcher, all_of([unscored(special), query]), _SEEDS))
     pool = list(seeds.union(seed + _step(seed) * turns for seed in seeds for turns in _NEARBY))
     in_pool = unscored(among(PLACE, pool))
 
@@ -58,7 +62,8 @@ def best_places(searcher: Searcher, question: Question) -> list[int]:
     def rank(place: int) -> tuple[bool, bool, float, int]:
         return place in verbatim, place in complete, totals[place] * weights[place], place
 
-    return sorted(weights, key=rank, reverse=True)
+    # There may be more with every word than were looked at, and they go before any with fewer.
+    return sorted(complete if len(complete) >= _SEEDS else weights, key=rank, reverse=True)
 
 
 def _totals(places: list[int], by_word: list[dict[int, float]]) -> dict[int, float]:
@@ -74,7 +79,7 @@ def _totals(places: list[int], by_word: list[dict[int, float]]) -> dict[int, flo
                 nearby[place - turns * step] = max(nearby[place - turns * step], score * share)
         for place, score in scores.items():
             beside = nearby.pop(place, 0.0)
-            totals[place] += max(score, beside) + _REPEATED * min(score, beside)
+            totals[place] += _OWN + max(score, beside) + _REPEATED * min(score, beside)
         for place, score in nearby.items():
             totals[place] += score
         for session, score in best_in_session.items():

@@ -7,17 +7,20 @@ from workbench.disk.transcripts import Found, find_transcripts, named_paths
 from workbench.model.errors import Problem, Refusal
 from workbench.model.session import Hit, Session, SessionFilter
 from workbench.search.compiler import Compiler, all_of, unscored
+from workbench.search.fulltext import WORDS
 from workbench.search.query import Term, parse
 from workbench.search.recall.narrowing import FILTERS, Narrowing
-from workbench.search.recall.periods import periods
+from workbench.search.recall.periods import TIME_WORDS, periods
 from workbench.search.recall.ranking import Question, best_places
 from workbench.search.recall.results import FoldedMatches, Matches, Transcript, is_ranked
 from workbench.search.recall.shelving import PLACE, SCHEMA, between, milliseconds, numbers
 from workbench.search.recall.upkeep import Progress, Upkeep
-from workbench.search.tokens import encodable
+from workbench.search.tokens import encodable, stem
 
 EVERYTHING = SessionFilter()
 _CANDIDATES_NAMED = 5
+# What a word counts for when it stands in for one that no message has.
+_GUESSED = 0.5
 
 
 class Sessions:
@@ -68,17 +71,23 @@ class Sessions:
         request = parse(text, FILTERS, exact=exact, typing=typing)
         narrowing = Narrowing(where, request.conditions)
         compiler = Compiler(SCHEMA, searcher, lambda address: self._text_at(searcher, address))
-        words = compiler.compile(request.terms)
+        asked = " ".join(term.text for term in request.terms if not term.negated)
+        terms, when = request.terms, self._periods(asked)
+        if when:  # "June" that no message has is a date, and no slip for "tune".
+            terms = tuple(t for t in terms if not _is_only_a_date(t, searcher)) or terms
+        words = compiler.compile(terms)
         words = words._replace(notes=(*narrowing.notes, *words.notes))
         query = words.query or Query.all_query()
         if passing := narrowing.query(self.kept):
             query = all_of([query, unscored(passing)])
         best = []
         if is_ranked(words):
-            asked = " ".join(term.text for term in request.terms if not term.negated)
-            parts = [compiler.matching(term) for term in words.terms]
+            parts = [
+                Query.boost_query(compiler.matching(term), 1.0 if term in terms else _GUESSED)
+                for term in words.terms
+            ]
             verbatim = compiler.matching(Term(asked, "phrase"))
-            best = best_places(searcher, Question(query, parts, verbatim, self._periods(asked)))
+            best = best_places(searcher, Question(query, parts, verbatim, when))
         matches = (FoldedMatches if by_session else Matches)(
             self.kept, searcher, query, words, best
         )
@@ -131,3 +140,8 @@ class Sessions:
     def _text_at(self, searcher: Searcher, address: DocAddress) -> str:
         found = self.kept.messages(numbers(searcher, PLACE, [address]))
         return "".join(message.text for message in found.values())
+
+
+def _is_only_a_date(term: Term, searcher: Searcher) -> bool:
+    word = term.text.casefold().strip(",.?")
+    return term.form == "word" and word in TIME_WORDS and not searcher.doc_freq(WORDS, stem(word))

@@ -9,7 +9,7 @@ from time import monotonic
 import tantivy
 from tantivy import FieldType, Query, Searcher
 
-from workbench.disk.kept import SESSION_SHIFT, Kept
+from workbench.disk.kept import SESSION_SHIFT, Kept, Write
 from workbench.search import fulltext, tokens
 from workbench.search.shelf import Shelf, tantivy_failures
 
@@ -77,21 +77,16 @@ def shelving(shelf: Shelf, kept: Kept, afresh: bool) -> Iterator["Shelver"]:
         if serial is None:
             shelf.wipe()
         with shelf.writer() as writer:
-            shelver = Shelver(kept, writer, serial or 0, shelf.searcher())
+            shelver = Shelver(kept, writer, serial or 0)
             yield shelver
             shelver.commit()
 
 
 class Shelver:
-    def __init__(
-        self, kept: Kept, writer: tantivy.IndexWriter, serial: int, searcher: Searcher | None
-    ) -> None:
+    def __init__(self, kept: Kept, writer: tantivy.IndexWriter, serial: int) -> None:
         self._kept, self._writer, self._serial = kept, writer, serial
         self._edition = _edition(kept.version()[0])
         self._committed, self._due = serial, monotonic() + _SECONDS_A_STAGE
-        # A reply that has grown is written again, at a place that is not its thread's last.
-        self._searcher = searcher if serial else None
-        self._added: set[int] = set()
 
     def catch_up(self) -> Iterator[tuple[int, int]]:
         """After each batch, how many writes are done and how many there are."""
@@ -99,8 +94,8 @@ class Shelver:
         while rows := self._kept.written_after(self._serial, _BATCH):
             with tantivy_failures():
                 for row in rows:
-                    self._add(*row)
-            self._serial = rows[-1][0]
+                    self._add(row)
+            self._serial = rows[-1].serial
             if monotonic() > self._due:
                 self.commit()
             yield self._serial - start, latest - start
@@ -112,11 +107,10 @@ class Shelver:
                 self._writer.commit()
         self._committed, self._due = self._serial, monotonic() + _SECONDS_A_STAGE
 
-    def _add(self, serial: int, place: int, role: str, time: str, text: str) -> None:
-        if role == "assistant":
-            if place in self._added or (self._searcher and self._searcher.doc_freq(PLACE, place)):
-                self._writer.delete_documents_by_term(PLACE, place)
-            self._added.add(place)
+    def _add(self, write: Write) -> None:
+        serial, place, grown, role, time, text = write
+        if grown:
+            self._writer.delete_documents_by_query(among(PLACE, [place]))
         document = fulltext.document([(text, 1)], [text] if text else [])
         document.add_unsigned(PLACE, place)
         document.add_unsigned(SERIAL, serial)
