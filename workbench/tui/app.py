@@ -51,8 +51,7 @@ class WorkbenchApp(App[None], inherit_bindings=False):
         self._complaints = list(self.ui.keymap.complaints)
         for known in themes.THEMES.values():
             self.register_theme(known)
-        self.theme = self._first_theme(theme)
-        self.ink = Ink(self.current_theme)
+        self._open_in(self._first_theme(theme))
 
     def get_default_screen(self) -> Screen[None]:
         return self.ui.start()
@@ -83,6 +82,16 @@ class WorkbenchApp(App[None], inherit_bindings=False):
         for screen in self.screen_stack:
             for widget in screen.query(Inked):
                 widget.restyle()
+
+    def _open_in(self, theme: str) -> None:
+        """Assigning the theme would have the styles parsed twice before the first frame."""
+        self.set_reactive(App.theme, theme)
+        self.stylesheet.set_variables(self.get_css_variables())
+        dark = self.current_theme.dark
+        self.update_classes({"-dark-mode": dark, "-light-mode": not dark}, update=False)
+        self.ink = Ink(self.current_theme)
+        if self.current_theme.ansi:
+            self.mutate_reactive(App.theme)
 
     def _first_theme(self, asked: str | None) -> str:
         asked = asked and themes.checked(asked)

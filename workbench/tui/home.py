@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Input
 
+from workbench.model.entry import Entry
 from workbench.tui import chrome
 from workbench.tui.blocks import Block
 from workbench.tui.keyboard import KeyedScreen, Press
@@ -46,6 +47,7 @@ class Home(KeyedScreen):
             Bar(lambda _: chrome.prompt(ui), id="prompt"), self.box, id="search"
         )
         self._heights: dict[PaneView, int] | None = None
+        self._bars_for: object = None
         self._recall()
 
     def compose(self) -> ComposeResult:
@@ -87,6 +89,7 @@ class Home(KeyedScreen):
 
     def redraw(self) -> None:
         self._share_height()
+        self._bars_for = None
         self.top_bar.refresh()
         self.follow_cursor()
 
@@ -107,8 +110,12 @@ class Home(KeyedScreen):
 
     def follow_cursor(self) -> None:
         self.detail.follow(self.pane)
-        self.status.refresh()
-        self._footer.refresh()
+        row = self.pane.row
+        sort = (row.kind, row.status) if isinstance(row, Entry) else row is None
+        if (facts := (sort, self.pane.marked, self.pane.range_from)) != self._bars_for:
+            self._bars_for = facts
+            self.status.refresh()
+            self._footer.refresh()
 
     def focus_pane(self, view: PaneView) -> None:
         if view is not self.pane or self.reading:

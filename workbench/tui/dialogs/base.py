@@ -102,8 +102,8 @@ class Dialog(KeyedScreen, ModalScreen[None], inherit_bindings=False):
         return True
 
     def on_click(self, event: events.Click) -> None:
-        target = str(event.style.meta.get("target", "")).removeprefix("run:")
-        if event.widget is self.hints and target:
+        verb, _, target = str(event.style.meta.get("target", "")).partition(":")
+        if verb == "run":
             with self.ui.work.reporting():
                 self.press(Press(target, self.ui.keymap.actions.get(target), False))
 

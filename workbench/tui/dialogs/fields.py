@@ -172,8 +172,8 @@ class TickList(RowList[Row]):
         self.refresh()
         self.post_message(Changed())
 
-    def sign(self, at: int) -> Text:
-        return Text("[x] ", "good") if at in self.ticked else Text("[ ] ", "muted")
+    def sign(self, at: int) -> tuple[str, str]:
+        return ("[x] ", "good") if at in self.ticked else ("[ ] ", "muted")
 
     def clicked(self, at: int, event: events.Click) -> None:
         self.move_to(at)

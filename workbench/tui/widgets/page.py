@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from rich.segment import Segment
 from textual.geometry import Size
 from textual.strip import Strip
 
@@ -54,8 +55,8 @@ class Page(Viewport):
         self._wrapped_to = None
         self.refresh()
 
-    def draw(self, y: int) -> Strip:
+    def draw(self, y: int) -> Iterable[Segment]:
         strips = self.strips
         self.top = max(min(self.top, len(strips) - self.room), 0)
         at = self.top + y
-        return self.with_bar(strips[at] if at < len(strips) else Strip([]), y)
+        return strips[at] if at < len(strips) else ()

@@ -40,6 +40,8 @@ class PaneView(RowList[Any], can_focus=False):
         self.range_from: int | None = None
         # Rows that a queued change will take out of this list.
         self.leaving: set[str] = set()
+        self._titled_for: object = None
+        self._place = ""
         self._left_at: dict[str, str] = {}
 
     @property
@@ -149,11 +151,24 @@ class PaneView(RowList[Any], can_focus=False):
         }
 
     def retitle(self) -> None:
-        self.empty = self._emptiness()
-        room = self.outer_size.width - 6
-        titles = (self._title(counts, others) for counts, others in ((1, 1), (0, 1), (0, 0)))
-        fitting = next((t for t in titles if t.cell_len <= room), self._title(False, False))
-        self.border_title = self._content(fitting)
+        """Setting a border's words repaints the whole pane, so only a change does."""
+        home = self.ui.home
+        facts: tuple[object, ...] = (
+            self.tab,
+            self.lit,
+            self.outer_size.width,
+            home.folded,
+            self.gauge,
+            self.searched,
+        )
+        facts += (bool(home.query_text), self.ui.lists.built, self.ink, *self.counts.items())
+        if self.display and self.outer_size.width and facts != self._titled_for:
+            self._titled_for, self.empty = facts, self._emptiness()
+            room = self.outer_size.width - 6
+            for counts, others in ((True, True), (False, True), (False, False)):
+                if (title := self._title(counts, others)).cell_len <= room:
+                    break
+            self.border_title = self._content(title)
         self._subtitle()
 
     def label(self) -> Text:
@@ -172,7 +187,7 @@ class PaneView(RowList[Any], can_focus=False):
     def _counts_in(self, tab: Tab[Any]) -> bool:
         return tab is self.tab or not tab.aside
 
-    def _title(self, counts: object, others: object) -> Text:
+    def _title(self, counts: bool, others: bool) -> Text:
         def name(tab: Tab[Any]) -> Text:
             count = self.counts.get(tab.name)
             telling = count and counts and (tab is not self.tab or self.searched)
@@ -191,7 +206,8 @@ class PaneView(RowList[Any], can_focus=False):
             order = self.order(self.tab, self.searched)
             named = _ORDER_NAMES.get(order, f"by {order}" if order == "impact" else order)
             words = f"{named} · {self.cursor + 1:,} of {len(self.rows):,}"
-        self.border_subtitle = self._content(Text(words, "muted")) if words else None
+        if words != self._place:
+            self._place, self.border_subtitle = words, Content(words) if words else None
 
     def _content(self, text: Text) -> Content:
         pieces = self.ink.line(text)
@@ -211,9 +227,9 @@ class PaneView(RowList[Any], can_focus=False):
             self._subtitle()
             self.ui.home.follow_cursor()
 
-    def sign(self, at: int) -> Text:
+    def sign(self, at: int) -> tuple[str, str]:
         marked = at in self.ranged or (self.marks and self.tab.key(self.rows[at]) in self.marks)
-        return Text("●" if marked else " ", "accent")
+        return "●" if marked else " ", "accent"
 
     def veil(self, at: int) -> Style | None:
         going = self.leaving and self.tab.key(self.rows[at]) in self.leaving

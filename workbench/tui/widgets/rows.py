@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Generic
 
+from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 from textual import events
@@ -10,7 +11,7 @@ from textual.geometry import Size
 from textual.message import Message
 from textual.strip import Strip
 
-from workbench.tui.blocks import line
+from workbench.tui.blocks import line, plain
 from workbench.tui.ink import Highlights
 from workbench.tui.tabs import FILL, FIT, Column, Row
 from workbench.tui.widgets.viewport import Viewport
@@ -83,9 +84,9 @@ class RowList(Viewport, Generic[Row], can_focus=True):
         if max(min(self.cursor + lines, len(self.rows) - 1), 0) != self.cursor:
             self.move_to(self.cursor + lines)
 
-    def sign(self, at: int) -> Text:
-        """What stands beside a row."""
-        return Text(" ")
+    def sign(self, at: int) -> tuple[str, str]:
+        """What stands beside a row, and its style."""
+        return " ", "muted"
 
     def veil(self, at: int) -> Style | None:
         """A style that covers a whole row."""
@@ -109,16 +110,14 @@ class RowList(Viewport, Generic[Row], can_focus=True):
     def on_resize(self) -> None:
         self._reveal()
 
-    def draw(self, y: int) -> Strip:
+    def draw(self, y: int) -> Iterable[Segment]:
         if not self.rows:
-            lines = self.ink.lines([Text(self.empty, "muted")], self.size.width - 2)
-            return Strip.join([Strip.blank(1, Style.null()), *lines[y : y + 1]])
+            lines = self.ink.lines([plain(self.empty, "muted")], self.size.width - 2)
+            return [Segment(" "), *lines[y]] if y < len(lines) else ()
         if self._has_header and y == 0:
-            titles = self._cells(Text(column.title, "muted") for column in self._shown)
-            return Strip.join([Strip.blank(self.gutter_width, Style.null()), titles])
-        y -= self._has_header
-        at = self.top + y
-        return self.with_bar(self._row(at) if at < len(self.rows) else Strip([]), y)
+            return [Segment(" " * self.gutter_width), *self._cached(-1)]
+        at = self.top + y - self._has_header
+        return self._row(at) if at < len(self.rows) else ()
 
     @property
     def _has_header(self) -> bool:
@@ -138,22 +137,29 @@ class RowList(Viewport, Generic[Row], can_focus=True):
             highest, lowest = self.cursor - margin, self.cursor + margin + 1 - self.room
             self.scroll_top(max(min(self.top, highest), lowest))
 
-    def _row(self, at: int) -> Strip:
+    def _row(self, at: int) -> Iterable[Segment]:
+        styles, here = self.ink.styles, at == self.cursor
+        cells: Iterable[Segment] = self._cached(at)
+        if veil := self.veil(at):
+            cells = [Segment(self._cached(at).text, veil)]
+        sign, style = self.sign(at)
+        pointer = Segment("▌" if here and self.lit else " ", styles["primary"])
+        pieces = [pointer, Segment(sign, styles[style]), *cells]
+        if not here:
+            return pieces
+        return Segment.apply_style(pieces, styles["cursor" if self.lit else "resting"])
+
+    def _cached(self, at: int) -> Strip:
+        """The cells of a row, or for -1 the header's."""
         if (cells := self._lines.get((at, self.size.width))) is None:
             if len(self._lines) > _LINES_KEPT:
                 self._lines.clear()
-            made = (column.cell(self.rows[at]) for column in self._shown)
+            made = (
+                Text(c.title, "muted") if at < 0 else c.cell(self.rows[at]) for c in self._shown
+            )
             cells = self._cells(line(cell) if isinstance(cell, str) else cell for cell in made)
-            cells = self._lines[at, self.size.width] = cells
-        if veil := self.veil(at):
-            cells = self.ink.line(Text(cells.text, veil))
-        here = at == self.cursor
-        pointer = Text("▌" if here and self.lit else " ", "primary")
-        strip = Strip.join([self.ink.line(Text.assemble(pointer, self.sign(at))), cells])
-        if not here:
-            return strip
-        strip = strip.adjust_cell_length(self.line_width, Style.null())
-        return strip.apply_style(self.ink.styles["cursor" if self.lit else "resting"])
+            self._lines[at, self.size.width] = cells
+        return cells
 
     def _cells(self, texts: Iterable[Text]) -> Strip:
         pairs = [(c, t) for c, t in zip(self._shown, texts, strict=True) if c.width != FIT or t]

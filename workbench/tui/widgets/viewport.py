@@ -4,11 +4,14 @@ It keeps its own offset: a ScrollView lays the screen out again whenever its len
 here is with every key.
 """
 
+from collections.abc import Iterable
+
 from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 from textual import events
-from textual.geometry import Region
+from textual.geometry import Region, Size
+from textual.reactive import reactive
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -21,27 +24,42 @@ class Inked(Widget):
     """A widget that draws its lines with the app's ink."""
 
     ALLOW_SELECT = False
+    auto_links = reactive(False)
     _paper = Style.null()
+    _painting: Size | None = None
 
     @property
     def ink(self) -> Ink:
         ink: Ink = self.app.ink  # type: ignore[attr-defined]
         return ink
 
-    def draw(self, y: int) -> Strip:
+    def draw(self, y: int) -> Iterable[Segment]:
         raise NotImplementedError
 
     def restyle(self) -> None:
         """The theme has changed."""
         self.refresh()
 
+    @property
+    def size(self) -> Size:
+        """Textual works it out afresh each time, and a repaint asks several times a line."""
+        return self._painting or super().size
+
     def render_lines(self, crop: Region) -> list[Strip]:
-        self._paper = self.rich_style
-        return super().render_lines(crop)
+        self._paper, self._painting = self.rich_style, super().size
+        try:
+            return super().render_lines(crop)
+        finally:
+            self._painting = None
 
     def render_line(self, y: int) -> Strip:
-        strip = self.draw(y).adjust_cell_length(self.size.width, Style.null())
-        return strip.apply_style(self._paper)
+        paper, width, edge = self._paper, self.size.width, self.edge(y)
+        pieces = Segment.adjust_line_length(list(self.draw(y)), width - len(edge), Style.null())
+        return Strip([Segment(text, paper + style) for text, style, _ in (*pieces, *edge)], width)
+
+    def edge(self, y: int) -> list[Segment]:
+        """Cells for the right end of a line."""
+        return []
 
 
 class Viewport(Inked):
@@ -78,16 +96,13 @@ class Viewport(Inked):
             self.step(lines)
         return lines is not None
 
-    def with_bar(self, strip: Strip, y: int) -> Strip:
-        strip = strip.adjust_cell_length(self.line_width, Style.null())
+    def edge(self, y: int) -> list[Segment]:
         room, length = self.room, self.length
         if length <= room:
-            return strip
+            return []
         size = max(room * room // length, 1)
-        start = round((room - size) * self.top / (length - room))
-        if not start <= y < start + size:
-            return strip
-        return Strip([*strip, Segment("▐", self.ink.styles["faint"])], self.size.width)
+        start = self.size.height - room + round((room - size) * self.top / (length - room))
+        return [Segment("▐" if start <= y < start + size else " ", self.ink.styles["faint"])]
 
     def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
         self.scroll_top(self.top + _WHEEL)
