@@ -1,10 +1,10 @@
 import json
-import os
 import time
 from pathlib import Path
 
 import pytest
 import time_machine
+import watchfiles
 
 from tests.actions.skills.library import contents, hermes_home, record, script_model, skill
 from tests.support import tree, write
@@ -246,9 +246,9 @@ def test_a_hook_starts_a_due_run_once(cli, repo):
     schedule.save(site, schedule.Schedule(first_poll=time.time() - 8 * DAY))
     cli("hook", "session-start", stdin=json.dumps({"session_id": "s", "cwd": str(repo)}))
     assert schedule.load(site).last_start and not schedule.start_if_due(site)
-    deadline = time.monotonic() + 120
-    while not schedule.load(site).runs and time.monotonic() < deadline:
-        os.sched_yield()
+    for _ in watchfiles.watch(site.own.state, rust_timeout=200, yield_on_timeout=True):
+        if schedule.load(site).runs:
+            break
     assert cli.json("curator", "status")["waiting"] == 1
 
 

@@ -34,7 +34,8 @@ def unused(desk: Desk, skill: Entry, standing: Standing) -> Suggestion | None:
         return None
     why = f"unused for {standing.idle_days} days"
     intent = Intent(op="skill_archive", name=skill.ref, old=version_of(skill), text=why)
-    since = f"Made by an agent, with no use or change on record since {(standing.last_active or '')[:10]}"
+    day = (standing.last_active or "")[:10]
+    since = f"Made by an agent, with no use or change on record since {day}"
     return Suggestion(f"Archive the skill {skill.title}: {why}", [intent], [Evidence(since)])
 
 

@@ -2,14 +2,13 @@
 
 import re
 import sys
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from workbench.actions.hygiene.words import terms
-from workbench.search import tokens
 
 Relation = Literal["repeats", "contradicts"]
-_NEAR_DUPLICATE, _SAME_BUT_FOR_A_VALUE = 0.65, 0.8
+_NOT_DWARFED, _NEAR_DUPLICATE, _SAME_BUT_FOR_A_VALUE = 0.5, 0.65, 0.8
 # The share of the shorter text that the longer must hold.
 _CONTAINED, _SAME_SUBJECT = 0.9, 0.75
 # A long text says many things, and a "not" in one of them tells little.
@@ -42,32 +41,37 @@ def subject(text: str) -> set[str]:
     return set(map(sys.intern, terms(_NUMBER.sub(" ", text)))) - _left_out()
 
 
-def relation(
-    texts: tuple[str, str], subjects: tuple[set[str], set[str]], in_series: bool
-) -> tuple[Relation, str] | None:
+@lru_cache(maxsize=1024)
+def _compared(text: str) -> tuple[str, set[str], set[str]]:
+    """One text is often compared with many."""
+    return text.casefold(), subject(text), set(_NUMBER.findall(text))
+
+
+def relation(first: str, second: str, in_series: bool) -> tuple[Relation, str] | None:
     """With a word on why. `in_series` is for many texts that differ only in a number."""
-    one, other = (text.casefold() for text in texts)
-    alike = len(subjects[0] & subjects[1]) / len(subjects[0] | subjects[1])
-    contained = len(subjects[0] & subjects[1]) / min(map(len, subjects))
-    is_claim = max(len(one), len(other)) <= _CLAIM_LENGTH
-    if is_claim and (choices := _rival_choices(one, other, subjects)):
-        return "contradicts", choices
-    if contained < _SAME_SUBJECT and alike < _NEAR_DUPLICATE:
+    (one, these, ours), (other, those, theirs) = _compared(first), _compared(second)
+    if not (shared := len(these & those)):
         return None
-    figures = set(_NUMBER.findall(one)), set(_NUMBER.findall(other))
-    if figures[0] - figures[1] and figures[1] - figures[0]:
+    alike, contained = shared / len(these | those), shared / min(len(these), len(those))
+    is_claim = max(len(one), len(other)) <= _CLAIM_LENGTH
+    if ours - theirs and theirs - ours:
         is_same = is_claim and alike >= _SAME_BUT_FOR_A_VALUE and not in_series
         if not is_same or set(_LABEL.findall(one)) != set(_LABEL.findall(other)):
             return None
-        return "contradicts", f"{min(figures[0] - figures[1])} or {min(figures[1] - figures[0])}"
-    if is_claim and (why := _opposition(one, other)):
+        return "contradicts", f"{min(ours - theirs)} or {min(theirs - ours)}"
+    if is_claim and (choices := _rival_choices(one, other, (these, those))):
+        return "contradicts", choices
+    is_alike = alike >= _NEAR_DUPLICATE
+    if is_claim and (is_alike or contained >= _SAME_SUBJECT) and (why := _opposition(one, other)):
         return "contradicts", why
-    if alike >= _NEAR_DUPLICATE or (contained >= _CONTAINED and alike >= 0.5):
+    if is_alike or (contained >= _CONTAINED and alike >= _NOT_DWARFED):
         return "repeats", f"{alike:.0%} alike"
     return None
 
 
 def _opposition(one: str, other: str) -> str | None:
+    if not _DENIAL.search(_PREFERENCE.sub(" not ", f"{one}\n{other}")):
+        return _opposite_words(one, other)
     denied, affirmed = _sides(one)
     also_denied, also_affirmed = _sides(other)
     if (denied - affirmed) & (also_affirmed - also_denied) or (
@@ -106,12 +110,17 @@ def _sides(text: str) -> tuple[set[str], set[str]]:
 
 
 def _opposite_words(one: str, other: str) -> str | None:
-    these, those = ({*terms(text), *tokens.words(text)} for text in (one, other))
-    for pair, (first, second) in _poles().items():
-        ours, theirs = ({first, second} & words for words in (these - those, those - these))
-        if ours and theirs:
+    these, those = _poles_in(one), _poles_in(other)
+    for pair, poles in _poles().items() if these != those else ():
+        if (these - those).intersection(poles) and (those - these).intersection(poles):
             return pair.replace("/", " or ")
     return None
+
+
+@lru_cache(maxsize=1024)
+def _poles_in(text: str) -> frozenset[str]:
+    # "On" is a stop word, so it is no term.
+    return _left_out().intersection([*terms(text), *text.split()])
 
 
 @cache

@@ -11,6 +11,8 @@ from workbench.model.entry import Entry
 from workbench.model.text import normalised
 
 _COMPARED_CHARACTERS = 2000
+# In a very large store, only the openings are searched for look-alikes.
+_SEARCHED_BYTES, _LEAST_BYTES = 10 * 1024**2, 100
 _SERIES = 4
 _WEIGHT = {"rule": 0, "fact": 1, "antipattern": 1}
 
@@ -35,15 +37,15 @@ def find_twins(entries: Sequence[Entry]) -> list[Twin]:
         else:
             twins.append(Twin(entry, first, "repeats", "word for word"))
     distinct = list(first_with.values())
-    subjects = [tuple(subject(text)) for text in texts]
+    size = max(_SEARCHED_BYTES // (len(texts) + 1), _LEAST_BYTES)
+    openings = (text.encode(errors="ignore")[:size].decode(errors="ignore") for text in texts)
+    subjects = [tuple(subject(opening)) for opening in openings]
     variants = Counter(map(_fingerprint, subjects))
     for at, earlier in neighbours(subjects):
         in_series = variants[_fingerprint(subjects[at])] >= _SERIES
         found = set()
         for other in earlier:
-            how = relation(
-                (texts[at], texts[other]), ({*subjects[at]}, {*subjects[other]}), in_series
-            )
+            how = relation(texts[at], texts[other], in_series)
             if how and how[0] not in found:
                 found.add(how[0])
                 twins.append(_twin(distinct[at], distinct[other], *how))

@@ -42,7 +42,7 @@ def patched(text: str, old: str, new: str, every: bool = False) -> Patched:
         raise Refusal(cause, "Quote more of what surrounds it, or replace them all with --all")
     if tier == "written-out escapes":
         old, new = unescaped(old), _unescaped_like(old, new)
-    pieces, places, done = [], [], 0
+    pieces, places, done, line = [], [], 0, 1
     for span in spans:
         if span[0] < done:
             continue
@@ -50,7 +50,8 @@ def patched(text: str, old: str, new: str, every: bool = False) -> Patched:
             (span, new) if tier == "exact" else _fitted(text, span, old, new)
         )
         pieces += [text[done:start], replacement]
-        places.append(_line_at(text, start))
+        places.append(line + text.count("\n", done, start))
+        line += text.count("\n", done, end)
         done = end
     return Patched("".join([*pieces, text[done:]]), tier, tuple(places))
 
@@ -81,7 +82,7 @@ def _fitted(text: str, span: Span, old: str, new: str) -> tuple[Span, str]:
     # The escapes tier can match exactly, line ends and all.
     start, end = start + len(found) - len(found.lstrip()), start + len(found.rstrip())
     line_start = text.rfind("\n", 0, start) + 1
-    line_end = (text + "\n").index("\n", end)
+    line_end = at if (at := text.find("\n", end)) >= 0 else len(text)
     opens, closes = not text[line_start:start].strip(), not text[end:line_end].strip()
     if opens and closes and not new.strip():
         return (line_start, min(line_end + 1, len(text))), ""

@@ -23,16 +23,14 @@ def code_lines(text: str) -> list[bool]:
 
 
 def same_specifics(these: Sequence[str], those: Sequence[str], fenced: Sequence[bool]) -> bool:
-    ours: list[str] = []
-    theirs: list[str] = []
     for this, that, is_fenced in zip(these, those, fenced, strict=True):
         bare = (_CODE_SPAN.sub("", line) for line in (this, that))
         is_code = is_fenced or any(map(_LOOKS_LIKE_CODE.search, bare))
         # A name is a name on both sides, even if only one of them puts it in backticks.
         quoted = set(_WORD.findall(" ".join(_CODE_SPAN.findall(this) + _CODE_SPAN.findall(that))))
-        ours += _specifics(this, is_code, quoted)
-        theirs += _specifics(that, is_code, quoted)
-    return ours == theirs
+        if _specifics(this, is_code, quoted) != _specifics(that, is_code, quoted):
+            return False
+    return True
 
 
 def _specifics(line: str, is_code: bool, quoted: set[str]) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
+from functools import cache
 from itertools import accumulate
 
 from workbench.actions.skills.specifics import code_lines, same_specifics
@@ -80,12 +81,12 @@ def block_anchors(text: str, old: str) -> list[Span]:
 
 def similar_context(text: str, old: str) -> list[Span]:
     """Half of the lines are similar, and none is unrelated: it would be replaced unseen."""
-    wanted, code = pattern_lines(old), code_lines(text)
+    wanted, code, alike = pattern_lines(old), code_lines(text), cache(_alike)
     return [
         span
         for span, lines, at in windows(text, len(wanted))
-        if all(_alike(*pair, _RELATED_LINE) for pair in zip(wanted, lines, strict=True))
-        and 2 * sum(_alike(*pair, _SIMILAR_LINE) for pair in zip(wanted, lines, strict=True))
+        if all(alike(*pair, _RELATED_LINE) for pair in zip(wanted, lines, strict=True))
+        and 2 * sum(alike(*pair, _SIMILAR_LINE) for pair in zip(wanted, lines, strict=True))
         >= len(wanted)
         and same_specifics(wanted, lines, code[at : at + len(lines)])
     ]

@@ -45,6 +45,10 @@ def record_of(text: str, name: str) -> Record:
     return record if isinstance(record, dict) else {}
 
 
+def uses(count: object) -> int:
+    return int(count) if isinstance(count, int | float) and 0 < count < 2**53 else 0
+
+
 def latest(*times: object) -> str | None:
     """In UTC, in a form that sorts as text."""
     moments = [moment.astimezone(now().tzinfo) for moment in map(parse_time, times) if moment]
@@ -59,7 +63,7 @@ def update(files: Files, name: str, **values: object) -> list[Edit]:
     record = records.get(name)
     known = record if isinstance(record, dict) and record else _blank_record()
     for key in [key for key in values if key.endswith("_count")]:
-        values[key] = (known[key] if type(known.get(key)) is int else 0) + 1
+        values[key] = uses(known.get(key)) + 1
     if text is None or not records:
         return [Rewrite(SIDECAR, text, json.dumps({name: known | values}, **_AS_HERMES))]
     top = text.index("{")

@@ -66,7 +66,7 @@ class SkillStore(Store):
             "Origin": "agent" if by_agent else "user",
             "Last used": sidecar.latest(activity[0]),
             "Last active": sidecar.latest(*activity),
-            "Uses": record.get("use_count"),
+            "Uses": sidecar.uses(record.get("use_count")),
             "State": record.get("state") if record.get("state") == "stale" else None,
         }
         entry = Entry(
@@ -78,7 +78,7 @@ class SkillStore(Store):
             line=1,
             raw=note.raw,
             id=name,
-            status="archived" if where.archived else fields["State"] or "active",
+            status="archived" if where.archived else str(fields["State"] or "active"),
             category=where.category or None,
             tags=_tags(note.meta, marks),
             created=iso(record.get("created_at")) or iso(marks.get("created")),
