@@ -3,11 +3,13 @@ import subprocess
 from itertools import product
 
 import pytest
+import time_machine
 
 from tests.actions.skills.library import ago
 from tests.support import write
 from workbench.actions.hygiene import twins
 from workbench.actions.hygiene.twins import find_twins
+from workbench.disk.handed import HandedLog
 from workbench.model.entry import Entry
 
 
@@ -187,3 +189,17 @@ def test_a_lesson_of_several_sessions_is_proposed_as_a_hypothesis(cli, repo, ori
         cli.json("promote", proposal["ref"])
         assert cli.json("list", "--kind", "hypothesis")[0]["text"].startswith(LESSON)
         assert [p["outcome"] for p in cli.json("curator", "run")["proposals"]] == ["known"]
+
+
+def test_being_handed_to_agents_counts_for_an_entry(cli, repo, ws):
+    old = {"timestamp": ago(200)}
+    learnings(repo, ("Lint before every push", old), ("Ferns like mist", {"timestamp": ago(60)}))
+    assert [candidate["ref"] for candidate in cli.json("prune")] == ["L0"]
+    log = HandedLog(ws.site.own.state)
+    with time_machine.travel(ago(40)):
+        for _ in range(50):
+            log.count([], prompted=True)
+    log.count(["L0"], prompted=True)
+    [candidate] = cli.json("prune")
+    assert (candidate["ref"], candidate["ticked"]) == ("L1", False)
+    assert candidate["reason"].startswith("never handed to an agent")

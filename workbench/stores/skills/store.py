@@ -79,14 +79,16 @@ class SkillStore(Store):
             raw=note.raw,
             id=name,
             status="archived" if where.archived else str(fields["State"] or "active"),
-            category=where.category or None,
+            category=where.category or note.said("category") or None,
             tags=_tags(note.meta, marks),
             created=iso(record.get("created_at")) or iso(marks.get("created")),
             source=note.said("author") or None,
             pinned=bool(record.get("pinned")),
             fields=(
                 *((label, str(value)) for label, value in fields.items() if value),
-                *note.fields("name", "description", "origin", "metadata", "tags", "author"),
+                *note.fields(
+                    "name", "description", "origin", "metadata", "tags", "author", "category"
+                ),
             ),
         )
         return Parsed([entry], note.problems)
