@@ -15,7 +15,6 @@ from workbench.demo import build_demo  # noqa: E402
 
 async def draw(folder: str) -> str:
     async with driving(build_demo(f"{folder}/billing"), (120, 36)) as app:
-        await app.press("G", "k")
         await app.sees("Members")
         return str(app.app.export_screenshot(title="workbench demo (fictional data)"))
 

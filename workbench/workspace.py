@@ -59,7 +59,11 @@ class Workspace(Desk):
 
     def apply(self, plan: Plan, *, approve: bool = False) -> "Record | None":
         """Carry out a plan; None if it was empty. `approve` consents to `plan.approvals`."""
-        record = self._write(plan, approve)
+        self.require_writable()
+        with self._writer.locked():
+            if plan.seen:
+                self.index.refresh()
+            record = self._write(plan, approve)
         self.refresh()
         return record
 
@@ -106,17 +110,15 @@ class Workspace(Desk):
         return Writer(self.site)
 
     def _write(self, plan: Plan, approve: bool) -> "Record | None":
-        self.require_writable()
         if not plan:
             return None
         if plan.approvals and not approve:
             outside = ", ".join(plan.approvals)
             raise Refusal(f"{outside} is outside the workspace", "Approve it once with --yes")
-        with self._writer.locked():
-            self._check_unchanged(plan)
-            if plan.approvals:
-                self._writer.approve(plan.approvals)
-            return self._writer.apply(plan, plan.agent or self.who)
+        self._check_unchanged(plan)
+        if plan.approvals:
+            self._writer.approve(plan.approvals)
+        return self._writer.apply(plan, plan.agent or self.who)
 
     def _plan_and_write(
         self, planner: Callable[[], Plan], approve: bool, replans: int
@@ -137,8 +139,6 @@ class Workspace(Desk):
         return record
 
     def _check_unchanged(self, plan: Plan) -> None:
-        if plan.seen:
-            self.index.refresh()
         for ref, raw in plan.seen:
             if (entry := self.index.get(ref)) is None or entry.raw != raw:
                 raise Conflict(f"{ref} has changed or gone since it was shown", "Look at it again")

@@ -53,6 +53,8 @@ def test_what_is_not_one_date_is_none(value):
         ("用ghp_" + "x" * 36 + "登录", "用[secret]登录"),
         ("DB_PASSWORD=hunter2hunter2 make", "DB_PASSWORD=[secret] make"),
         ('{"api_key": "abcdefghij"}', '{"api_key": [secret]}'),
+        ("SECRET_KEY_BASE=0a1b2c3d4e5f", "SECRET_KEY_BASE=[secret]"),
+        ("login --password hunter2abc -v", "login --password [secret] -v"),
         ("postgres://app:s3cr3t@db/shop", "postgres://app:[secret]@db/shop"),
         ("Authorization: Bearer abc123def456ghi789", "Authorization: Bearer [secret]"),
     ],

@@ -11,6 +11,7 @@ from workbench.model.errors import BadFile, Problem
 from workbench.model.plan import Edit, Plan, Rewrite
 from workbench.model.source import Mount
 from workbench.model.text import counted
+from workbench.search.recall.sessions import Sessions
 from workbench.stores.catalog import store_named
 
 
@@ -26,6 +27,7 @@ def examine(desk: Desk) -> list[Finding]:
     site, stage = desk.site, Stage(desk)
     damage = [line for line in Journal(site.own.state).read() if isinstance(line, Problem)]
     problems = [*desk.index.problems(), *site.read_decisions()[1], *damage]
+    problems += Sessions(site).problems()
     findings = {problem: Finding(problem) for problem in problems}
     findings |= {finding.problem: finding for finding in _audits(stage)}
     for folders in (site.own, site.folders):

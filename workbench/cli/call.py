@@ -3,14 +3,14 @@
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from workbench.cli import output
 from workbench.disk.reading import decode
 from workbench.model.entry import Entry
-from workbench.model.errors import Misuse, Refusal
+from workbench.model.errors import Misuse, Problem, Refusal
 from workbench.model.plan import Plan
 from workbench.model.text import visible
 from workbench.workspace import Workspace
@@ -62,8 +62,9 @@ class Call:
         """`value` with --json, else whatever `show` prints."""
         output.print_json(value) if self.args.json else show()
 
-    def warn_of_problems(self) -> None:
-        problems = self.ws.index.problems()
+    def warn_of_problems(self, problems: Sequence[Problem] | None = None) -> None:
+        """By default those of the stores."""
+        problems = self.ws.index.problems() if problems is None else problems
         for problem in problems[:_PROBLEMS_SHOWN]:
             output.warn(problem)
         if len(problems) > _PROBLEMS_SHOWN:

@@ -21,7 +21,7 @@ FILTERS = (
     arg("--domain", metavar="D"),
     flag("--archived", "archived entries instead of live ones"),
 )
-_LIMIT = arg("--limit", type=whole, default=20, metavar="N", help="at most N (20); 0 is all")
+LIMIT = arg("--limit", type=whole, default=20, metavar="N", help="at most N (20); 0 is all")
 _PREVIEW = 80
 
 
@@ -55,7 +55,7 @@ def list_entries(call: Call) -> None:
     def show() -> None:
         rows = [(*_heading(entry), _preview(entry)) for entry in shown]
         output.table(rows, ("cyan", "dim", "magenta"))
-        _say_count(len(shown), len(hits), "Nothing here. 'workbench status' shows what there is.")
+        say_count(len(shown), len(hits), "Nothing here. 'workbench status' shows what there is.")
 
     call.warn_of_problems()
     call.answer([entry.as_json() for entry in shown], show)
@@ -74,8 +74,8 @@ def search(call: Call) -> None:
             output.say((ref, "bold cyan"), (f"  {date}  ", "dim"), (category, "magenta"))
             text = f"{entry.title}\n{entry.text}" if entry.has_own_title else entry.text
             spans = hits.highlights(text) if sys.stdout.isatty() else ()
-            output.say(*_highlighted(text, spans), "\n")
-        _say_count(len(shown), len(hits), "No match.")
+            output.say(*highlighted(text, spans), "\n")
+        say_count(len(shown), len(hits), "No match.")
 
     call.warn_of_problems()
     for note in hits.notes:
@@ -97,7 +97,7 @@ def _preview(entry: Entry) -> str:
     return one_line(entry.title if entry.has_own_title else entry.text)[:_PREVIEW]
 
 
-def _highlighted(text: str, spans: Sequence[tuple[int, int]]) -> list[output.Part]:
+def highlighted(text: str, spans: Sequence[tuple[int, int]]) -> list[output.Part]:
     parts: list[output.Part] = []
     done = 0
     for start, end in sorted(spans):
@@ -107,7 +107,7 @@ def _highlighted(text: str, spans: Sequence[tuple[int, int]]) -> list[output.Par
     return [*parts, text[done:]]
 
 
-def _say_count(shown: int, total: int, when_empty: str) -> None:
+def say_count(shown: int, total: int, when_empty: str) -> None:
     if not total:
         output.warn(when_empty, "note")
     elif shown < total:
@@ -117,7 +117,7 @@ def _say_count(shown: int, total: int, when_empty: str) -> None:
 COMMANDS = {
     "list": Command(
         list_entries,
-        (*FILTERS, _LIMIT),
+        (*FILTERS, LIMIT),
         examples=("list --category pitfall", "list --kind hypothesis --domain pricing --limit 0"),
     ),
     "search": Command(
@@ -126,7 +126,7 @@ COMMANDS = {
             arg("words", nargs="*", metavar="QUERY", help='words, "a phrase", -word, tag:x'),
             flag("--exact", "a case-blind substring"),
             *FILTERS,
-            _LIMIT,
+            LIMIT,
         ),
         examples=(
             "search why do retries fail",

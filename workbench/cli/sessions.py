@@ -6,9 +6,7 @@ from contextlib import suppress
 from workbench.cli import output
 from workbench.cli.call import Call
 from workbench.cli.command import Command, arg, flag, whole
-from workbench.cli.finding import _LIMIT as LIMIT
-from workbench.cli.finding import _highlighted as highlighted
-from workbench.cli.finding import _say_count as say_count
+from workbench.cli.finding import LIMIT, highlighted, say_count
 from workbench.disk.site import Site
 from workbench.model.errors import Misuse, Refusal
 from workbench.model.session import AGENTS, ROLES, Hit, SessionFilter
@@ -27,7 +25,6 @@ _SESSION_HELP = "a session's id, or enough of its start"
 _NONE_KEPT = (
     "No sessions yet. Start with 'workbench connect AGENT' or 'workbench sessions add PATH'."
 )
-_PROBLEMS_SHOWN = 5
 _SNIPPET = 240
 
 
@@ -39,7 +36,7 @@ def add(call: Call) -> None:
         call.report(plan, record)
         return
     sessions = _caught_up(call.ws.site, index=True)
-    _warn_of_problems(sessions)
+    call.warn_of_problems(sessions.problems())
     kept = sessions.browse()
     messages = sum(session.messages for session in kept)
     call.report(plan, record, sessions=len(kept), messages=messages)
@@ -70,7 +67,7 @@ def search(call: Call) -> None:
         )
 
     if not shown:
-        _warn_of_problems(sessions)
+        call.warn_of_problems(sessions.problems())
     for note in matches.notes:
         output.warn(note, "note")
     more = ["matches"] * args.by_session
@@ -108,7 +105,7 @@ def list_sessions(call: Call) -> None:
         output.table(rows, ("cyan", "dim", "magenta", "green", "dim"))
         say_count(len(shown), len(found), "No match." if any(where) else _NONE_KEPT)
 
-    _warn_of_problems(sessions)
+    call.warn_of_problems(sessions.problems())
     call.answer([session.as_json() for session in shown], show)
 
 
@@ -150,14 +147,6 @@ def _chosen_filter(call: Call) -> SessionFilter:
     if notes := Narrowing(where).notes:
         raise Misuse("--" + notes[0].replace(":", "", 1))
     return where
-
-
-def _warn_of_problems(sessions: Sessions) -> None:
-    problems = sessions.problems()
-    for problem in problems[:_PROBLEMS_SHOWN]:
-        output.warn(problem)
-    if len(problems) > _PROBLEMS_SHOWN:
-        output.warn(f"{len(problems) - _PROBLEMS_SHOWN} more; 'workbench doctor' lists them.")
 
 
 def _heading(hit: Hit) -> list[output.Part]:

@@ -1,5 +1,7 @@
 """show."""
 
+import shlex
+
 from workbench.actions.usage import Usage
 from workbench.cli import output
 from workbench.cli.call import Call
@@ -30,8 +32,13 @@ def show(call: Call) -> None:
         evidence = [
             (_SIDES[e.supports], e.date, e.task or e.session, e.note) for e in entry.evidence
         ]
+        links = (
+            ("--around", e.message, e.session) for e in entry.evidence if e.session and e.message
+        )
+        sources = [(shlex.join(("workbench", "sessions", "scroll", *link)),) for link in links]
         for heading, rows in (
             ("Evidence", evidence),
+            ("Read where it was said", sources),
             ("History", [(d.time[:10], d.describe()) for d in history]),
             ("Related", [(other.ref, other.title) for other in call.ws.index.related(entry)]),
         ):

@@ -166,15 +166,25 @@ COMMANDS = {
         examples=("team mine", "team mine --fleet ../standards/fleet.yml --since 30"),
         summary="Turn findings that recur into candidates for a rule",
     ),
-    "team members": Command(members, (REF,), summary="List the wordings grouped in a candidate"),
+    "team members": Command(
+        members,
+        (REF,),
+        summary="List the wordings grouped in a candidate",
+        examples=["team members 2026-03-02-091500-team-pattern"],
+    ),
     "team untick": Command(
         partial(tick, ticked=False),
         (REF, _NUMBERS),
         changes=True,
         summary="Leave members out of a candidate, in later runs too",
+        examples=["team untick 2026-03-02-091500-team-pattern 2"],
     ),
     "team tick": Command(
-        partial(tick, ticked=True), (REF, _NUMBERS), changes=True, summary="Put members back"
+        partial(tick, ticked=True),
+        (REF, _NUMBERS),
+        changes=True,
+        summary="Put members back",
+        examples=["team tick 2026-03-02-091500-team-pattern 2"],
     ),
     "team similar": Command(
         run_similar,
@@ -183,6 +193,7 @@ COMMANDS = {
             arg("--limit", type=whole, default=20, metavar="N", help="at most N (20); 0 is all"),
         ),
         summary="List groups that may be the same topic",
+        examples=["team similar"],
     ),
     "team merge": Command(
         merge,
@@ -192,6 +203,9 @@ COMMANDS = {
         ),
         changes=True,
         summary="Make groups one topic, in later runs too",
+        examples=[
+            "team merge 2026-03-02-091501-team-pattern --into 2026-03-02-091500-team-pattern"
+        ],
     ),
     "team report": Command(
         run_report,

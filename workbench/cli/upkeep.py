@@ -12,6 +12,7 @@ from workbench.cli.command import Command, arg, flag, whole
 from workbench.model.filters import Filter
 from workbench.model.text import counted
 from workbench.model.times import age, parse_time
+from workbench.search.recall.sessions import Sessions
 
 
 def show_status(call: Call) -> None:
@@ -84,6 +85,7 @@ def reindex(call: Call) -> None:
     ws = call.open()
     with output.progress("Indexing") as progress:
         ws.index.rebuild(progress)
+        Sessions(ws.site).refresh(progress, afresh=True)
     count = len(ws.index.search("", Filter(archived=None)))
     call.answer({"entries": count}, lambda: output.say(f"Indexed {counted(count, 'entry')}"))
 

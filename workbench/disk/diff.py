@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import unified_diff
 
+from workbench.disk.connections import connections_file
 from workbench.disk.journal import Record
 from workbench.disk.lines import Lines
 from workbench.disk.site import Site
@@ -18,7 +19,9 @@ def plan_diff(site: Site, plan: Plan) -> str:
     staged = Staged(site.approving([*plan.approvals, *plan.named]), plan.edits)
     for path in staged.edits:
         staged.site.writable(path)
-    pairs = ((staged.original(path), staged.lines(path)) for path in staged.edits)
+    # What the workbench notes for itself matters least to the reader.
+    paths = sorted(staged.edits, key=lambda path: path == connections_file(site.folders))
+    pairs = ((staged.original(path), staged.lines(path)) for path in paths)
     return _diff(pairs, staged.moves)
 
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
+from functools import cache
 from typing import NamedTuple
 
 from workbench.model.errors import Problem
@@ -37,8 +38,20 @@ class _Node:
         if segment == "**":
             self.below = self.below or _Node(repeats=True)
             return self.below
-        children = self.wild if any(mark in segment for mark in "*?[") else self.named
+        children = self.wild if "*" in segment or "?" in segment or "[" in segment else self.named
         return children.get(segment) or children.setdefault(segment, _Node())
+
+
+@cache
+def _tree(formats: tuple[Format, ...]) -> _Node:
+    tree = _Node()
+    for order, known in enumerate(formats):
+        for pattern in known.patterns:
+            node = tree
+            for segment in pattern.split("/"):
+                node = node.grow(segment)
+            node.match = node.match or (order, known)
+    return tree
 
 
 class Walk:
@@ -64,13 +77,7 @@ class Walk:
         self._folders[folder] = None
 
     def search(self, folder: str, mount: Mount, formats: Iterable[Format]) -> None:
-        tree = _Node()
-        for order, known in enumerate(formats):
-            for pattern in known.patterns:
-                node = tree
-                for segment in pattern.split("/"):
-                    node = node.grow(segment)
-                node.match = node.match or (order, known)
+        tree = _tree(tuple(formats))
         self.watch(folder)
         self._consulted[folder] = None
         if tree.named or tree.wild or tree.below:

@@ -9,12 +9,15 @@ from workbench.model.errors import BadFile
 
 # A repository's own config must not get to run a command.
 _HARMLESS = ("-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "--no-optional-locks")
+# Nor may a partial clone fetch what it lacks.
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
 
 
 def ask_git(root: str, *arguments: str) -> str:
     try:
         done = subprocess.run(
             ["git", "-C", root, "--no-pager", *_HARMLESS, *arguments],
+            env=os.environ | _OFFLINE,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",

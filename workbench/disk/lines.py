@@ -33,14 +33,16 @@ class Change(NamedTuple):
 
 
 class Lines:
-    def __init__(self, path: str, data: bytes | None) -> None:
+    def __init__(self, path: str, data: bytes | None, first: int = 0) -> None:
+        """`data` may be only a part of the file, which starts at the line of index `first`."""
         self.path = path
         self.exists = data is not None
         self.bom = data is not None and data.startswith(codecs.BOM_UTF8)
         self.lines = io.BytesIO((data or b"").removeprefix(codecs.BOM_UTF8)).readlines()
         self.changes: list[Change] = []
         # How far the last edit lay from its hint. It keeps a long batch linear.
-        self._drift = 0
+        self._drift = -first
+        self._first = first
 
     def render(self) -> bytes:
         return b"".join([codecs.BOM_UTF8 * self.bom, *self.lines])
@@ -131,7 +133,8 @@ class Lines:
             self.lines[at - 1] += self._line_end_near(at)
         if new and end < len(self.lines) and not new[-1].endswith(b"\n"):
             new[-1] += self._line_end_near(at)
-        self.changes.append(Change(at, old, new, *self._around(at, end), role, ended_line))
+        around = self._around(at, end)
+        self.changes.append(Change(self._first + at, old, new, *around, role, ended_line))
         self.lines[at:end] = new
 
     def _dressed(self, new: list[bytes], at: int, old: Iterable[bytes] = ()) -> list[bytes]:
@@ -148,10 +151,10 @@ class Lines:
         return next(filter(None, ends), b"\n")
 
     def _find(self, block: Sequence[bytes], hint: int) -> int:
-        near = (at for at in (hint + self._drift, hint) if self._holds(block, at))
+        near = (at for at in (hint + self._drift, hint - self._first) if self._holds(block, at))
         at = next(near, None)
         if at is None:
-            at = min(self._places(block), key=lambda place: abs(place - hint))
+            at = min(self._places(block), key=lambda place: abs(self._first + place - hint))
         self._drift = at - hint
         return at
 

@@ -16,9 +16,10 @@ from workbench.model.errors import Conflict, Refusal
 DRAIN_SECONDS = 2.0
 _BLIND_DRAIN_SECONDS = 0.05
 _SETTLE_SECONDS = 0.003
-# Below this size the last look compares bytes, which also catches a rewrite within one clock tick.
-_COMPARE_BELOW = 4 * 1024**2
+# Up to this size the last look compares bytes, which also catches a rewrite within one clock tick.
+_LARGE = 4 * 1024**2
 _PIECE = 64 * 1024
+_MARGIN = 50
 
 
 class Overtaken(Conflict):
@@ -26,12 +27,18 @@ class Overtaken(Conflict):
 
 
 class Replacement:
-    def __init__(self, file: str, path: str, temporary: str) -> None:
+    def __init__(self, file: str, path: str, temporary: str, near: range | None = None) -> None:
+        """With `near`, the line numbers that the edits expect, the rest is not split into lines."""
         self.file, self.path, self.temporary = file, path, temporary
         self.status = os.stat(file) if os.path.exists(file) else None
         self._original = read_bytes(file, path)
-        _require_utf8(self._original or b"", path)
-        self.lines = Lines(path, self._original)
+        data = self._original or b""
+        self._is_large = len(data) > _LARGE
+        if not self._is_large:
+            decode(data, path)
+        start, end, first = _window(data, near) if near and self._is_large else (0, len(data), 0)
+        self._head, self._tail = memoryview(data)[:start], memoryview(data)[end:]
+        self.lines = Lines(path, self._original and data[start:end], first)
         self.existed = self.lines.exists
         self.mode = stat.S_IMODE(self.status.st_mode) if self.status else None
 
@@ -45,14 +52,25 @@ class Replacement:
             raise Refusal(f"{self.path} is read-only", "Nothing was changed; make it writable")
         if not self.lines.exists:
             return
-        with open(self.temporary, "wb", buffering=16 * _PIECE) as stream:
+        if not self._is_large:
+            self._write()
+            return
+        from concurrent.futures import ThreadPoolExecutor
+
+        # Checking the text takes as long as waiting for the disk, so the two overlap.
+        with ThreadPoolExecutor(1) as pool:
+            written = pool.submit(self._write)
+            _require_utf8(self._original or b"", self.path)
+            written.result()
+
+    def _write(self) -> None:
+        with open(self.temporary, "wb") as stream:
             if self.mode is not None:
                 os.chmod(self.temporary, self.mode)
             if self.status and sys.platform != "win32":
                 with suppress(PermissionError):
                     os.fchown(stream.fileno(), self.status.st_uid, self.status.st_gid)
-            stream.write(codecs.BOM_UTF8 * self.lines.bom)
-            stream.writelines(self.lines.lines)
+            stream.writelines((self._head, self.lines.render(), self._tail))
             stream.flush()
             os.fsync(stream.fileno())
 
@@ -79,11 +97,7 @@ class Replacement:
     def _last_look(self, old: BinaryIO) -> bytes:
         """The whole lines appended since the file was read."""
         original, status = self._original or b"", os.fstat(old.fileno())
-        if (
-            self.status
-            and status.st_size > _COMPARE_BELOW
-            and _stamp(status) == _stamp(self.status)
-        ):
+        if self.status and status.st_size > _LARGE and _stamp(status) == _stamp(self.status):
             old.seek(len(original))
             return b""
         current = old.read()
@@ -107,6 +121,17 @@ class Replacement:
 
     def _overtaken(self) -> Overtaken:
         return Overtaken(f"{self.path} keeps being rewritten by another program", "Try again")
+
+
+def _window(data: bytes, near: range) -> tuple[int, int, int]:
+    """Where some whole lines around `near` start and end, and the index of the first."""
+    start = first = end = passed = 0
+    while end < len(data) and passed < near.stop + _MARGIN:
+        if passed < near.start - _MARGIN:
+            start, first = end, passed
+        reached = data.find(b"\n", end + _PIECE) + 1 or len(data)
+        end, passed = reached, passed + data.count(b"\n", end, reached)
+    return start, end, first
 
 
 def _require_utf8(data: bytes, path: str) -> None:

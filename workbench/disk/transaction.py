@@ -21,6 +21,8 @@ class Job(NamedTuple):
     edit: Callable[[Lines], None]
     # For a file that has to be created.
     mode: int | None = None
+    # The line numbers that it expects to change, if that is all that it looks at.
+    near: range | None = None
 
 
 class Transaction:
@@ -72,10 +74,10 @@ class Transaction:
     def _prepare(self) -> list[Replacement]:
         replacements = []
         for (file, jobs), temporary in zip(self._jobs.items(), self._temporaries, strict=True):
-            replacement = Replacement(file, jobs[0].path, temporary)
-            replacement.mode = replacement.mode or jobs[0].mode
-            for job in jobs:
-                job.edit(replacement.lines)
+            try:
+                replacement = _edited(file, temporary, jobs, _span(jobs))
+            except Conflict:
+                replacement = _edited(file, temporary, jobs, None)
             if replacement.differs:
                 replacement.prepare()
                 replacements.append(replacement)
@@ -108,6 +110,21 @@ class Transaction:
             if os.path.lexists(target) or target in taken:
                 raise Conflict(f"{move.to} already exists", "Nothing was changed; rename it first")
             taken.add(target)
+
+
+def _span(jobs: list[Job]) -> range | None:
+    spans = [job.near for job in jobs if job.near]
+    if len(spans) < len(jobs):
+        return None
+    return range(min(span.start for span in spans), max(span.stop for span in spans))
+
+
+def _edited(file: str, temporary: str, jobs: list[Job], near: range | None) -> Replacement:
+    replacement = Replacement(file, jobs[0].path, temporary, near)
+    replacement.mode = replacement.mode or jobs[0].mode
+    for job in jobs:
+        job.edit(replacement.lines)
+    return replacement
 
 
 def _step(new: Replacement) -> Step:

@@ -19,7 +19,7 @@ from workbench.disk.site import Site
 from workbench.disk.transaction import Job, Transaction
 from workbench.model.decision import Decision, new_id, stamp
 from workbench.model.errors import Conflict, Refusal
-from workbench.model.plan import Edit, Move, Plan
+from workbench.model.plan import Edit, Move, Plan, Replace
 
 _RETRIES = 20
 
@@ -119,7 +119,14 @@ def reversed_moves(record: Record) -> list[Move]:
 
 
 def _jobs(edits: Iterable[Edit]) -> list[Job]:
-    return [Job(e.path, partial(Lines.apply, edit=e)) for e in edits if not isinstance(e, Move)]
+    changing = (edit for edit in edits if not isinstance(edit, Move))
+    return [Job(e.path, partial(Lines.apply, edit=e), near=_lines_of(e)) for e in changing]
+
+
+def _lines_of(edit: Edit) -> range | None:
+    if not isinstance(edit, Replace):
+        return None
+    return range(edit.line, edit.line + edit.old.count("\n") + 1)
 
 
 def _reversal(decision: Decision) -> Decision:

@@ -20,27 +20,20 @@ _TOKENS = (
     r"npm_[A-Za-z0-9]{36}",
     r"eyJ(?<![\w-]eyJ)[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}",
 )
-_TOKEN_CUES = (
-    "-----BEGIN",
-    "sk-",
-    "sk_",
-    "gh",
-    "github_",
-    "glpat",
-    "xox",
-    "IA",
-    "AIza",
-    "hf_",
-    "npm_",
-    "eyJ",
-)
 _TOKEN = "|".join(_TOKENS)
-_NAMED_CUES = ("passw", "secret", "token", "key", "bearer ", "basic ", "://")
-# Group 1 stays. A value with no digit is most often code or prose, unless it is quoted.
+# Looking for these first spares most texts the patterns, which are several times slower.
+_TOKEN_CUES = (
+    *("-----BEGIN", "sk-", "sk_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_", "glpat"),
+    *("xox", "AKIA", "ASIA", "AIza", "hf_", "npm_", "eyJ"),
+)
+_NAME_CUES = ("passw", "secret", "token", "key")
+_OTHER_CUES = ("bearer ", "basic ", "://", "--password ")
+_ASSIGNED = r"""\w{0,16}\\?["']?[ \t]{0,3}[:=]"""
+# The group stays. A value with no digit is most often code or prose, unless it is quoted.
 _NAMED = (
-    r"(?i)((?:passw(?:or)?d|secret|token|(?:api|access|private|secret)[_-]?key)"
-    r"\\?[\"']?[ \t]{0,3}[:=][ \t]{0,3})"
-    r"(?:\\?[\"'][^\s\"'$<{]{8,200}[\"']|(?=[\w+/=!@#%-]{0,200}\d)[\w+/=!@#%.-]{8,}(?![\w(]))"
+    r"(?i)((?:passw(?:or)?d|secret\w{0,12}|token|(?:api|access|private)[_-]?key)"
+    r"""\\?["']?[ \t]{0,3}[:=][ \t]{0,3}|--password )"""
+    r"""(?:\\?["'][^\s"'$<{]{8,200}["']|(?=[\w+/=!@#%-]{0,200}\d)[\w+/=!@#%.-]{8,}+(?!\())"""
     r"|((?:bearer|basic) )(?=[\w.+/=~-]{0,200}\d)[\w.+/=~-]{16,}"
     r"|(://[^\s/:@]{1,64}:)[^\s/@$<{]{3,200}(?=@)"
 )
@@ -50,7 +43,8 @@ def mask_secrets(text: str) -> str:
     if any(cue in text for cue in _TOKEN_CUES):
         text = re.sub(_TOKEN, MASK, text, flags=re.A)
     lowered = text.lower()
-    if any(cue in lowered for cue in _NAMED_CUES):
+    is_assigned = any(cue in lowered and re.search(cue + _ASSIGNED, lowered) for cue in _NAME_CUES)
+    if is_assigned or any(cue in lowered for cue in _OTHER_CUES):
         text = re.sub(_NAMED, rf"\1\2\3{MASK}", text, flags=re.A)
     return text
 

@@ -160,6 +160,8 @@ def _as_team_pattern(entry: Entry, parts: dict[str, str]) -> Entry:
         target=file,
         occurrences=occurrences,
         repos=repos,
+        # Ahead of every signal of the file queue, and the widest spread first.
+        rank=max(9 - len(repos), 0),
         wording=unescape(unquoted(parts.get("proposed rule", ""))) or pattern,
     )
 

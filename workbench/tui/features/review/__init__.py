@@ -45,4 +45,5 @@ FEATURE = Feature(
     ),
     tick=_tick,
     folders=_folders,
+    styles=("review.tcss",),
 )

@@ -35,15 +35,21 @@ class ReviewScreen(Dialog):
         self._votes.can_focus = False
         # The item whose action this terminal has opened, so that only it moves everyone on.
         self._carrying_out: str | None = None
+        self._seated = ui.ws.who
 
     def body(self) -> ComposeResult:
         yield self._progress
         yield self._votes.add_class("fitted")
         yield self._detail.add_class("below")
-        yield Bar(self._ballot)
+        yield Bar(self._ballot, id="ballot")
 
     def on_mount(self) -> None:
         self._after(lambda: None)
+
+    def close(self) -> None:
+        """The keyboard goes back to whoever sat down at it."""
+        self.ui.ws.who = self._seated
+        super().close()
 
     def files_changed(self) -> None:
         self.ui.work.start(self._catch_up())

@@ -43,7 +43,14 @@ FEATURE = Feature(
             writes=True,
         ),
     ),
-    panes=(Pane("5", "Sessions", (SessionsTab(), MessagesTab())),),
+    panes=(
+        Pane(
+            "5",
+            "Sessions",
+            (SessionsTab(), MessagesTab()),
+            favours=("new", "confirm", "resume", "reflect"),
+        ),
+    ),
     tick=following.tick,
     folders=following.folders,
 )
