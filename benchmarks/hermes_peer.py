@@ -63,16 +63,17 @@ class Fts5:
 
 
 def main(engine: str, action: str, database: str, sessions: str = "") -> None:
-    """Prints the milliseconds of the work alone; after a question, also the rows it found."""
+    """Prints a build's seconds, or each question's milliseconds and the rows that it found."""
     peer = (Hermes if engine == "hermes" else Fts5)(Path(database))
     if action == "build":
-        spent = 0.0
+        clock = processor = 0.0
         with open(sessions, encoding="utf-8") as lines:
             for session in map(json.loads, lines):
-                start = time.perf_counter()
+                start = time.perf_counter(), time.process_time()
                 peer.add(session["id"], session["messages"])
-                spent += time.perf_counter() - start
-        print(spent * 1000)
+                clock += time.perf_counter() - start[0]
+                processor += time.process_time() - start[1]
+        print(json.dumps([clock, processor]))
     else:
         for question in sys.stdin:
             start = time.perf_counter()

@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from benchmarks import transcripts
 from benchmarks.harness import Bench, Row, compare, figure, megabytes, p50, p95, timed
@@ -31,6 +31,11 @@ _QUESTIONS = 40
 _TUNED_ON = ("conv-26", "conv-41")
 _HERMES = os.environ.get("WORKBENCH_HERMES_PYTHON")
 _PEER = "hermes-agent" if _HERMES else "plain FTS5 (no Hermes)"
+
+
+class Seconds(NamedTuple):
+    clock: float
+    processor: float
 
 
 def run(bench: Bench) -> Iterator[Row]:
@@ -84,10 +89,14 @@ def _conversation(session: dict[str, Any]) -> Conversation:
 def _scale(bench: Bench, folder: Path, messages: int) -> Iterator[Row]:
     transcripts.write(transcripts.invented(messages), folder)
     built, memory, kept = _build_ours(bench, folder)
+    peer = _build_peer(folder)
     if kept != messages:
         raise RuntimeError(f"{kept:,} of {messages:,} messages were kept")
     name = f"Recall, {messages:,} messages"
-    yield compare(f"{name}: build", built, _build_peer(folder), _PEER, faster_by=2, unit="s")
+    yield compare(f"{name}: build", built.clock, peer.clock, _PEER, faster_by=2, unit="s")
+    yield compare(
+        f"{name}: build, processor time", built.processor, peer.processor, _PEER, unit="s"
+    )
     sizes = megabytes(folder / "ours"), megabytes(folder / "peer")
     yield compare(f"{name}: index and kept copy", *sizes, _PEER, at_most=1, unit="MB")
     yield Row(f"{name}: peak memory", figure(memory, "MB"), target="< 1,000 MB", met=memory < 1000)
@@ -110,7 +119,7 @@ def _scale(bench: Bench, folder: Path, messages: int) -> Iterator[Row]:
     yield compare(f"{name}: whole question, p95", p95(ours), p95(theirs), _PEER, faster_by=10)
 
 
-def _build_ours(bench: Bench, folder: Path) -> tuple[float, float, int]:
+def _build_ours(bench: Bench, folder: Path) -> tuple[Seconds, float, int]:
     """The whole `sessions add` process: its seconds, its peak megabytes, and the messages kept."""
     (folder / ".git").mkdir()
     argv = [*bench.workbench, "-C", str(folder), "sessions", "add", "transcripts", "--json"]
@@ -119,19 +128,21 @@ def _build_ours(bench: Bench, folder: Path) -> tuple[float, float, int]:
     with subprocess.Popen(argv, env=environment, stdout=subprocess.PIPE) as process:
         assert process.stdout
         answer = json.load(process.stdout)
-        peak = os.wait4(process.pid, 0)[2].ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return time.perf_counter() - start, peak / 1e6, answer["messages"]
+        usage = os.wait4(process.pid, 0)[2]
+    seconds = Seconds(time.perf_counter() - start, usage.ru_utime + usage.ru_stime)
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return seconds, peak / 1e6, answer["messages"]
 
 
 def _open(folder: Path) -> Sessions:
     return Sessions(Site(str(folder), folders_under(str(folder / "ours"))))
 
 
-def _build_peer(folder: Path) -> float:
+def _build_peer(folder: Path) -> Seconds:
     """The seconds that its writes take, without starting Python or reading the input."""
     (folder / "peer").mkdir()
     with _peer(folder, "build", str(folder / "peer.jsonl")) as process:
-        return float(process.communicate()[0]) / 1000
+        return Seconds(*json.loads(process.communicate()[0]))
 
 
 @contextmanager

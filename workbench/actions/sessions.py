@@ -96,7 +96,7 @@ def _check(path: str) -> list[str]:
     if "agent" in reading.state:
         return []
     if not reading.state["line"]:
-        return [f"{path} holds no whole line yet"]
+        return [f"{path} holds no line that ends in a line feed yet"]
     first = reading.problems[0] if reading.problems else None
     why = f" (line {first.line}: {first.cause})" if first else ""
     raise Refusal(f"{path} is not a transcript{why}", _WHAT_TO_NAME)

@@ -4,6 +4,7 @@ import sqlite3
 import stat
 import subprocess
 import sys
+import threading
 from contextlib import closing
 from pathlib import Path
 
@@ -31,6 +32,7 @@ from workbench.disk.site import Site
 from workbench.model.errors import Refusal
 from workbench.model.plan import Plan
 from workbench.search.recall.sessions import Sessions
+from workbench.search.watcher import watch
 
 
 def kept(sessions, session="s-1"):
@@ -246,6 +248,14 @@ def test_a_refresh_that_is_stopped_goes_on_where_it_was(folder, sessions):
     assert sessions.browse()[0].messages == 4200
     sessions.refresh()
     assert sessions.browse()[0].messages == len(sessions.search("note")) == 6300
+
+
+def test_the_watcher_tells_of_a_session_in_a_new_folder(ws, folder, sessions, find):
+    changes = watch(ws.site, threading.Event(), sessions.folders)
+    with closing(changes):
+        next(changes)
+        append(folder / "new-project/t.jsonl", user("the quokka release"))
+        assert any(sessions.refresh() and find("quokka") for _ in changes)
 
 
 def test_several_processes_follow_at_once(repo, folder, sessions):
