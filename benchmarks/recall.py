@@ -38,6 +38,11 @@ class Seconds(NamedTuple):
     processor: float
 
 
+def _against_hermes(target: float) -> float | None:
+    """Plain FTS5 is a baseline to state, and the targets are not set against it."""
+    return target if _HERMES else None
+
+
 def run(bench: Bench) -> Iterator[Row]:
     folder = bench.folder / "recall"
     shutil.rmtree(folder, ignore_errors=True)
@@ -93,7 +98,9 @@ def _scale(bench: Bench, folder: Path, messages: int) -> Iterator[Row]:
     if kept != messages:
         raise RuntimeError(f"{kept:,} of {messages:,} messages were kept")
     name = f"Recall, {messages:,} messages"
-    yield compare(f"{name}: build", built.clock, peer.clock, _PEER, faster_by=2, unit="s")
+    yield compare(
+        f"{name}: build", built.clock, peer.clock, _PEER, faster_by=_against_hermes(2), unit="s"
+    )
     yield compare(
         f"{name}: build, processor time", built.processor, peer.processor, _PEER, unit="s"
     )
@@ -116,7 +123,9 @@ def _scale(bench: Bench, folder: Path, messages: int) -> Iterator[Row]:
             theirs.append(ask(question)[0])
     del ours[0], theirs[0]  # The first opens the files.
     yield compare(f"{name}: whole question, p50", p50(ours), p50(theirs), _PEER)
-    yield compare(f"{name}: whole question, p95", p95(ours), p95(theirs), _PEER, faster_by=10)
+    yield compare(
+        f"{name}: whole question, p95", p95(ours), p95(theirs), _PEER, faster_by=_against_hermes(10)
+    )
 
 
 def _build_ours(bench: Bench, folder: Path) -> tuple[Seconds, float, int]:
