@@ -111,8 +111,9 @@ def _for_start(desk: Desk) -> Iterator[_Section]:
     pinned = desk.index.search("is:pinned", Filter(("rule",), STANDING), order="impact")[:_READ]
     rules = pinned + sorted((e for e in hits[:_READ] if e not in pinned), key=lambda e: e.personal)
     yield _Section(_RULES, list(map(_item, rules)), 2, len(hits) - len(rules))
-    routes = [_Item(_line(route)) for route in routing_table(desk)]
-    yield _Section("Knowledge by domain, to read before working on one", routes, 4)
+    lines, unread = routing_table(desk, _READ)
+    routes = [_Item(_line(line)) for line in lines]
+    yield _Section("Knowledge by domain, to read before working on one", routes, 4, unread)
     waiting = desk.own(Filter(kinds=("proposal",), statuses=("active",)))
     hits = desk.index.search("", waiting._replace(store="queue"), order="queue")
     files = [_Item(_line(f"{e.path}: {e.title}"), e) for e in hits[:_READ]]
@@ -173,19 +174,24 @@ def _fit(sections: Sequence[_Section], budget: int, most_bytes: int) -> Context:
         return len(text) <= budget and len(text.encode()) <= most_bytes
 
     served = sorted(sections, key=lambda section: section.turn)
-    in_turn = [item for s in served for item in s.items[: s.ahead]]
-    in_turn += [item for s in served for item in s.items[s.ahead :]]
+    in_turn = [(s.heading, item) for s in served for item in s.items[: s.ahead]]
+    in_turn += [(s.heading, item) for s in served for item in s.items[s.ahead :]]
     unread = sum(section.unread for section in sections)
-    kept, left, text = in_turn, list[_Item](), _text(sections, in_turn)
+    kept, left = [item for _, item in in_turn], list[_Item]()
+    text = _text(sections, kept)
     if unread or not fits(text):
-        room_for_note = _note([], len(in_turn) + unread) + " " * min(budget // 50, _NAMES_ROOM)
-        kept, text = [], ""
-        for item in in_turn:
-            has_room = len(text) + len(item.text) < budget
-            if has_room and fits((longer := _text(sections, [*kept, item])) + room_for_note):
-                kept, text = [*kept, item], longer
+        # Only the size of `taken` matters: it has the note's room, and each piece out of order.
+        taken = _note([], len(in_turn) + unread) + " " * min(budget // 50, _NAMES_ROOM)
+        kept, opened = [], set()
+        for heading, item in in_turn:
+            more = taken + f"\n\n## {heading}" * (heading not in opened) + f"\n{item.text}"
+            if fits(more):
+                taken = more
+                opened.add(heading)
+                kept.append(item)
             else:
                 left.append(item)
+        text = _text(sections, kept)
         refs = [item.entry.ref for item in left if item.entry]
         notes = (_note(refs[:n], len(left) + unread) for n in range(_NAMED_IN_NOTE, -1, -1))
         text = next(filter(fits, ((text + note).lstrip() for note in notes)), "")

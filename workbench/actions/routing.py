@@ -15,19 +15,21 @@ _ROW_CHARACTERS, _ABOUT_CHARACTERS = 1000, 160
 _LINK_OR_PATH = r"\[[^][]*\]\([^()]*\)|`[^`]*(?:/|\.md)`|\*\*"
 
 
-def routing_table(desk: Desk) -> list[str]:
-    """A line for each domain that has entries, also where INDEX.md has fallen behind."""
+def routing_table(desk: Desk, limit: int) -> tuple[list[str], int]:
+    """A line for each domain that has entries, also where INDEX.md has fallen behind, and how many
+    more there are past `limit`."""
     files: dict[str, list[str]] = {}
     where = desk.own(Filter(kinds=DOMAIN_KINDS, store="domain"))
     for path in sorted(desk.index.counts("path", where=where)):
-        files.setdefault(posixpath.dirname(path), []).append(posixpath.basename(path))
+        folder, _, name = path.rpartition("/")
+        files.setdefault(folder, []).append(name)
     rows = {parent: _index_rows(desk, parent) for parent in set(map(posixpath.dirname, files))}
     lines = []
-    for folder, names in files.items():
+    for folder, names in list(files.items())[:limit]:
         parent, domain = posixpath.split(folder)
         about = _about(domain, rows[parent])
         lines.append(f"{domain}: {folder}/ ({', '.join(names)}){about and ': '}{about}")
-    return lines
+    return lines, len(files) - len(lines)
 
 
 def _index_rows(desk: Desk, parent: str) -> list[str]:

@@ -173,7 +173,7 @@ def _keep_sessions(workspace: Workspace, event: Event) -> None:
 def _curator(workspace: Workspace, event: Event) -> None:
     from workbench.actions.curator.schedule import start_if_due
 
-    start_if_due(workspace.site)
+    start_if_due(workspace.site, _said(event, "transcript_path"))
 
 
 def _activity(workspace: Workspace, event: Event) -> None:
