@@ -1,9 +1,11 @@
 import pytest
 
 from workbench.model.categories import as_note_category, infer_category
+from workbench.model.errors import BadFile
 from workbench.model.safety import hazards, mask_secrets
 from workbench.model.text import counted, visible
 from workbench.model.times import iso
+from workbench.stores.structured import load_yaml
 
 
 @pytest.mark.parametrize(
@@ -85,3 +87,11 @@ def test_what_a_terminal_would_obey_is_written_out():
 def test_plurals():
     nouns = [counted(2, noun) for noun in ("entry", "day", "hypothesis")]
     assert [*nouns, counted(1, "entry")] == ["2 entries", "2 days", "2 hypotheses", "1 entry"]
+
+
+@pytest.mark.parametrize(
+    "value", ["!!bool x", '!!int ""', "!!timestamp x", "0x" + "f" * 6000, "&a [*a]"]
+)
+def test_yaml_that_cannot_be_built_is_a_problem_with_its_line(value):
+    with pytest.raises(BadFile, match=r"f\.md:2: Not usable YAML"):
+        load_yaml(f"a: {value}\n", "f.md", first_line=2)
