@@ -1,5 +1,6 @@
 from datetime import datetime
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import pytest
 import time_machine
@@ -33,8 +34,6 @@ def bakery(repo):
 
 @pytest.fixture
 def fixed_clock():
-    from zoneinfo import ZoneInfo
-
     with time_machine.travel(datetime.fromisoformat(NOW).astimezone(ZoneInfo("UTC")), tick=False):
         yield
 

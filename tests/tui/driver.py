@@ -16,13 +16,16 @@ class Driver:
     def __init__(self, pilot):
         self.pilot, self.app, self.ui = pilot, pilot.app, pilot.app.ui
 
-    async def press(self, *keys):
-        """Send keys in one burst, as a fast typist does, and wait for all that follows."""
+    def send(self, *keys):
         for key in keys:
             character = " " if key == "space" else key if len(key) == 1 else None
             self.app.post_message(
                 events.Key(_character_to_key(key) if len(key) == 1 else key, character)
             )
+
+    async def press(self, *keys):
+        """Send keys in one burst, as a fast typist does, and wait for all that follows."""
+        self.send(*keys)
         await self.settle()
 
     async def type(self, text):

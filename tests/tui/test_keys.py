@@ -1,3 +1,4 @@
+import threading
 from collections import Counter
 
 import pytest
@@ -79,3 +80,17 @@ async def test_help_is_about_where_you_are(bakery):
         assert "A phrase" in app.text
         await app.press("escape", "escape", "p", "f1")
         assert "Reword" in app.text
+
+
+async def test_keys_typed_for_a_dialog_that_is_slow_to_come_never_reach_the_list(bakery):
+    disk = threading.Event()
+    async with driving(bakery) as app:
+        app.ui.work.write(disk.wait)
+        app.send("c", *"as asked")
+        await app.until(lambda: "Still working" in app.status)
+        app.send("escape")
+        await app.until(lambda: not app.ui.keyboard.pending and not app.status)
+        disk.set()
+        await app.press("j")
+        assert (app.dialog, app.row.title) == (None, "Oven timers drift after a power cut")
+    assert bakery.history() == []

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support import write
 from tests.tui.fixture import JSONL, NOTES, QUEUE
+from workbench.tui.memory import Memory
 
 SIZES = pytest.mark.parametrize("size", [(120, 36), (80, 24)], ids=["120x36", "80x24"])
 SCREENS = {
@@ -59,3 +60,10 @@ def test_empty(looks, ws, size):
 def test_problems(looks, bakery, repo, size):
     write(repo, {JSONL: NOTES + "{oops\n", f"{QUEUE}/20260319-bare.md": "---\ntitle: Bare\n---\n"})
     assert looks(bakery, "i", size)
+
+
+@SIZES
+def test_merge_view(looks, bakery, repo, size):
+    draft = {"base": "- Prefers answers\n", "text": "- Prefers answers in French\n"}
+    Memory(bakery.site.own.state, lambda save: save()).put("draft USER.md", draft)
+    assert looks(bakery, "4 e", size)

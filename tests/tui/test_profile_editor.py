@@ -48,7 +48,9 @@ async def test_an_agents_append_is_merged_under_the_typing(bakery, repo):
     ) + "- Dislikes raisins\n"
 
 
-@pytest.mark.parametrize(("choice", "line"), [("f5", "short answers!"), ("f6", "long answers")])
+@pytest.mark.parametrize(
+    ("choice", "line"), [("right", "short answers!"), ("left", "long answers")]
+)
 async def test_a_change_to_the_same_line_asks(bakery, repo, choice, line):
     theirs = USER.replace("short", "long") + "- New\n"
     async with driving(bakery) as app:
@@ -57,7 +59,7 @@ async def test_a_change_to_the_same_line_asks(bakery, repo, choice, line):
         await app.sees("Their change")
         await app.press("q", "escape", "ctrl+s")
         assert (repo / "USER.md").read_text() == theirs
-        await app.press(choice, "ctrl+s")
+        await app.press(choice, "enter", "ctrl+s")
     assert (repo / "USER.md").read_text() == USER.replace("short answers", line) + "- New\n"
 
 

@@ -2,15 +2,18 @@
 
 import shlex
 import sys
+import threading
 
 import pytest
 from rich.cells import cell_len
 
 from tests.support import write
-from tests.tui.driver import driving
+from tests.tui.driver import Driver, driving
 from tests.tui.fixture import JSONL, NOTES
 from workbench.model.errors import Misuse
 from workbench.tui.app import WorkbenchApp
+from workbench.tui.blocks import plain
+from workbench.tui.ink import Ink
 from workbench.tui.themes import THEMES
 from workbench.workspace import Workspace
 
@@ -177,3 +180,31 @@ async def test_claude_memory_and_team_rules_are_reachable(repo):
         assert app.titles == ["Name every constant."]
         await app.press("/", *"tabs", "enter")
         assert "3/200 lines" in app.text
+
+
+def test_chinese_fills_its_lines_and_no_line_opens_with_its_punctuation():
+    text = "ESM " + "烤箱预热，不能跳过。" * 6
+    lines = [strip.text for strip in Ink(THEMES["dark"]).lines([plain(text)], 30)]
+    assert "".join(lines) == text
+    assert all(cell_len(line) >= 26 and line[0] not in "，。" for line in lines[:-1])
+
+
+async def test_a_first_build_shows_progress_while_keys_work(ws, repo, monkeypatch):
+    write(repo, {JSONL: NOTES})
+    built, refresh = threading.Event(), ws.refresh
+
+    def slowly(progress=None):
+        if progress:
+            progress(2, 5)
+            built.wait()
+        return refresh(progress)
+
+    monkeypatch.setattr(ws, "refresh", slowly)
+    async with WorkbenchApp(ws).run_test(size=(120, 36)) as pilot:
+        app = Driver(pilot)
+        await app.sees("40%")
+        await app.press("/", *"grams")
+        assert "/ grams" in app.text
+        built.set()
+        await app.sees("index current")
+        assert app.row.ref == "learn-2"

@@ -74,7 +74,7 @@ def rules(ui: "Ui") -> Columns:
     def count(entry: Entry) -> Text:
         return Text(f"+{entry.confirmed}" if entry.confirmed else "", "good")
 
-    return [*titled(ui, "RULE"), _DOMAIN._replace(needs=0, width=12), Column("FOR", 4, count, True)]
+    return [*titled(ui, "RULE"), _DOMAIN, Column("FOR", 4, count, True)]
 
 
 def domain_entries(ui: "Ui") -> Columns:
@@ -82,7 +82,7 @@ def domain_entries(ui: "Ui") -> Columns:
         name = "avoid" if entry.kind == "antipattern" else KIND_NAMES[entry.kind].lower()
         return Text(name[:5], "bad" if entry.kind == "antipattern" else "secondary")
 
-    return [Column("KIND", 5, kind), *titled(ui, "ENTRY"), _DOMAIN._replace(needs=50, width=12)]
+    return [Column("KIND", 5, kind), *titled(ui, "ENTRY"), _DOMAIN]
 
 
 def learnings(ui: "Ui") -> Columns:

@@ -40,6 +40,7 @@ class Changes:
         def arrived(_: object) -> None:
             view.leaving -= leaving
             view.refresh()
+            ui.home.follow_cursor()
 
         self.make(planner(ui.ws, verb, entries)).add_done_callback(arrived)
 

@@ -19,6 +19,10 @@ if TYPE_CHECKING:
 _FOOTER_ORDER = ("Judge", "Tidy", "Write", "Mark", "Out", "Safety", "Panes", "Find")
 # Between the claims of undo and of edit, both doubled.
 _FAVOURED = 9
+_PURPOSE = (
+    "The workbench opens what your coding agents have learned, in the files where they keep it. "
+    "Each change can be undone. 'workbench demo' opens a full example."
+)
 _FIRST_STEPS = ("new", "search", "overview", "palette", "help")
 
 
@@ -137,7 +141,7 @@ def footer(ui: "Ui", width: int) -> Text:
     usable.sort(key=lambda a: _FOOTER_ORDER.index(a.group) if a.group in _FOOTER_ORDER else -1)
     hints = [Hint(keymap.key(a.id), a.label, a.id, claims[a.id]) for a in usable]
     if steps_back := ui.home.reading or ui.home.zoomed or view.marked or ui.home.query_text:
-        label = "clear search" if isinstance(steps_back, str) else "back"
+        label = "clear" if isinstance(steps_back, str) else "back"
         hints.insert(0, Hint("esc", "unmark" if view.marked else label, "back", 2))
     return hint_line(hints, width)
 
@@ -150,7 +154,7 @@ def welcome(ui: "Ui", view: PaneView) -> Iterator[Block]:
         yield from (BLANK, plain("esc clears the search.", "muted"))
         return
     if not ui.home.folded:
-        yield plain(view.empty)
+        yield plain(_PURPOSE)
         yield Heading("How knowledge moves")
     stages = ("proposal", "learning", "hypothesis", "rule", "agent")
     yield joined((Text(stage, "secondary") for stage in stages), " → ")

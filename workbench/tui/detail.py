@@ -1,5 +1,6 @@
 """The part of an entry's detail that needs nothing but the entry."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from rich.text import Text
@@ -28,6 +29,9 @@ CATEGORY_STYLES = {
     "decision": "accent",
 }
 _STATUS_STYLES = {"ready": "good", "promoted": "good", "stale": "warn"}
+# Enough of Markdown that the text hardly moves when its rendering arrives.
+_SOFT_BREAK = re.compile(r"(?<=\S)\n *(?=[^\s#*|>`\d-]|`[^`])")
+_MARKS = re.compile(r"^#+ |\*\*|`", re.M)
 _GLANCE_LENGTH = 1200
 _HEADLINE_LENGTH = 400
 
@@ -61,7 +65,7 @@ def states(settings: Settings, entry: Entry) -> Iterator[tuple[str, str]]:
 def glance(settings: Settings, entry: Entry) -> Iterator[Block]:
     # A team pattern's text cites every finding, and its detail opens with the rule instead.
     text = (entry.route and entry.wording) or entry.text.strip()[:_GLANCE_LENGTH]
-    return framed(settings, entry, [plain(text)])
+    return framed(settings, entry, [plain(_MARKS.sub("", _SOFT_BREAK.sub(" ", text)))])
 
 
 def framed(

@@ -5,8 +5,10 @@ key, code, match, added, removed and cursor. Each is one whole style name, and c
 """
 
 import io
+import re
 from collections.abc import Callable, Iterable, Sequence
 
+from rich import _wrap
 from rich.console import Console, RenderableType
 from rich.segment import Segment
 from rich.style import Style
@@ -17,6 +19,13 @@ from textual.strip import Strip
 from textual.theme import Theme
 
 from workbench.model.text import visible
+
+# Rich breaks lines only at spaces, which leaves Chinese and Japanese ragged, and has no setting
+# for it. With this, a line may also end after any such character and the punctuation that follows.
+_DENSE = "\u3040-\u30ff\u3400-\u9fff"
+_wrap.re_word = re.compile(
+    rf"\s*(?:[（「『《]*[{_DENSE}][，。、；：！？）」』》]*|[^\s{_DENSE}]+)\s*"
+)
 
 Highlights = Callable[[str], Sequence[tuple[int, int]]]
 _HUES = {

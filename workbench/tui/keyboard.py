@@ -5,6 +5,7 @@ would miss the dialog that `p` opens. Here each key waits until the one before h
 """
 
 import asyncio
+from collections import deque
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -13,13 +14,15 @@ from textual import events
 from textual.message_pump import MessagePump
 from textual.screen import Screen
 
+from workbench.tui.keymap import RESERVED
 from workbench.tui.table import Action
 
 if TYPE_CHECKING:
     from workbench.tui.ui import Ui
 
-# However slow the disk is, the keyboard comes back.
-_LONGEST_HOLD = 5.0
+# After this many seconds of holding the keys back, the person is told, and can stop waiting.
+_PATIENCE = 1.5
+_STALLED = "Still working. Your keys will follow; esc drops them"
 
 
 class Press(NamedTuple):
@@ -48,28 +51,53 @@ class KeyedScreen(Screen[None], inherit_bindings=False):
 class Keyboard:
     def __init__(self, ui: "Ui", forward: Callable[[events.Event], Awaitable[None]]) -> None:
         self._ui, self._forward = ui, forward
-        self._waiting: asyncio.Queue[events.Key | events.Paste] = asyncio.Queue()
-        self._holds: list[Awaitable[Any]] = []
+        self._waiting: deque[events.Key | events.Paste] = deque()
+        self._arrived = asyncio.Event()
+        self._holds: list[asyncio.Future[Any]] = []
+        self._stalled = False
         self.pending = 0
 
     def put(self, event: events.Key | events.Paste) -> None:
+        if self._stalled and isinstance(event, events.Key) and event.key in RESERVED:
+            self._give_up()
         self.pending += 1
-        self._waiting.put_nowait(event)
+        self._waiting.append(event)
+        self._arrived.set()
 
     def hold(self, until: Awaitable[Any]) -> None:
-        """Keep later keys waiting until this is done."""
-        self._holds = [h for h in self._holds if not (asyncio.isfuture(h) and h.done())]
-        self._holds.append(asyncio.ensure_future(until))
+        """Keep later keys waiting until this is done. It is cancelled if the person gives up."""
+        self._holds = [
+            *(held for held in self._holds if not held.done()),
+            asyncio.ensure_future(until),
+        ]
 
     async def run(self) -> None:
         while True:
-            event = await self._waiting.get()
-            while self._holds:
-                held = asyncio.ensure_future(self._holds.pop(0))
-                await asyncio.wait([held], timeout=_LONGEST_HOLD)
+            await self._arrived.wait()
+            await self._released()
+            event = self._waiting.popleft()
+            if not self._waiting:
+                self._arrived.clear()
             if not (isinstance(event, events.Key) and self._act(event)):
                 await self._pass_on(event)
             self.pending -= 1
+
+    async def _released(self) -> None:
+        while holds := [held for held in self._holds if not held.done()]:
+            _, unfinished = await asyncio.wait(holds, timeout=_PATIENCE)
+            if unfinished and not self._stalled:
+                self._stalled = True
+                self._ui.say(_STALLED, "warn")
+        if self._stalled and (_STALLED, "warn") in self._ui.home.status.messages:
+            self._ui.say("")
+        self._stalled = False
+
+    def _give_up(self) -> None:
+        """What was typed for a dialog that never came must not reach the lists."""
+        self.pending -= len(self._waiting)
+        self._waiting.clear()
+        for held in self._holds:
+            held.cancel()
 
     def _act(self, event: events.Key) -> bool:
         screen = self._ui.app.screen

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 # The tabs out of sight are counted once the typing pauses.
 _COUNT_AFTER = 0.08
+_UNHURRIED = 0.3
 
 
 class Summary(NamedTuple):
@@ -64,6 +65,10 @@ class Lists:
             self._running = True
             self._ui.work.start(self._catch_up())
         return done
+
+    def reload_soon(self) -> None:
+        """After a look with no news: another thread may have met it first, and ages move on."""
+        self._ui.work.latest("unhurried", tuple, lambda _: self.reload(), _UNHURRIED)
 
     async def _catch_up(self) -> None:
         work, served = self._ui.work, list[asyncio.Future[None]]()

@@ -107,7 +107,11 @@ def _fields(ws: Workspace, entry: Entry) -> Iterator[Block]:
         ("Confidence", entry.confidence),
     ]
     said = {label.casefold() for label, value in rows if value}
-    rows += [(k, v) for k, v in entry.fields[:_MOST_ROWS] if k.casefold() not in said]
+    rows += [
+        (k, v)
+        for k, v in entry.fields[:_MOST_ROWS]
+        if k.casefold() not in said and v != entry.created
+    ]
     yield Heading("Fields", f"{entry.store} store")
     yield Labelled((label, line(str(value), limit=1000)) for label, value in rows if value)
 

@@ -91,12 +91,12 @@ class Ui:
 
     def say(self, text: str, style: str = "", *more: tuple[str, str]) -> None:
         """On the status line. `style` is "good", "warn", "bad" or none."""
-        self.home.status.say([(text, style), *more])
+        self.home.status.say([(text, style), *more] if text else [])
         if isinstance(screen := self.app.screen, KeyedScreen):
             screen.heard(text, style)
 
     def open(self, dialog: "Dialog") -> None:
-        self.keyboard.hold(self.app.push_screen(dialog))
+        self.keyboard.hold(asyncio.shield(self.app.push_screen(dialog)))
 
     def show(
         self, pane: str, tab: str | None = None, *, query: str | None = None, key: str | None = None

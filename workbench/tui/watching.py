@@ -34,7 +34,7 @@ class Watching:
                 self._warm_up()
 
     def _look(self) -> None:
-        ui = self._ui
+        ui, changed = self._ui, True
         with ui.work.reporting():
             self._drawn = time.monotonic()
             with ui.progress("Indexing") as report:
@@ -46,10 +46,13 @@ class Watching:
                         ui.post(ui.reload)
 
                 refreshed = ui.ws.refresh(progress)
+            changed = refreshed.changed
             if refreshed.rebuilt:
                 ui.post(ui.say, "The index was damaged, and has been built again", "warn")
-        # Even with no news: another thread may have met it first, and ages move on by themselves.
-        ui.post(ui.reload if self.looks else self._built)
+        if not self.looks:
+            ui.post(self._built)
+        else:
+            ui.post(ui.reload if changed else ui.lists.reload_soon)
         for feature in features():
             if feature.tick and not ui.work.stopping.is_set():
                 with ui.work.reporting():

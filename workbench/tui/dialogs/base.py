@@ -1,5 +1,6 @@
 """What every dialog shares: a frame, its keys, and the line that names them."""
 
+import asyncio
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
 
@@ -27,7 +28,8 @@ class Shortcut(NamedTuple):
     name: str
     # Without one it is left off the line of keys.
     label: str
-    run: Callable[[], object]
+    # None for a key that a widget answers, and that is only named here.
+    run: Callable[[], object] | None = None
 
 
 class Dialog(KeyedScreen, ModalScreen[None], inherit_bindings=False):
@@ -74,7 +76,7 @@ class Dialog(KeyedScreen, ModalScreen[None], inherit_bindings=False):
 
     def close(self) -> None:
         if self.is_active:
-            self.ui.keyboard.hold(self.app.pop_screen())
+            self.ui.keyboard.hold(asyncio.shield(self.app.pop_screen()))
 
     def heard(self, text: str, style: str) -> None:
         self._message = line(text, style)
@@ -86,8 +88,8 @@ class Dialog(KeyedScreen, ModalScreen[None], inherit_bindings=False):
         shortcuts = [*self.shortcuts(), Shortcut("back", "", self.close)]
         key = None if press.typing and len(press.key) == 1 else press.key
         for wanted in (key, press.id):
-            if found := next((s for s in shortcuts if s.name == wanted), None):
-                found.run()
+            if run := next((s.run for s in shortcuts if s.name == wanted), None):
+                run()
                 return True
         if press.key in ("tab", "shift+tab"):
             (self.focus_next if press.key == "tab" else self.focus_previous)()
@@ -144,7 +146,7 @@ class Reader(Dialog):
 
     def shortcuts(self) -> Sequence[Shortcut]:
         copying = [Shortcut("copy_text", "copy", self._copy)] * (self._text is not None)
-        return [*self._shortcuts, *copying, Shortcut("down", "scroll", lambda: self.page.step(1))]
+        return [*self._shortcuts, *copying, Shortcut("down", "scroll")]
 
     def _copy(self) -> None:
         from workbench.tui.clipboard import copy

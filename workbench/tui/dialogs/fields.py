@@ -97,6 +97,7 @@ class ChoiceRow(Inked, can_focus=True):
     def __init__(self, options: Mapping[str, str], chosen: str) -> None:
         super().__init__()
         self.options, self.chosen = options, chosen
+        self.numbered = True
 
     def choose(self, option: str) -> None:
         self.chosen = option
@@ -121,7 +122,7 @@ class ChoiceRow(Inked, can_focus=True):
             cell = Text(f" {words} ", "muted")
             if option == self.chosen:
                 cell = Text.assemble((f"[{words}]", "heading"), style="cursor" * self.has_focus)
-            if number < 10:
+            if self.numbered and number < 10:
                 cell = Text.assemble((str(number), "key" if self.has_focus else "faint"), cell, " ")
             if lines[-1] and lines[-1].cell_len + cell.cell_len > width:
                 lines.append(Text())

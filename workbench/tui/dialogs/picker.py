@@ -57,7 +57,7 @@ class Picker(Dialog):
     def shortcuts(self) -> Sequence[Shortcut]:
         steps = {"down": 1, "up": -1, "tab": 1, "shift+tab": -1, "pagedown": 10, "pageup": -10}
         moves = [Shortcut(k, "", partial(self.list.step, by)) for k, by in steps.items()]
-        return [Shortcut("enter", "choose", self.choose), Shortcut("↑↓", "move", tuple), *moves]
+        return [Shortcut("enter", "choose", self.choose), Shortcut("↑↓", "move"), *moves]
 
     def choose(self) -> None:
         if option := self.list.row:

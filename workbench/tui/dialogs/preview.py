@@ -112,18 +112,16 @@ class Preview(Dialog):
         found = [Shortcut("save", self._verb * writing, self.apply)]
         found += [] if writing else [Shortcut("enter", self._verb, self.apply)]
         if isinstance(field, Choice):
-            found.append(Shortcut("←→", "choose", lambda: None))
+            found.append(Shortcut("←→", "choose"))
         if isinstance(field, Ticks):
-            found += [
-                Shortcut(n, t, lambda: None) for n, t in (("mark", "tick"), ("mark_all", "all"))
-            ]
+            found += [Shortcut("mark", "tick"), Shortcut("mark_all", "all")]
         if sum(field.display for field in self.fields.values()) > 1:
             found.append(Shortcut("tab", "next field", self.focus_next))
         if any(isinstance(each, Paragraphs) and each.display for each in self.fields.values()):
             found.append(Shortcut("external", "editor", self._hand_off))
             found += [Shortcut("edit", "reword", self._reword)] * (not self.typing)
         if self._diff and not self.typing:
-            found.append(Shortcut("detail_down", "scroll", lambda: self._outcome.step(3)))
+            found.append(Shortcut("detail_down", "scroll"))
         return found
 
     def press(self, press: Press) -> bool:
@@ -159,6 +157,7 @@ class Preview(Dialog):
             plan = await (self._apply_shown(values) if self._diff else self._apply_unseen(values))
         except Conflict:
             await ui.work.write(ui.ws.refresh)
+            ui.reload()
             self._show(await self._planned(values), notice(_CHANGED))
             return
         except Refusal as refusal:

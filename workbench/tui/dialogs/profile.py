@@ -1,8 +1,6 @@
 """The USER.md and MEMORY.md editor. It keeps its draft, and merges what others write meanwhile."""
 
 from collections.abc import Sequence
-from difflib import unified_diff
-from functools import partial
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -11,10 +9,9 @@ from workbench.actions import hermes, profile
 from workbench.actions.profile import Sheet
 from workbench.model.entry import Entry, Kind
 from workbench.model.errors import Conflict, Refusal
-from workbench.tui import blocks
-from workbench.tui.blocks import Heading, budget, notice
-from workbench.tui.dialogs.base import Dialog, Reader, Shortcut
-from workbench.tui.keyboard import Press
+from workbench.tui.blocks import budget, notice
+from workbench.tui.dialogs.base import Dialog, Shortcut
+from workbench.tui.dialogs.merge import MergeView
 from workbench.tui.outside import edit_outside
 from workbench.tui.ui import Ui
 from workbench.tui.widgets.bars import Bar, spread
@@ -146,23 +143,11 @@ class ProfileEditor(Dialog):
     def _ask(self, now: Sheet) -> None:
         base, mine = self._base.text, self._editor.value
 
-        def settle(prefer: str | None, news: str) -> None:
-            view.close()
-            self._rebase(now, profile.merge(base, mine, now.text, prefer).text, news)
+        def settle(prefer: str | None) -> None:
+            merged = profile.merge(base, mine, now.text, prefer)
+            self._rebase(now, merged.text, "Merged in the editor. Save to write it")
 
-        # Keys that don't print: the view can open under someone's typing fingers.
-        choices = [
-            Shortcut("f5", "keep mine", partial(settle, "mine", "Your lines were kept")),
-            Shortcut("f6", "take theirs", partial(settle, "theirs", "Their lines were taken")),
-            Shortcut("f7", "edit both", partial(settle, None, "Both versions are in the text")),
-        ]
-        shown = [
-            notice("Someone changed the lines that you are editing. Nothing is saved yet."),
-            *(Heading("Their change"), *_diff(base, now.text)),
-            *(Heading("Your change"), *_diff(base, mine)),
-        ]
-        view = _MergeView(self.ui, f"Merge {now.name}", shown, shortcuts=choices)
-        self.ui.open(view)
+        self.ui.open(MergeView(self.ui, now.name, base, mine, now.text, settle))
 
     def _save(self) -> None:
         text = self._editor.value
@@ -195,15 +180,3 @@ class ProfileEditor(Dialog):
             self._editor.set_value(edit_outside(self.ui, self._editor.value))
         except Refusal as refusal:
             self._review((str(refusal), "bad"))
-
-
-class _MergeView(Reader):
-    closing_label = "decide later"
-
-    def press(self, press: Press) -> bool:
-        return len(press.key) == 1 or super().press(press)
-
-
-def _diff(old: str, new: str) -> list[blocks.Block]:
-    lines = list(unified_diff(old.split("\n"), new.split("\n"), n=1, lineterm=""))[2:]
-    return list(blocks.diff("\n".join(lines)))

@@ -1,13 +1,14 @@
 """The detail beside the list. The cheap part is drawn at once, and the rest when it is ready."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
 
-from rich.text import Text
 from textual.content import Content
 from textual.strip import Strip
 
 from workbench.model.errors import Refusal
 from workbench.tui.blocks import Block, line, notice
+from workbench.tui.ink import Highlights
 from workbench.tui.widgets.page import Page
 from workbench.tui.widgets.pane import PaneView
 
@@ -16,42 +17,70 @@ if TYPE_CHECKING:
 
 # Longer than a held key's repeat, so that the worker never competes with one.
 _REST = 0.06
+_Wrapped = tuple[list[Block], tuple[int, list[Strip]]]
 
 
 class DetailView(Page):
     def __init__(self, ui: "Ui") -> None:
         super().__init__(id="detail")
         self._ui = ui
-        self._subject: tuple[Any, ...] = ()
+        self._subject: tuple[object, object] = None, None
         self._rows: object = None
+        # Counts the details asked for, so that a worker can tell that its own is no longer wanted.
+        self._turn = 0
 
     def follow(self, view: PaneView) -> None:
-        tab, row, subject = view.tab, view.row, (view.tab, view.key)
-        same = subject == self._subject
+        tab, row = view.tab, view.row
+        same = (tab, view.key) == self._subject
         if same and view.rows is self._rows and row is not None:
             return
-        was_here = self._subject[:1] == (tab,) and self._subject[1] is not None
-        self._subject, self._rows = subject, view.rows
-        title = view.pane.name if row is None else tab.title(row)
-        self.border_title = Content(line(title).plain)
+        was_here = self._subject[0] is tab and self._subject[1] is not None
+        self._subject, self._rows, self._turn = (tab, view.key), view.rows, self._turn + 1
+        if not same:
+            self.border_title = Content(
+                line(view.pane.name if row is None else tab.title(row)).plain
+            )
         if row is None:
             self._ui.work.cancel("detail")
             self.show(self._ui.home.welcome(view))
             return
-        highlights, ink, job = view.highlights, self.ink, tab.detail_job(self._ui, row)
         if not same and ((glance := list(tab.glance(self._ui, row))) or not was_here):
-            self.show(glance, highlights)
+            self.show(glance, view.highlights)
+        if view.leaving:
+            # Changes are queued, and come first.
+            self._rows = None
+        else:
+            self._complete(tab.detail_job(self._ui, row), view.highlights, early=not same)
 
-        def whole() -> tuple[list[Block], tuple[int, list[Strip]]]:
-            try:
-                blocks = list(job())
-            except Refusal as refusal:
-                blocks = [Text(tab.title(row)), notice(str(refusal), "bad")]
-            width = self.text_width
-            return blocks, (width, ink.lines(blocks, width, highlights))
+    def _complete(
+        self, job: Callable[[], Iterable[Block]], highlights: Highlights | None, early: bool
+    ) -> None:
+        """With `early`, the first screenful is shown before the sections below it are made."""
+        ink, turn = self.ink, self._turn
 
-        def arrived(made: tuple[list[Block], tuple[int, list[Strip]]]) -> None:
-            wrapped = made[1] if ink is self.ink else None
-            self.show(made[0], highlights, keep_place=True, wrapped=wrapped)
+        def arrived(made: _Wrapped) -> None:
+            if turn == self._turn:
+                wrapped = made[1] if ink is self.ink else None
+                self.show(made[0], highlights, keep_place=True, wrapped=wrapped)
+
+        def whole() -> _Wrapped:
+            blocks, strips, width = list[Block](), list[Strip](), self.text_width
+            screenful = self.top + self.room if early else 0
+            for block in _or_refusal(job):
+                if turn != self._turn:
+                    break
+                before = len(strips)
+                blocks.append(block)
+                strips += ink.lines([block], width, highlights)
+                if before < screenful <= len(strips):
+                    self._ui.post(arrived, (blocks[:], (width, strips[:])))
+            return blocks, (width, strips)
 
         self._ui.work.latest("detail", whole, arrived, _REST)
+
+
+def _or_refusal(job: Callable[[], Iterable[Block]]) -> Iterator[Block]:
+    try:
+        yield from job()
+    except Refusal as refusal:
+        yield notice(str(refusal), "bad")

@@ -29,6 +29,8 @@ class Page(Viewport):
     ) -> None:
         """`wrapped` is a width, and the lines that a worker has already made for it."""
         self._blocks, self._highlights = list(blocks), highlights
+        if keep_place and wrapped == (self._wrapped_to, self._strips):
+            return
         self._wrapped_to, self._strips = wrapped or (None, [])
         self.top = self.top if keep_place else 0
         self.refresh(layout=self.styles.is_auto_height)

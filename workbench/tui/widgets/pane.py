@@ -65,7 +65,12 @@ class PaneView(RowList[Any], can_focus=False):
 
     def selected(self) -> list[Any]:
         """The marked rows, else the cursor's."""
-        chosen = self.marks | {self.tab.key(self.rows[at]): self.rows[at] for at in self.ranged}
+        span = self.ranged
+        chosen = (
+            self.marks | {self.tab.key(row): row for row in self.rows[span.start : span.stop]}
+            if span
+            else self.marks
+        )
         if not chosen and self.key is not None:
             chosen = {self.key: self.row}
         return [row for key, row in chosen.items() if key not in self.leaving]
@@ -173,15 +178,18 @@ class PaneView(RowList[Any], can_focus=False):
 
     def label(self) -> Text:
         """The key, the name and the count."""
-        count = self.counts.get(self.tab.name)
-        if self.ui.home.query_text:
+        searching = bool(self.ui.home.query_text)
+        count = self.counts.get(self.pane.tabs[0].name)
+        if searching and self.counts:
             count = sum(self.counts.get(t.name, 0) for t in self.pane.tabs if self._counts_in(t))
-        figure = "" if count is None else f" {count:,}"
-        figure = f" {self.gauge}" if self.gauge and not self.ui.home.query_text else figure
+        silent = count is None or (self.is_extra and not count)
+        figure = (
+            f" {self.gauge}" if self.gauge and not searching else "" if silent else f" {count:,}"
+        )
         return Text.assemble(
             (f"{self.pane.key} ", "key" if self.lit else "muted"),
             (self.pane.name, "heading" if self.lit else "strong"),
-            (figure, "warn" if self.ui.home.query_text and count else "muted"),
+            (figure, "warn" if searching and count else "muted"),
         )
 
     def _counts_in(self, tab: Tab[Any]) -> bool:
@@ -190,7 +198,7 @@ class PaneView(RowList[Any], can_focus=False):
     def _title(self, counts: bool, others: bool) -> Text:
         def name(tab: Tab[Any]) -> Text:
             count = self.counts.get(tab.name)
-            telling = count and counts and (tab is not self.tab or self.searched)
+            telling = count and counts and (tab is not self.pane.tabs[0] or self.searched)
             words = f"{tab.name} {count:,}" if telling else tab.name
             text = Text(f"[{words}]", "primary") if tab is self.tab else Text(words, "muted")
             return clickable(text, f"show:{self.pane.name}:{tab.name}")
@@ -245,6 +253,9 @@ class PaneView(RowList[Any], can_focus=False):
             self.tab.open(self.ui, self.row)
 
     def on_resize(self) -> None:
+        self.retitle()
+
+    def on_show(self) -> None:
         self.retitle()
 
     def restyle(self) -> None:

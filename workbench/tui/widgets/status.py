@@ -39,6 +39,7 @@ class StatusLine(Inked):
         if max(len(lines), 1) != max(len(self._tall), 1):
             self.styles.height = max(len(lines), 1)
         self._tall = lines
+        self.set_class(len(lines) > 1, "-tall")
         self.refresh()
 
     def _line(self) -> Text:
