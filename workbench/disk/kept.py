@@ -80,7 +80,7 @@ class Kept:
     @contextmanager
     def connect(self) -> Iterator[sqlite3.Connection]:
         try:
-            with closing(sqlite3.connect(self.file, _PATIENCE)) as db:
+            with closing(sqlite3.connect(self.file, timeout=_PATIENCE)) as db:
                 yield db
         except (sqlite3.OperationalError, PermissionError) as error:
             remedy = "Check its permissions and the free space, then try again"

@@ -48,7 +48,9 @@ def read_rows(file: str, after: int) -> Reading:
 
 
 def _read(file: str, after: int, mode: str) -> Reading:
-    with closing(sqlite3.connect(f"{Path(file).as_uri()}?{mode}", _PATIENCE, uri=True)) as db:
+    with closing(
+        sqlite3.connect(f"{Path(file).as_uri()}?{mode}", timeout=_PATIENCE, uri=True)
+    ) as db:
         db.text_factory = lambda data: data.decode(errors="replace")
         if after > (db.execute("SELECT max(id) FROM messages").fetchone()[0] or 0):
             after = 0  # Another database has taken its place, or the last rows were deleted.
