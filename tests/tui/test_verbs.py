@@ -169,7 +169,7 @@ async def test_snooze_reject_and_what_a_later_proposal_is_told(bakery, repo):
         again = queued("Oven timers drift after a power cut", "2026-03-19", "They restart.")
         write(repo, {f"{QUEUE}/20260319-again.md": again})
         await app.sees("2 waiting")
-        await app.press("G")
+        await app.press("g")
         assert "Rejected before" in app.text
         assert "rare" in app.text
         await app.press("]")

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 
 from rich.cells import cell_len, set_cell_size
-from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
+from rich.console import Console, ConsoleOptions, OverflowMethod, RenderableType, RenderResult
 from rich.segment import Segment
 from rich.text import Text
 
@@ -120,7 +120,11 @@ class _DiffLine:
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         style, width = console.get_style(self._style), options.max_width - 2
-        for number, part in enumerate(plain(self._text).wrap(console, width, overflow="fold")):
+        changed = self._sign in ("+", "-")
+        # Context takes one line, which keeps the change itself in view.
+        overflow: OverflowMethod = "fold" if changed else "ellipsis"
+        parts = plain(self._text).wrap(console, width, overflow=overflow, no_wrap=not changed)
+        for number, part in enumerate(parts):
             sign = " " if number else self._sign or " "
             yield from (
                 Segment(f"{sign} {set_cell_size(part.plain, width)}", style),

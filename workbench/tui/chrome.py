@@ -16,6 +16,8 @@ from workbench.tui.widgets.viewport import clickable
 if TYPE_CHECKING:
     from workbench.tui.ui import Ui
 
+_BRIEFEST = 3
+_ABBREVIATED = {"Proposals": "Prop.", "Hypotheses": "Hyp.", "Learnings": "Learn."}
 _FOOTER_ORDER = ("Judge", "Tidy", "Write", "Mark", "Out", "Safety", "Panes", "Find")
 # Between the claims of undo and of edit, both doubled.
 _FAVOURED = 9
@@ -23,47 +25,59 @@ _PURPOSE = (
     "The workbench opens what your coding agents have learned, in the files where they keep it. "
     "Each change can be undone. 'workbench demo' opens a full example."
 )
+_NEED_ROWS = ("edit", "mark", "export", "prune")
 _FIRST_STEPS = ("new", "search", "overview", "palette", "help")
 
 
 def top(ui: "Ui", width: int) -> Text:
     home = ui.home
+    if home.folded:
+        for queue, tabs in _folded_forms(ui):
+            right = joined([*_state(ui), queue], "  ")
+            if tabs.cell_len + right.cell_len + 2 <= width:
+                break
+        return spread(tabs, right, width)
     name = "personal" if ui.ws.site.mount.name else os.path.basename(ui.ws.root) or ui.ws.root
-    if not home.folded:
-        listed = home.zoomed or home.reading or home.pane.is_extra
-        named = [_tab(view) for view in home.views if listed or view.is_extra]
-        left = joined([line(name, "heading", 32), *named], "   ")
-        right = joined([*_state(ui), *_attention(ui), _queue(ui)], "   ")
-        current = Text("   index current" * (ui.lists.built and not ui.running), "muted")
-        if left.cell_len + right.cell_len + current.cell_len + 2 <= width:
-            right.append_text(current)
-        if left.cell_len + right.cell_len + 2 > width:
-            left = _tabs(home.views, width - right.cell_len - 2) if listed else left
-        return spread(left, right, width)
-    right = joined([*_state(ui), _queue(ui, short=True)], "  ")
-    return spread(_tabs(home.views, width - right.cell_len - 2), right, width)
+    right = joined([*_state(ui), *_attention(ui), _queue(ui)], "   ")
+    out_of_sight = home.zoomed or home.reading or home.pane.is_extra
+    views = [view for view in home.views if out_of_sight or view.is_extra]
+    for brevity in range(_BRIEFEST + 1):
+        left = joined([line(name, "heading", 32), _tabs(views, brevity)], "   ")
+        if (spare := width - left.cell_len - right.cell_len - 2) >= 0:
+            break
+    current = Text("   index current" * (ui.lists.built and not ui.running), "muted")
+    return spread(left, right + current if current.cell_len <= spare else right, width)
 
 
-def _tab(view: PaneView, short: bool = False) -> Text:
-    label = view.label()
-    if short and not view.lit:
-        name = view.pane.name
-        start = len(view.pane.key) + 1
-        figure = label[start + len(name) :] if view.ui.home.query_text else Text()
-        label = Text.assemble(label[: start + (len(name) if len(name) < 8 else 4)], figure)
-    if view.lit:
-        label = Text.assemble(("[", "primary"), label, ("]", "primary"))
-    return clickable(label, f"show:{view.pane.name}")
+def _folded_forms(ui: "Ui") -> Iterator[tuple[Text, Text]]:
+    """The queue and the panes, from the fullest wording to the shortest."""
+    summary = ui.lists.summary
+    for brevity in range(_BRIEFEST + 1):
+        tabs = _tabs(ui.home.views, brevity)
+        yield _queue(ui, short=True), tabs
+        if summary.oldest and not ui.home.query_text and brevity < _BRIEFEST:
+            # The first tab has the size.
+            yield Text(f"oldest {age(summary.oldest)}", "muted"), tabs
 
 
-def _tabs(views: list[PaneView], width: int) -> Text:
-    """Every pane's name, shortened from the last until they fit."""
-    for whole in range(len(views), -1, -1):
-        text = joined((_tab(view, at >= whole) for at, view in enumerate(views)), "  ")
-        if text.cell_len <= width:
-            return text
-    keys = (_tab(view) if view.lit else Text(view.pane.key, "muted") for view in views)
-    return joined(keys, "  ")
+def _tabs(views: list[PaneView], brevity: int) -> Text:
+    """At 1 the later panes lose their names, at 2 the first four are abbreviated, at 3 all go."""
+
+    def tab(view: PaneView) -> Text:
+        if view.lit:
+            label = Text.assemble(
+                ("[", "primary"), view.label(gauged=not brevity), ("]", "primary")
+            )
+        elif brevity >= (1 if view.is_extra else _BRIEFEST):
+            hits = view.hits if view.ui.home.query_text else 0
+            label = Text.assemble((view.pane.key, "muted"), (f":{hits:,}" if hits else "", "warn"))
+        else:
+            label = view.label(
+                _ABBREVIATED.get(view.pane.name) if brevity > 1 else None, not brevity
+            )
+        return clickable(label, f"show:{view.pane.name}")
+
+    return joined(map(tab, views), "  ")
 
 
 def _queue(ui: "Ui", short: bool = False) -> Text:
@@ -136,6 +150,7 @@ def footer(ui: "Ui", width: int) -> Text:
     rows = [view.row] if view.rows else []
     favoured = [*view.pane.favours, *view.tab.verbs, *["new"] * (not rows)]
     claims = {a.id: 2 * a.footer for a in keymap.actions.values() if a.footer}
+    claims = {name: claim for name, claim in claims.items() if rows or name not in _NEED_ROWS}
     claims |= {name: min(claims.get(name, _FAVOURED), _FAVOURED) for name in favoured}
     usable = [a for a in keymap.actions.values() if a.id in claims and not ui.objection(a, rows)]
     usable.sort(key=lambda a: _FOOTER_ORDER.index(a.group) if a.group in _FOOTER_ORDER else -1)

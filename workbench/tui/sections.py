@@ -20,7 +20,7 @@ from workbench.tui.prose import Prose
 from workbench.workspace import Workspace
 
 _SIDES = {True: ("+", "good"), False: ("−", "bad"), None: ("·", "muted")}
-_ALIKE = 0.3
+_ALIKE = 0.2
 _MOST_ROWS = 100
 
 

@@ -10,7 +10,7 @@ from workbench.tui.reference import IN_DIALOGS, QUERIES, grouped
 from workbench.tui.table import Action
 from workbench.tui.ui import Ui
 
-_KEY_WIDTH = 18
+_KEY_WIDTH = 8
 
 
 class Help(Reader):

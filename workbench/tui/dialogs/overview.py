@@ -152,7 +152,9 @@ def _flow(ui: Ui, now: Status) -> Iterator[_Line]:
     ]
     most = max(stage[1] for stage in stages)
     for label, count, style, note, place in stages:
-        chart = Text.assemble(meter(count, most, style, _BAR), (f"  {note}" * bool(count), "muted"))
+        chart = Text.assemble(
+            meter(count, most, style, _BAR), (f"  {note}" * (note[:1] != "0"), "muted")
+        )
         yield _Line(Text(label), count, chart, _to(ui, *place))
 
 

@@ -176,24 +176,24 @@ class PaneView(RowList[Any], can_focus=False):
             self.border_title = self._content(title)
         self._subtitle()
 
-    def label(self) -> Text:
+    @property
+    def hits(self) -> int:
+        """What was put away counts only while its tab is shown."""
+        tabs = (tab for tab in self.pane.tabs if tab is self.tab or not tab.aside)
+        return sum(self.counts.get(tab.name, 0) for tab in tabs)
+
+    def label(self, name: str | None = None, gauged: bool = True) -> Text:
         """The key, the name and the count."""
         searching = bool(self.ui.home.query_text)
-        count = self.counts.get(self.pane.tabs[0].name)
-        if searching and self.counts:
-            count = sum(self.counts.get(t.name, 0) for t in self.pane.tabs if self._counts_in(t))
-        silent = count is None or (self.is_extra and not count)
-        figure = (
-            f" {self.gauge}" if self.gauge and not searching else "" if silent else f" {count:,}"
-        )
+        count = self.hits if searching and self.counts else self.counts.get(self.pane.tabs[0].name)
+        figure = "" if count is None or (self.is_extra and not count) else f" {count:,}"
+        if self.gauge and not searching:
+            figure = f" {self.gauge}" * gauged
         return Text.assemble(
             (f"{self.pane.key} ", "key" if self.lit else "muted"),
-            (self.pane.name, "heading" if self.lit else "strong"),
+            (name or self.pane.name, "heading" if self.lit else "strong"),
             (figure, "warn" if searching and count else "muted"),
         )
-
-    def _counts_in(self, tab: Tab[Any]) -> bool:
-        return tab is self.tab or not tab.aside
 
     def _title(self, counts: bool, others: bool) -> Text:
         def name(tab: Tab[Any]) -> Text:
