@@ -20,6 +20,7 @@ SUITES = {
     "commands": "commands.run",
     "refresh": "refresh.run",
     "app": "app.run",
+    "limits": "limits.run",
     "recall": "recall.run",
     "team": "team.run",
     "hooks": "hooks.run",

@@ -53,10 +53,13 @@ def run(bench: Bench) -> Iterator[Row]:
     yield from _first_frames(bench)
     roots = bench.workspace("jsonl"), bench.workspace("jsonl", _SMALL)
     with _opened(bench, roots[0]) as large, _opened(bench, roots[1]) as small:
-        yield from _moving((large, small), (bench.entries, _SMALL))
-        yield _typing((large, small), roots)
+        apps = large, small
+        yield from _moving(apps, (bench.entries, _SMALL))
+        yield _typing(apps, roots)
         sizes = large.megabytes(), small.megabytes()
         yield compare("Memory of the open app", *sizes, _AT_SMALL, at_most=2, unit="MB")
+        own, least = (figure(app.megabytes("RssAnon"), "MB") for app in apps)
+        yield Row("The same, less mapped files", own, f"{least}, {_AT_SMALL}")
     yield from _idling(bench)
     file = roots[0] / data.LEARNINGS
     original = file.read_bytes()

@@ -62,10 +62,10 @@ class Terminal:
         while (left := end - time.perf_counter()) > 0:
             self._read(left)
 
-    def megabytes(self) -> float:
-        """Resident, the mapped index included."""
-        pages = Path(f"/proc/{self._process.pid}/statm").read_text().split()[1]
-        return int(pages) * os.sysconf("SC_PAGE_SIZE") / 1e6
+    def megabytes(self, kind: str = "VmRSS") -> float:
+        """By default all that is resident, with the pages of the index that have been read."""
+        status = Path(f"/proc/{self._process.pid}/status").read_text()
+        return int(status.partition(f"{kind}:")[2].split()[0]) * 1024 / 1e6
 
     def cpu_seconds(self) -> float:
         fields = Path(f"/proc/{self._process.pid}/stat").read_text().rpartition(")")[2].split()
