@@ -38,6 +38,8 @@ OPPOSITES = [
         "In the checkout service's payment integration suite, always use mocks",
         "In the checkout service's payment integration suite, never use mocks",
     ),
+    ("use snake_case for JSON keys", "use camelCase for JSON keys"),
+    ("use tabs for indentation in makefiles", "use spaces for indentation in makefiles"),
     ("测试中必须使用模拟对象", "测试中不要使用模拟对象"),
 ]
 SAME = [
@@ -47,6 +49,11 @@ SAME = [
     ("getUserName has no docstring", "parse_invoice() has no docstring"),
     ("The HTTP call has no timeout", "Never make an HTTP call without a timeout"),
     ("widget frobs the gizmo twice", "The widget frobs gizmos twice"),
+    ("handler does three jobs", "This handler does too many things"),
+    (
+        "Webhook signature is not verified: compare the HMAC header against the raw body",
+        "The webhook signature is not verified, so anyone can post fake payment events",
+    ),
     ("重试循环没有上限", "这个重试循环没有上限"),
 ]
 DIFFERENT = [
@@ -56,6 +63,7 @@ DIFFERENT = [
     ("missing test for error path", "missing error handling"),
     ("missing error handling", "missing error message"),
     ("missing index", "missing timeout"),
+    ("Potential security risk: prices come from the client", "Potential security risk: weak hash"),
 ]
 
 

@@ -13,6 +13,8 @@ SAME = _PASSES[-1]
 # Of the weight that two groups share, this much on opposite sides keeps them apart.
 _DISPUTED = 0.4
 _SAME_WORDS = 0.85
+# What is left of a word's weight when it only explains the claim.
+_ASIDE = 0.5
 # Bounds on the work for one finding, whatever the size of the log.
 _KEY_TERMS = 5
 _KEPT_PER_KEY = 6
@@ -26,9 +28,10 @@ class Group:
 
     def __init__(self, text: str) -> None:
         self.members = [text]
-        self.weights, self.wanted, self.unwanted, self.urged, self.banned = statement(text)
-        length = math.hypot(*self.weights.values())
-        self.vector = {term: weight / length for term, weight in self.weights.items()}
+        self.weights, self.wanted, self.unwanted, self.urged, self.banned, asides = statement(text)
+        said = {t: weight * (_ASIDE if t in asides else 1) for t, weight in self.weights.items()}
+        length = math.hypot(*said.values())
+        self.vector = {term: weight / length for term, weight in said.items()}
         self.square = 1.0
 
     @classmethod

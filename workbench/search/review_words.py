@@ -107,6 +107,7 @@ over prefer must ensure sure let lets cover handle case thing way issue problem 
 up out off about when while because since nit minor already actually directly properly currently
 dont doesnt isnt arent wont cant didnt wasnt shouldnt mustnt cannot hasnt havent its being end
 written left leftover stray statement number whole even far goes nothing forgot replace possible
+potential risk concern bug suggestion critical important major serious
 """
 
 # Several words for one subject -> the word above that stands for them.
@@ -132,6 +133,11 @@ PHRASES = {
     r"clean(?:ed|s)? up": "cleanup",
     r"back[- ]off": "backoff",
     r"roll(?:ed|s)? back": "rollback",
+    r"snake[-_ ]?case": "snakecase",
+    r"(?:camel|pascal)[-_ ]?case": "camelcase",
+    r"(?:does|doing) (?:too much|(?:too many|several|two|three|four|\d) (?:things|jobs))": (
+        "responsibility"
+    ),
     r"out of date": "outdated",
 }
 
@@ -145,6 +151,8 @@ before early / after late
 sync synchronous / async asynchronous
 public / private
 uppercase / lowercase
+snakecase / camelcase
+tabs / spaces
 mutable / immutable
 safe / unsafe
 explicit / implicit

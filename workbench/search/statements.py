@@ -13,6 +13,8 @@ from typing import NamedTuple
 from workbench.search import review_words, tokens
 
 SUBJECT, PLAIN, FILLER = 2.0, 1.0, 0.25
+# Once this much is said, later clauses give a consequence or a remedy, worded anew each time.
+_CLAIM = 3.0
 
 _CODE = re.compile(
     r"`[^`]*[^`a-z][^`]*`|(?<![\w.])(?:\w++(?:\.\w\w++)+(?:\(\))?|\w++\(\)|[^\W_]*+_\w++"
@@ -58,6 +60,8 @@ class Statement(NamedTuple):
     # The same where it says so outright. These also hold its side of each pair of opposites.
     urged: frozenset[str]
     banned: frozenset[str]
+    # Words that come only after the claim has been made.
+    asides: frozenset[str]
 
 
 def statement(text: str) -> Statement:
@@ -71,8 +75,8 @@ def statement(text: str) -> Statement:
 
 def _read(text: str) -> Statement:
     weights: dict[str, float] = {}
-    sides: tuple[set[str], ...] = set(), set(), set(), set()
-    wanted, unwanted, urged, banned = sides
+    sides: tuple[set[str], ...] = set(), set(), set(), set(), set()
+    wanted, unwanted, urged, banned, asides = sides
     said = _REPLACEMENT.sub(r"use \2 instead of \1", text.casefold())
     pieces = _CLAUSES.split(_PREFERENCE.sub(r"\1\2 instead of ", said))
     wants = outright = False
@@ -86,6 +90,8 @@ def _read(text: str) -> Statement:
         terms = _terms(words, clause.isascii())
         new = {term for term, weight in terms if weight > FILLER and term not in weights}
         (wanted if wants else unwanted).update(term for term, _ in terms if term not in weights)
+        if not turn and sum(weight for weight in weights.values() if weight > FILLER) >= _CLAIM:
+            asides.update(term for term, _ in terms if term not in weights)
         weights.update(terms)
         if outright:
             (urged if wants else banned).update(new)
