@@ -46,6 +46,9 @@ _MANNER = """(?:use|prefer|avoid|write|put|keep|name|indent|format|run|call|impo
 _NOT = "(?:don't|do not)"
 # "Always fails" and "never worked" report something.
 _NOT_A_COMMAND = r"\w+(?:[^e]ed|[^r]ing|[^su]s)\b"
+# "The bug is in the parser" corrects a guess, and is of no use once it is fixed.
+_TROUBLE = r"""(?:\w+ )?(?:bug|error|problem|issue|failure|crash|typo|fault|mistake|leak|answer|result
+    |output|count|total|change|fix)\w*\b"""
 _END = r"(?:\s*[,.:;!—–]+\s*|\s+-+\s+|$)"
 
 ENGLISH = _cues(
@@ -82,6 +85,9 @@ ENGLISH = _cues(
         (?:prefer|dislike|hate|can't stand|(?:{_NOT} )?like (?!the\b|your\b|how\b|what\b|where\b))
         |i(?:'d| would) (?:much )?(?:rather|prefer)
         |(?:i|we) (?:always|never|only|usually) (?:want|{_MANNER})\b|we prefer
+        |we (?:always|never) (?!{_NOT_A_COMMAND}|(?:ha[dv]e?|g[eo]t|see|saw|said|did|kn[eo]w)\b)
+        [\w-]+ \S|i {_NOT} want (?!to\b|th|an? |you\b)(?:\w+ ){{1,2}}in (?:\w+ )?\w+[^su]s\b
+        |{_NOT} {_MANNER}\b.*\b(?:automatically|without (?:asking|my \w+)|unless i (?:ask|say))
         |we (?:{_NOT} )?use\b.*(?:\bnot\b|\bnever\b|instead of|rather than|\bhere\b|in (?:this|our))
         |stop (?!\w*(?:thing|string)\b|running )\w{{2,}}ing\b|call me (?!when|if|back))
         |^(?:whenever|(?:every|each|any|next) time) you [^,]+, (?:always |never |{_MANNER}\b)
@@ -96,6 +102,9 @@ ENGLISH = _cues(
     instruction=rf"""^(?:(?:{_NOT}|not to|never) (?!worry|bother|know|think|care|need|see)\w+
         |(?:use|prefer|avoid|indent|put|write|keep|name|stick (?:to|with))\b(?! going| trying)
         |i {_NOT} want (?!to\b)|\S+,? not \S+$
+        |{_MANNER}\b.*\binstead\W*$|(?:run|install|format) .*\b(?:with|through|via) \S
+        |(?:the|our) (?!{_TROUBLE})(?:\w+ ){{1,3}}
+        (?:(?:is|are) (?:(?:in|under|called|named) |\d+\W*$)|(?:expects|requires) )
         |we (?:{_NOT} )?(?:{_MANNER}|deploy|target|support)\b|(?:this|our|the) \w+ uses\b
         |[\w./-]+ .*\b(?:is|are|lives?|go(?:es)?|runs?|uses?)\b.*, not\b
         |[\w./-]+ (?:\w+ ){{0,3}}(?:must|should (?:always|never|be|use|go)
