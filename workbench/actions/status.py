@@ -29,6 +29,8 @@ class Status(NamedTuple):
     prune_recommended: bool
     problems: int
     stale_exports: list[str]
+    # The team's workspace repository, if its rules are not listed yet.
+    unread_workspace: str | None
 
     def as_json(self) -> dict[str, Any]:
         stores = [{"store": name, "count": n, "paths": paths} for name, n, paths in self.stores]
@@ -38,6 +40,7 @@ class Status(NamedTuple):
 
 def status(desk: Desk) -> Status:
     from workbench.actions.instructions import stale_exports
+    from workbench.actions.team.fleet import unread_workspace
 
     index, own = desk.index, desk.own(Filter())
     kinds, per_store = index.counts("kind", where=own), index.counts("store", where=own)
@@ -57,6 +60,7 @@ def status(desk: Desk) -> Status:
         kinds.get("learning", 0) > desk.settings.prune_above,
         len(index.problems()),
         stale_exports(desk),
+        unread_workspace(desk.site),
     )
 
 

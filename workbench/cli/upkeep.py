@@ -45,6 +45,11 @@ def _print_status(found: Status) -> None:
             f"Export out of date ({', '.join(found.stale_exports)})",
             "export --format …",
         ),
+        (
+            found.unread_workspace,
+            f"The team's rules in {found.unread_workspace} are not listed yet",
+            "team mine",
+        ),
         (found.problems, f"{counted(found.problems, 'problem')} in the files", "doctor"),
     ):
         if is_due:

@@ -215,3 +215,14 @@ def test_the_detail_of_a_candidate(fleet, ws):
     assert found.weekly == [0] * 10 + [3, 0, 2]
     assert detail.sparkline(found.weekly[-3:]) == "█▁▆"
     assert steps == sorted(steps) != []
+
+
+def test_a_member_repository_follows_the_workspace(fleet, cli, repo):
+    fleet.everywhere(TIMEOUT, 2)
+    cli.json("promote", fleet.one()["ref"])
+    member = fleet.folder / "mill"
+    write(member, {".octopus.yml": f"workspace: ../{repo.name}\n"})
+    assert cli.json("status", "-C", member)["unread_workspace"] == f"../{repo.name}"
+    assert fleet.mine("-C", member) == []
+    assert cli.json("status", "-C", member)["unread_workspace"] is None
+    assert len(cli.json("list", "--kind", "rule", "-C", member)) == 1

@@ -8,10 +8,13 @@ from typing import NamedTuple
 
 from workbench.actions.stage import Stage
 from workbench.disk.connections import Connections, connections_file, with_paths
+from workbench.disk.decisions import LOG, read_decisions
 from workbench.disk.folders import within
 from workbench.disk.reading import read_text
 from workbench.disk.site import Site
+from workbench.model.decision import Decision
 from workbench.model.errors import BadFile, Problem, Refusal
+from workbench.model.ledger import Ledger
 from workbench.model.plan import Rewrite
 from workbench.stores.structured import load_json
 from workbench.stores.team import fleet as fleet_file
@@ -81,10 +84,30 @@ def workspace_folder(site: Site, fleet: str | None = None) -> str | None:
     return os.path.dirname(fleet) if fleet else None
 
 
+def unread_workspace(site: Site) -> str | None:
+    """The workspace that .octopus.yml names, while the user has not asked for its rules."""
+    try:
+        named = named_workspace(site)
+    except BadFile:
+        return None  # A team command reports it.
+    if not named or fleet_file.is_url(named) or _is_mounted(site, _resolved(site.root, named)):
+        return None
+    return named
+
+
 def named_workspace(site: Site) -> str | None:
     file = os.path.realpath(site.absolute(MEMBER_FILE))
     text = read_text(file, MEMBER_FILE) if site.reaches(file) else None
     return fleet_file.named_workspace(text, MEMBER_FILE) if text else None
+
+
+def upstream_decisions(site: Site, fleet: Fleet) -> list[Decision]:
+    """What was decided in the repository that holds the fleet, unless that is this one."""
+    folder = os.path.dirname(fleet.file) if fleet.file else site.root
+    file = os.path.realpath(os.path.join(folder, LOG))
+    if within(folder, site.root) or not within(file, folder):
+        return []
+    return Ledger(read_decisions(file, file, "shared")[0]).decisions
 
 
 def last_mined(site: Site) -> LastMined:

@@ -162,11 +162,7 @@ def _stage_lapsed(stage: Stage, entry: Entry, thresholds: Thresholds) -> None:
 def _proposed_rule(title: str, wordings: list[str]) -> str:
     """A reviewer's own instruction where there is one. Rewording a complaint needs a model."""
     rule = next(filter(is_instruction, [title, *wordings[:10]]), None)
-    return (
-        f"{rule[:1].upper()}{rule[1:]}."
-        if rule
-        else f"Prevent this recurring review finding — {title}."
-    )
+    return f"{rule[:1].upper()}{rule[1:]}." if rule else f"Prevent this: {title}."
 
 
 def _follow(advice: Sequence[Advice], piles: list[Pile]) -> dict[Pile, str]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from workbench.actions.desk import Desk
 from workbench.actions.team.findings import Gathered, Progress, first_day, gather
-from workbench.actions.team.fleet import Fleet, find_fleet, last_mined
+from workbench.actions.team.fleet import Fleet, find_fleet, last_mined, upstream_decisions
 from workbench.actions.team.topics import Topic, Topics
 from workbench.model.text import normalised
 from workbench.search.grouping import Finder, Group, group_texts, most_typical
@@ -79,7 +79,7 @@ def survey(desk: Desk, fleet: Fleet, since: str, progress: Progress | None = Non
         for old in list(_recent)[:-1]:
             _recent.pop(old, None)
         _recent[texts] = groups
-    topics = Topics(desk)
+    topics = Topics(desk, upstream_decisions(desk.site, fleet))
     return Survey(fleet, gathered, topics, _piles(groups, members, topics))
 
 

@@ -1,5 +1,6 @@
 """What earlier runs and decisions know of each topic: its wordings, and what became of it."""
 
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from workbench.actions.desk import Desk
@@ -51,7 +52,8 @@ class Topic:
 
 
 class Topics:
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: Desk, upstream: Sequence[Decision] = ()) -> None:
+        """`upstream` is the workspace repository's log, when this is another repository."""
         self.by_name: dict[str, Topic] = {}
         # Wording -> its topic, and the wording as it was written.
         self.owners: dict[str, tuple[Topic, str]] = {}
@@ -61,9 +63,9 @@ class Topics:
         self._open = {entry.ref for entry in entries if not entry.archived}
         ledger = desk.ledger
         ours = [d for d in ledger.decisions if d.verb in (UNTICK, TICK, MERGE, RULE)]
-        leaving = {
-            d.ref: d for d in ledger.decisions if d.verb in _LEAVING and TEAM_PATTERN in d.ref
-        }
+        leaving = _leaving(ledger.decisions)
+        # Proposals are named by the second, so one there may have a namesake here.
+        leaving |= _leaving(d._replace(ref=f"workspace:{d.ref}") for d in upstream)
         for ref, decision in leaving.items():
             if decision.verb == "supersede" and ref not in self._open:
                 into = str(decision.data.get("into"))
@@ -138,6 +140,11 @@ def strings(decision: Decision, key: str) -> list[str]:
     """A list in a decision's data, which anyone may have committed."""
     value = decision.data.get(key)
     return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
+
+
+def _leaving(decisions: Iterable[Decision]) -> dict[str, Decision]:
+    """For each team pattern, the latest decision that took it from the queue or put it back."""
+    return {d.ref: d for d in decisions if d.verb in _LEAVING and TEAM_PATTERN in d.ref}
 
 
 def _verdict(entry: Entry, decision: Decision | None) -> Verdict:
