@@ -10,6 +10,7 @@ import pytest
 from tests.fixtures import DOMAIN, EVERY_STORE, JSONL, MAESTRO, NOTES, note
 from tests.support import tree, write
 from workbench.cli import table
+from workbench.cli.main import main
 from workbench.disk.editor import edit_text
 
 ENTRY_KEYS = """ref id kind status title text category tags created source store path line
@@ -225,3 +226,48 @@ def test_the_demo_fills_every_pane_and_leaves_nothing_to_undo(cli, tmp_path, hom
     assert all(cli.json("status")["counts"].values())
     assert cli.json("sessions", "search", "idempotency")
     assert (cli.json("doctor"), cli.json("history")) == ([], [])
+
+
+def test_promoting_again_to_the_same_target_writes_no_twin(cli, repo):
+    ref = cli.json("add", "Reef before the squall")["ref"]
+    cli.json("promote", ref)
+    before = tree(repo)
+    again = cli("promote", ref)
+    assert (again.code, tree(repo)) == (1, before)
+    assert "already promoted to general/HYP-001" in again.err
+    cli.json("archive", "general/HYP-001")
+    assert cli.json("promote", ref)["applied"]
+    assert cli.json("promote", ref, "--to", "fact")["applied"]
+
+
+def test_confirming_a_rule_tells_its_count(cli):
+    ref = cli.json("add", "Reef before the squall", "--kind", "rule")["ref"]
+    cli.json("confirm", ref, "--task", "one")
+    assert cli.json("confirm", ref, "--task", "two")["summary"].endswith(": 2 confirmations")
+
+
+def test_the_markdown_export_leaves_out_what_was_superseded(cli, repo):
+    rows = [
+        {"id": "a", "note": "Moor astern"},
+        {"id": "b", "note": "Moor ahead", "supersedes": "a"},
+    ]
+    write(repo, {JSONL: "".join(json.dumps(row) + "\n" for row in rows)})
+    page = cli("export", "--output", "-").out
+    assert ("ahead" in page, "astern" in page) == (True, False)
+    assert "superseded" in cli("export", "--format", "csv", "--output", "-").out
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a current folder can't be removed there")
+def test_a_vanished_current_folder_is_a_refusal(tmp_path, monkeypatch, capsys):
+    (gone := tmp_path / "gone").mkdir()
+    monkeypatch.chdir(gone)
+    gone.rmdir()
+    assert main(["list", "--json"]) == 1
+    assert json.loads(capsys.readouterr().out)["error"] == "The current folder no longer exists"
+
+
+def test_a_folder_of_ours_that_cannot_be_made_is_named(cli, tmp_path):
+    (tmp_path / "file").touch()
+    result = cli("demo", "--dir", tmp_path / "file" / "demo", "--no-open")
+    assert result.code == 1
+    assert str(tmp_path / "file") in result.err

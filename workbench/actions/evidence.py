@@ -9,7 +9,7 @@ from workbench.actions.promote import Promotion, stage_promote
 from workbench.actions.stage import Stage, in_file_order, live, named, store_of
 from workbench.model.entry import DOMAIN_KINDS, Entry, Evidence
 from workbench.model.plan import Plan
-from workbench.model.text import one_line
+from workbench.model.text import counted, one_line
 from workbench.model.times import today
 
 
@@ -61,6 +61,8 @@ def _count(stage: Stage, entry: Entry, evidence: Evidence) -> str:
     stage.decide(
         "confirm" if evidence.supports else "fail", changed, native=native, **_details(evidence)
     )
+    if entry.kind == "rule" and native and entry.confirmed is not None:
+        return counted(entry.confirmed + 1, "confirmation")
     if entry.kind != "hypothesis":
         return ""
     settings = stage.desk.settings

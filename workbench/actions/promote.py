@@ -72,7 +72,7 @@ def stage_promote(stage: Stage, entry: Entry, how: Promotion) -> str:
     """Gives where it went: a ref, or a file's path."""
     target = how.to or default_target(live(entry))
     if live(entry).status == "promoted":
-        stage.warnings.append(f"{named([entry])} was already promoted to {entry.promoted_to}")
+        _check_repeat(stage, entry, target, how)
     if target is None:
         remedy = f"Name one with --to: {', '.join(targets(entry))}, or a file"
         raise Refusal(f"A {entry.kind} has no next step of its own", remedy)
@@ -93,6 +93,18 @@ def stage_promote(stage: Stage, entry: Entry, how: Promotion) -> str:
     stage.change(entry, store_of(entry).take_out)
     stage.decide("promote", stage.alias(entry, stage.refs[-1]), to=went[0], moved=True)
     return went[0]
+
+
+def _check_repeat(stage: Stage, entry: Entry, target: str | None, how: Promotion) -> None:
+    """A second target is a choice. The same command again would only write a twin."""
+    said, desk = f"{named([entry])} was already promoted to {entry.promoted_to}", stage.desk
+    if entry.promoted_to and not (how.force or how.text or how.only):
+        successor = desk.index.get(desk.ledger.current(entry.promoted_to))
+        last = [d.data.get("target") for d in desk.history_of(entry) if d.verb == "promote"][-1:]
+        stands = successor and not successor.archived and how.domain in (None, successor.domain)
+        if stands and last == [target]:
+            raise Refusal(said, "Name another target with --to, or repeat it with --force")
+    stage.warnings.append(said)
 
 
 def _settle(stage: Stage, entry: Entry, destination: str, target: str = "") -> str:

@@ -15,7 +15,11 @@ def run(call: Call) -> None:
     file = None if args.output in (None, "-") else call.path(args.output)
     for_agent = args.format in instructions.DEFAULT_PATHS
     where = ws.own(chosen_filter(call, "rule" if for_agent else "learning"))
-    entries = ws.index.search("", where, order="newest")[: args.limit or None]
+    entries = ws.index.search("", where, order="newest")[:]
+    if args.format == "markdown" and not args.archived:
+        # A page to read has no status column, so what was replaced would pass for current.
+        entries = [entry for entry in entries if entry.status != "superseded"]
+    entries = entries[: args.limit or None]
     call.warn_of_problems()
     writer = instructions if for_agent else export
     if args.output != "-":

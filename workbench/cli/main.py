@@ -56,7 +56,23 @@ def _run(argv: Sequence[str]) -> int:
     except Refusal as refusal:
         call.refuse(refusal)
         return 2 if isinstance(refusal, Misuse) else 1
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        call.refuse(_as_refusal(error))
+        return 1
     return 0
+
+
+def _as_refusal(error: OSError) -> Refusal:
+    cause = error.strerror or str(error)
+    if error.filename:
+        return Refusal(f"{error.filename}: {cause}", "Check that path and its permissions")
+    try:
+        os.getcwd()
+    except OSError:
+        return Refusal("The current folder no longer exists", "Change to another, or pass -C DIR")
+    return Refusal(cause, "Put that right and run the command again")
 
 
 def _is_hook(argv: Sequence[str]) -> bool:
