@@ -271,3 +271,15 @@ def test_a_folder_of_ours_that_cannot_be_made_is_named(cli, tmp_path):
     result = cli("demo", "--dir", tmp_path / "file" / "demo", "--no-open")
     assert result.code == 1
     assert str(tmp_path / "file") in result.err
+
+
+@pytest.mark.parametrize("form", ["markdown", "claude"])
+def test_exporting_to_a_folder_says_so(cli, repo, form):
+    result = cli("export", "--format", form, "--output", ".")
+    assert result.code == 1
+    assert f"{repo} is a folder" in result.err
+
+
+def test_add_tells_what_it_could_not_use(cli):
+    assert "has no domain" in cli("add", "Reef early", "--domain", "sails").err
+    assert "Give it as UTF-8" in cli("add", "caf\udce9").err

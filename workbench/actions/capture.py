@@ -40,6 +40,8 @@ def stage_add(
     draft = draft._replace(text=wording(draft.text))
     if store and draft.kind not in ("learning", "proposal"):
         raise Refusal(f"A {draft.kind} can't go to the {store} store", "Leave out the store")
+    if domain and draft.kind not in DOMAIN_KINDS:
+        stage.warnings.append(f"A {draft.kind} has no domain, so '{domain}' is left out")
     if draft.kind == "rule":
         draft = draft._replace(by_decision=True)
         stage.warnings.append(BY_DECISION)
@@ -65,6 +67,8 @@ def cautions(text: str, mount: str = "") -> list[str]:
 
 def wording(text: str) -> str:
     """Text as a person typed or piped it, ready to store."""
+    if text != text.encode(errors="replace").decode():
+        raise Refusal("The text is not valid Unicode", "Give it as UTF-8")
     if text := text.replace("\r\n", "\n").strip():
         return text
     raise Refusal("The text is empty", "Write what was learned")

@@ -29,15 +29,24 @@ def export(
     desk: Desk, entries: Sequence[Entry], form: str = "markdown", output: str | None = None
 ) -> Plan:
     """`output` is relative to the workspace, or absolute."""
-    stage, site = Stage(desk), desk.site
-    path = site.shown(os.path.expanduser(output or DEFAULT_PATHS[form]))
-    file = os.path.realpath(site.absolute(path))
-    if any(source.file == file for source in site.discover().sources):
-        raise Refusal(f"{path} is a store, and an export would replace it", "Name another file")
-    # A link in the repository is not the person's choice, so following it needs their approval.
-    stage.reach(file, named=os.path.isabs(path))
+    stage = Stage(desk)
+    path = output_path(stage, output or DEFAULT_PATHS[form])
     stage.write(Rewrite(path, stage.staged.read(path), render(entries, form)))
     return stage.plan(f"Exported {counted(len(entries), 'entry')} to {path}")
+
+
+def output_path(stage: Stage, given: str) -> str:
+    """The path that an export may be written to, as it is shown."""
+    site = stage.desk.site
+    path = site.shown(os.path.expanduser(given))
+    file = os.path.realpath(site.absolute(path))
+    if os.path.isdir(file):
+        raise Refusal(f"{file} is a folder", "Name a file in it")
+    if any(source.file == file for source in site.discover().sources):
+        raise Refusal(f"{path} is a store, so it can't take an export", "Name another file")
+    # A link in the repository is not the person's choice, so following it needs their approval.
+    stage.reach(file, named=os.path.isabs(path))
+    return path
 
 
 def render(entries: Iterable[Entry], form: str) -> str:

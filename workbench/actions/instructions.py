@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import groupby
 
 from workbench.actions.desk import Desk
+from workbench.actions.export import output_path
 from workbench.actions.handover import STANDING, bullet, flagged, harmless, statement
 from workbench.actions.stage import Stage
 from workbench.model.decision import Decision, new_id, stamp
@@ -49,15 +50,11 @@ def render(entries: Iterable[Entry], form: str) -> str:
 
 def export(desk: Desk, entries: Sequence[Entry], form: str, output: str | None = None) -> Plan:
     """`output` is relative to the workspace, or absolute."""
-    stage, site, rules = Stage(desk), desk.site, _rules(entries)
-    path = site.shown(os.path.expanduser(output or DEFAULT_PATHS[form]))
-    file = os.path.realpath(site.absolute(path))
-    if any(source.file == file for source in site.discover().sources):
-        raise Refusal(f"{path} is a store, and would read the rules back", "Name another file")
+    stage, rules = Stage(desk), _rules(entries)
+    path = output_path(stage, output or DEFAULT_PATHS[form])
     if entries and not rules:
         remedy = "Promote them first, or use --format markdown"
         raise Refusal("Only live rules go to an agent's instructions, and these are none", remedy)
-    stage.reach(file, named=os.path.isabs(path))
     if len(rules) < len(entries):
         stage.warnings.append(f"Left out {len(entries) - len(rules)} that are not live rules")
     stage.write(*_edits(stage, path, _block(rules, _standing_rules(desk)), bool(rules)))

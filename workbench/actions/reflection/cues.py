@@ -47,8 +47,8 @@ _NOT = "(?:don't|do not)"
 # "Always fails" and "never worked" report something.
 _NOT_A_COMMAND = r"\w+(?:[^e]ed|[^r]ing|[^su]s)\b"
 # "The bug is in the parser" corrects a guess, and is of no use once it is fixed.
-_TROUBLE = r"""(?:\w+ )?(?:bug|error|problem|issue|failure|crash|typo|fault|mistake|leak|answer|result
-    |output|count|total|change|fix)\w*\b"""
+_TROUBLE = r"""(?:\w+ )?(?:bug|error|problem|issue|failure|crash|typo|fault|mistake|leak|answer
+    |result|output|count|total|change|fix)\w*\b"""
 _END = r"(?:\s*[,.:;!—–]+\s*|\s+-+\s+|$)"
 
 ENGLISH = _cues(
