@@ -1,10 +1,12 @@
+import random
 import threading
 from collections import Counter
 
 import pytest
 
-from tests.support import write
+from tests.support import tree, write
 from tests.tui.driver import driving
+from workbench.model.errors import Refusal
 from workbench.tui.keymap import Keymap
 from workbench.tui.reference import key_reference
 from workbench.tui.table import actions, handler
@@ -94,3 +96,18 @@ async def test_keys_typed_for_a_dialog_that_is_slow_to_come_never_reach_the_list
         await app.press("j")
         assert (app.dialog, app.row.title) == (None, "Oven timers drift after a power cut")
     assert bakery.history() == []
+
+
+@pytest.mark.parametrize("seed", range(2))
+async def test_any_run_of_keys_is_survived_and_can_be_undone(bakery, repo, long, seed):
+    keys = [key for action in actions() for key in action.keys.split()[:1]]
+    keys = [key for key in keys if key not in ("q", "E")] + ["enter", "escape"] * 8
+    chosen, before = random.Random(seed), tree(repo)
+    async with driving(bakery, size=[(120, 36), (80, 24)][seed % 2]) as app:
+        for _ in range(60 if long else 8):
+            await app.press(*chosen.choices(keys, k=10))
+    with pytest.raises(Refusal, match="nothing to undo"):
+        while True:
+            bakery.undo()
+    # A pair review's log is no change to a store.
+    assert {n: data for n, data in tree(repo).items() if "/review/" not in n} == before

@@ -1,4 +1,5 @@
 import pytest
+from textual import events
 
 from tests.support import write
 from tests.tui.driver import driving
@@ -83,3 +84,11 @@ async def test_stored_text_stays_text(ws, repo):
             assert "[bold]x[/] <T>" in app.text
             strips = app.app.screen._compositor.render_strips()
             assert not any(piece.style and piece.style.link for s in strips for piece in s)
+
+
+async def test_typing_goes_on_after_the_terminal_lost_the_focus(bakery):
+    async with driving(bakery) as app:
+        await app.press("/", "t")
+        app.app.post_message(events.AppBlur())
+        await app.press("a")
+        assert app.ui.home.query_text == "ta"

@@ -32,9 +32,15 @@ def titled(ui: "Ui", title: str) -> Columns:
         return (line(word, style) for word, style in said)
 
     return [
-        Column(title, FILL, lambda entry: line(entry.title)),
+        Column(title, FILL, _opening),
         Column("", FIT, lambda entry: joined(badges(entry), " ")),
     ]
+
+
+def _opening(entry: Entry) -> Text:
+    """A title that was cut from the text goes on, for a list with room for more."""
+    cut = entry.title.endswith("…") and entry.text.startswith(entry.title[:-1])
+    return line(entry.text if cut else entry.title, limit=200)
 
 
 def proposals(ui: "Ui") -> Columns:

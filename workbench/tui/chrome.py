@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 _BRIEFEST = 3
 _ABBREVIATED = {"Proposals": "Prop.", "Hypotheses": "Hyp.", "Learnings": "Learn."}
-_FOOTER_ORDER = ("Judge", "Tidy", "Write", "Mark", "Out", "Safety", "Panes", "Find")
+# "" stands for the groups that features add.
+_FOOTER_ORDER = ("Judge", "Tidy", "", "Write", "Mark", "Out", "Safety", "Panes", "Find")
 # Between the claims of undo and of edit, both doubled.
 _FAVOURED = 9
 _PURPOSE = (
@@ -153,7 +154,7 @@ def footer(ui: "Ui", width: int) -> Text:
     claims = {name: claim for name, claim in claims.items() if rows or name not in _NEED_ROWS}
     claims |= {name: min(claims.get(name, _FAVOURED), _FAVOURED) for name in favoured}
     usable = [a for a in keymap.actions.values() if a.id in claims and not ui.objection(a, rows)]
-    usable.sort(key=lambda a: _FOOTER_ORDER.index(a.group) if a.group in _FOOTER_ORDER else -1)
+    usable.sort(key=lambda a: _FOOTER_ORDER.index(a.group if a.group in _FOOTER_ORDER else ""))
     hints = [Hint(keymap.key(a.id), a.label, a.id, claims[a.id]) for a in usable]
     if steps_back := ui.home.reading or ui.home.zoomed or view.marked or ui.home.query_text:
         label = "clear" if isinstance(steps_back, str) else "back"

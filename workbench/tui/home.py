@@ -57,7 +57,8 @@ class Home(KeyedScreen):
 
     def on_mount(self) -> None:
         self.lay_out()
-        self.ui.lists.load_now()
+        with self.ui.work.reporting():
+            self.ui.lists.load_now()
 
     def on_resize(self) -> None:
         self.lay_out()
@@ -111,7 +112,9 @@ class Home(KeyedScreen):
     def follow_cursor(self) -> None:
         self.detail.follow(self.pane)
         row = self.pane.row
-        sort = (row.kind, row.status) if isinstance(row, Entry) else row is None
+        sort = (
+            (row.kind, row.status, row.store, row.route) if isinstance(row, Entry) else row is None
+        )
         if (facts := (sort, self.pane.marked, self.pane.range_from)) != self._bars_for:
             self._bars_for = facts
             self.status.refresh()

@@ -100,6 +100,8 @@ class Keyboard:
             held.cancel()
 
     def _act(self, event: events.Key) -> bool:
+        # Textual takes the focus from a field while the terminal has none, and a key says it has.
+        self._ui.app.app_focus = True
         screen = self._ui.app.screen
         prints = event.is_printable
         key = event.character if prints and event.character and event.key != "space" else event.key

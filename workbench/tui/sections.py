@@ -11,7 +11,7 @@ from workbench.model.entry import Entry
 from workbench.model.errors import Refusal
 from workbench.model.filters import Filter
 from workbench.model.safety import hazards
-from workbench.model.text import counted
+from workbench.model.text import counted, normalised
 from workbench.tui import blocks
 from workbench.tui.blocks import BLANK, Block, Heading, Labelled, clipped, joined, line, notice
 from workbench.tui.detail import KIND_NAMES, framed
@@ -20,7 +20,7 @@ from workbench.tui.prose import Prose
 from workbench.workspace import Workspace
 
 _SIDES = {True: ("+", "good"), False: ("−", "bad"), None: ("·", "muted")}
-_ALIKE = 0.2
+_ALIKE = 0.25
 _MOST_ROWS = 100
 
 
@@ -52,12 +52,15 @@ def promotion_diff(ws: Workspace, entry: Entry, target: str | None = None) -> It
 
 def _precedents(ws: Workspace, entry: Entry) -> Iterator[Block]:
     """What a person should know before deciding: it is a rule already, or was turned down."""
-    text = f"{entry.title} {entry.wording or entry.text[:2000]}"
+    # A team pattern's text is its citations.
+    said = entry.wording if entry.route and entry.wording else entry.text[:2000]
+    text = f"{entry.title} {said}"
     for rule, likeness in ws.index.similar(text, Filter(kinds=("rule",)), limit=3):
         if likeness >= _ALIKE:
             yield notice(f"Like the rule {rule.ref}: {rule.title}")
     for other, likeness in ws.index.similar(text, Filter(archived=True), limit=8):
-        if likeness >= _ALIKE and other.rejected is not None and other.ref != entry.ref:
+        alike = likeness >= _ALIKE or normalised(other.title) == normalised(entry.title)
+        if alike and other.rejected is not None and other.ref != entry.ref:
             yield notice(f"Rejected before as '{other.title}': {other.rejected}", "bad")
 
 
@@ -106,11 +109,12 @@ def _fields(ws: Workspace, entry: Entry) -> Iterator[Block]:
         ("Lens", entry.lens),
         ("Confidence", entry.confidence),
     ]
-    said = {label.casefold() for label, value in rows if value}
+    # A store's own fields often say again what it was read into.
+    labels = {label.casefold() for label, value in rows if value}
+    values = {entry.created, ", ".join(entry.repos)}
+    own = entry.fields[:_MOST_ROWS]
     rows += [
-        (k, v)
-        for k, v in entry.fields[:_MOST_ROWS]
-        if k.casefold() not in said and v != entry.created
+        (name, said) for name, said in own if name.casefold() not in labels and said not in values
     ]
     yield Heading("Fields", f"{entry.store} store")
     yield Labelled((label, line(str(value), limit=1000)) for label, value in rows if value)

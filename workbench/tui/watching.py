@@ -28,10 +28,11 @@ class Watching:
 
         ui = self._ui
         self._look()
-        for _ in watch(ui.ws.site, ui.work.stopping, self._folders):
-            self._look()
-            if self.looks == 2:
-                self._warm_up()
+        with ui.work.reporting():
+            for _ in watch(ui.ws.site, ui.work.stopping, self._folders):
+                self._look()
+                if self.looks == 2:
+                    self._warm_up()
 
     def _look(self) -> None:
         ui, changed = self._ui, True
