@@ -283,3 +283,9 @@ def test_exporting_to_a_folder_says_so(cli, repo, form):
 def test_add_tells_what_it_could_not_use(cli):
     assert "has no domain" in cli("add", "Reef early", "--domain", "sails").err
     assert "Give it as UTF-8" in cli("add", "caf\udce9").err
+
+
+def test_an_opposite_is_not_called_a_duplicate(cli):
+    ref = cli.json("add", "Always reef the mainsail before dusk")["ref"]
+    assert f"near-duplicate of {ref}" in cli("add", "Always reef the mainsail before dusk!").err
+    assert "may contradict" in cli("add", "Never reef the mainsail before dusk").err

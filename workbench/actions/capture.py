@@ -2,6 +2,7 @@
 
 from workbench.actions.desk import Desk
 from workbench.actions.hermes import withheld
+from workbench.actions.hygiene.claims import relation
 from workbench.actions.places import best_domain, place_for
 from workbench.actions.stage import Stage
 from workbench.model.entry import DOMAIN_KINDS, Draft
@@ -56,7 +57,9 @@ def stage_add(
     stage.warnings += cautions(draft.text, place.mount.name)
     for alike, score in desk.index.similar(draft.text, Filter(), limit=1):
         if score >= NEAR_DUPLICATE:
-            stage.warnings.append(f"A near-duplicate of {alike.ref}: '{one_line(alike.title, 60)}'")
+            how = relation(draft.text, alike.text, in_series=False)
+            lead = "It may contradict" if how and how[0] == "contradicts" else "A near-duplicate of"
+            stage.warnings.append(f"{lead} {alike.ref}: '{one_line(alike.title, 60)}'")
     return ref
 
 
