@@ -1,7 +1,7 @@
 import pytest
 
 from tests.transcribing import append, assistant, call, line, result, user
-from workbench.model.session import marked, tool_iterations
+from workbench.model.session import marked
 from workbench.transcripts.lines import read_transcript
 
 
@@ -65,7 +65,7 @@ def test_a_reply_is_joined_and_a_repeated_line_dropped(read):
     assert (text.id, text.text) == (first["uuid"], "Checking.\n\nOne moment.")
     assert [(m.tool, m.target) for m in (make, grep)] == [("Bash", "make"), ("Grep", "lock")]
     assert (failure.call, failure.error, failure.text) == (make.call, True, "no rule")
-    assert tool_iterations(reading.messages) == 1
+    assert len({m.reply for m in reading.messages if m.kind == "call" and not m.thread}) == 1
 
 
 def test_each_block_of_one_line_has_its_own_id(read):

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.transcribing import append, item, meta, said
-from workbench.model.session import marked, tool_iterations
+from workbench.model.session import marked
 from workbench.transcripts.lines import read_transcript
 
 TALK = [said("user", "run the tests"), said("assistant", "All pass.")]
@@ -76,7 +76,7 @@ def test_calls_and_results(tmp_path, output, text, error):
     messages = read_transcript(append(tmp_path / "r.jsonl", meta("c"), *map(item, calls))).messages
     assert [m.target for m in messages[:2]] == ["make test", "a.py"]
     assert (messages[2].call, messages[2].text, messages[2].error) == ("1", text, error)
-    assert tool_iterations(messages) == 2
+    assert len({m.reply for m in messages if m.kind == "call" and not m.thread}) == 2
 
 
 def test_a_subagents_prompt_is_not_the_person(tmp_path):

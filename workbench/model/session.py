@@ -1,6 +1,5 @@
 """What was said in an agent's session, whichever agent it was."""
 
-from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
 Role = Literal["user", "assistant", "tool"]
@@ -114,8 +113,3 @@ def without_blocks(text: str, opening: str, closing: str) -> str:
         kept.append(text[position:start])
         position = end + len(closing)
     return "".join(kept) + text[position:]
-
-
-def tool_iterations(messages: Iterable[Message]) -> int:
-    """How often the model stopped to use tools. Calls made together count once."""
-    return len({m.reply for m in messages if m.kind == "call" and m.reply and not m.thread})

@@ -132,10 +132,6 @@ def with_route(text: str, route: Route, file: str) -> str:
     return _with_section(text, "Route", _route(route, file) + "\n")
 
 
-def with_rule(text: str, rule: str) -> str:
-    return _with_section(text, "Proposed rule", escape(rule, labels=True) + "\n")
-
-
 def _route(route: Route, file: str) -> str:
     return f"{route.to} — `{file}`" + (f" in {', '.join(route.repos)}" if route.repos else "")
 
