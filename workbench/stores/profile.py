@@ -27,7 +27,11 @@ from workbench.stores.whole_files import conflicts
 
 SEPARATOR = "§\n"
 _SEPARATOR_LINE = re.compile(r"^[ \t]*+§[ \t]*+$", re.M)
+_GAP = re.compile(r"(?:[^\S\n]*+§?[^\S\n]*+\n)++")
 _SECTION = "Section"
+# In italics straight below the title, it is about the file.
+_SUBTITLE = re.compile(r"([*_])[^*_]+\1")
+_UNFILLED = re.compile(r"(?:[*_]?\((?:optional|unknown|tbd|not [\w ]+|[\w ]+ yet)\)[*_]?)?", re.I)
 _SEPARATED = ("Layout", "§-separated")
 
 
@@ -79,18 +83,39 @@ class ProfileStore(Store):
         return findings
 
     def take_out(self, files: Files, entry: Entry) -> Outcome:
-        page = Page(files.read(entry.path) or "", entry.path)
-        entries = list(_separated_entries(page)) if _SEPARATED in entry.fields else []
-        same = [index for index, other in enumerate(entries) if other.raw == entry.raw]
-        if len(entries) < 2 or not same:
+        text = (files.read(entry.path) or "").removesuffix("\n") + "\n"
+        spans = _with_separator(text, entry.raw) if _SEPARATED in entry.fields else ()
+        edits = [Replace(entry.path, text[a:b], "", text.count("\n", 0, a) + 1) for a, b in spans]
+        if not edits:
             return super().take_out(files, entry)
-        # One separator goes with it: Hermes calls a spare one drift.
-        index = min(same, key=lambda index: abs(entries[index].line - entry.line))
-        if index + 1 < len(entries):
-            start, end = entries[index].line - 1, entries[index + 1].line - 1
-        else:
-            start, end = _end(entries[index - 1]), _end(entries[index])
-        return Outcome([Replace(entry.path, page.raw(start, end), "", start + 1)])
+        return Outcome([min(edits, key=lambda edit: abs(edit.line - entry.line))])
+
+
+def _with_separator(text: str, raw: str) -> Iterator[tuple[int, int]]:
+    """Each span of an entry and one separator, since Hermes calls a spare one drift.
+
+    It is found without parsing, so that a large batch does not parse the file for each entry.
+    """
+    start = -1
+    while (start := text.find(raw, start + 1)) >= 0:
+        end, above = start + len(raw), text[:start].rstrip()
+        if text[start - 1 : start] not in "\n" or above[above.rfind("\n") + 1 :].strip() not in "§":
+            continue
+        gap = _GAP.match(text, end)
+        between = gap[0] if gap else ""
+        if end + len(between) < len(text):
+            if "§" in between:
+                yield start, end + len(between)
+        elif earlier := _end_of_text(text[:start]):
+            yield earlier, end
+
+
+def _end_of_text(text: str) -> int:
+    """Where the last line ends that is neither blank nor a separator."""
+    end = len(text)
+    while end and text[(start := text.rfind("\n", 0, end - 1) + 1) : end].strip() in "§":
+        end = start
+    return end
 
 
 def used(text: str) -> int:
@@ -225,6 +250,9 @@ def _markdown_entries(page: Page) -> Iterator[Entry]:
             while end < len(page.lines) and page.roles[end] in ("text", "code"):
                 end += 1
             text = page.text(range(start, end))
+            above = next((i for i in reversed(range(start)) if page.roles[i] != "blank"), None)
+            if above in headings and headings[above].level == 1 and _SUBTITLE.fullmatch(text):
+                text = ""
         if not _is_blank_form(text):
             yield _entry(page, start, end, text, *section)
         start = end
@@ -233,7 +261,7 @@ def _markdown_entries(page: Page) -> Iterator[Entry]:
 def _is_blank_form(text: str) -> bool:
     """A placeholder, or a label such as `**Name:**` that nobody has filled in."""
     found = label(text) if "\n" not in text else None
-    return not text or is_placeholder(text) or (found is not None and not found.value)
+    return not text or is_placeholder(text) or bool(found and _UNFILLED.fullmatch(found.value))
 
 
 STORE = ProfileStore()

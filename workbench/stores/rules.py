@@ -5,10 +5,17 @@ import re
 
 from workbench.model.entry import Draft, Entry, Fields
 from workbench.model.errors import Refusal
+from workbench.model.plan import Append, Replace
 from workbench.stores.attic import put_away
 from workbench.stores.base import Document, Files, Outcome, Parsed
+from workbench.stores.freeform.leads import Lead
+from workbench.stores.freeform.outline import blocks, names_a_part
 from workbench.stores.freeform.placing import removal
+from workbench.stores.freeform.rows import Row
 from workbench.stores.freeform.store import NotesStore
+from workbench.stores.freeform.table import is_table
+from workbench.stores.freeform.writing import required
+from workbench.stores.markdown import Page, escape, is_placeholder
 
 _ATTIC = ".workbench/archived.jsonl"
 # Discovery passes over hidden names, so a rule written there would vanish.
@@ -28,14 +35,73 @@ class RulesStore(NotesStore):
         topic = posixpath.basename(document.path).removesuffix(".md").removesuffix(".local")
         return Parsed([entry._replace(category=topic) for entry in entries], problems)
 
+    def _entries(self, page: Page) -> list[Entry]:
+        entries, lines = super()._entries(page), _prose_rule(page)
+        if not lines:
+            return entries
+        rule = Row(lines.start, page.text(lines), ())
+        whole = self._entry(page.path, rule, page.raw(lines.start, lines.stop), "")
+        return [whole, *(entry for entry in entries if entry.line > lines.stop)]
+
     def add(self, files: Files, path: str, draft: Draft) -> Outcome:
         if not _FOUND_AGAIN.fullmatch(path):
             raise Refusal(f"'{path}' can't hold rules", "Use rules/common/<topic>.local.md")
+        page = Page(files.read(path) or "", path)
+        if (prose := _prose_rule(page)) and all(b.start < prose.stop for b in blocks(page)):
+            # Straight below the prose, a bullet would turn it into an introduction.
+            lines = "## Rules\n\n" + self.spelled(draft, "- ", Lead())
+            return Outcome([Append(path, lines, gap=True)], self.ref(path, None, draft.text))
         return super().add(files, path, draft)
+
+    def edit(self, files: Files, entry: Entry, text: str) -> Outcome:
+        if not _is_prose(files, entry):
+            return super().edit(files, entry, text)
+        text = required(text)
+        bullet = self.spelled(Draft("rule", text), "- ", Lead())
+        spellings = (f"{text}\n", f"{escape(text, bullets=True)}\n")
+        lines = next((each for each in spellings if self._says(each) == [text]), bullet)
+        edit = Replace(entry.path, entry.raw, lines, entry.line)
+        return Outcome([edit], self.ref(entry.path, None, text))
+
+    def _says(self, lines: str) -> list[str]:
+        return [entry.text for entry in self._entries(Page(f"# Topic\n\n{lines}"))]
+
+    def standalone(self, files: Files, entry: Entry) -> str:
+        if _is_prose(files, entry):
+            return self.spelled(Draft("rule", entry.text), "- ", Lead())
+        return super().standalone(files, entry)
 
     def archive(self, files: Files, entry: Entry, reason: str) -> Outcome:
         whole = entry._replace(raw=self.standalone(files, entry))
         return put_away(_ATTIC, whole, reason, [removal(files, entry)])
+
+
+def _prose_rule(page: Page) -> range:
+    """The lines of a rule written as prose below the title, with parts such as "Why"."""
+    headings = page.headings()
+    title = headings.pop(0) if headings and headings[0].level == 1 else None
+    head = range(
+        title.start + 1 if title else 0, headings[0].start if headings else len(page.lines)
+    )
+    said = [index for index in head if page.roles[index] == "text"]
+    if not said or any(page.roles[index] == "bullet" or is_table(page, index) for index in head):
+        return range(0)
+    found, text = blocks(page, tables=True), page.text(said)
+    if is_placeholder(text) or text.endswith(":") or (found and found[0].start < head.stop):
+        return range(0)
+    # Above topics of its own, the prose only introduces the file.
+    after = next((h for h in headings if h.level <= 2 and not names_a_part(h)), None)
+    if after and after.text != "Rules":
+        return range(0)
+    return range(said[0], page.trimmed(said[0], after.start if after else len(page.lines)))
+
+
+def _is_prose(files: Files, entry: Entry) -> bool:
+    if Page(entry.raw).roles[0] != "text":
+        return False
+    page = Page(files.read(entry.path) or "")
+    lines = _prose_rule(page)
+    return page.raw(lines.start, lines.stop) == entry.raw
 
 
 STORE = RulesStore()

@@ -16,7 +16,9 @@ LOADED_BYTES = 25_000
 
 _FILE = r"(?:\./)?([^\s/()<>\[\]`|*][^/()<>\[\]`|]{0,200}?\.md)"
 _LINK = rf"(?<!\\)\[(?:\\.|[^\[\]\\])*+\]\(<?{_FILE}>?\)"
-_POINTER = re.compile(rf"\**(?:{_LINK}|`{_FILE}`|([\w.-]{{1,200}}\.md)(?=\**(?::| [—–-] )))")
+# With no link, a name in capitals, such as CLAUDE.md, opens a note about the repository's own file.
+_NAMED = rf"(?!`?[A-Z_]+\.md)(?:`{_FILE}`|([\w.-]{{1,200}}\.md)(?=\**(?::| [—–-] )))"
+_POINTER = re.compile(rf"\**(?:{_LINK}|{_NAMED})")
 _ROW = re.compile(_LINK)
 
 

@@ -35,7 +35,9 @@ DETAILS = (
         "status, predicted outcome, prediction, last tested, enforces, exception, formerly, "
         "promotion trigger, applies to, how to apply, why, reason, rationale, context, mistake, "
         "problem, symptom, cause, root cause, fix, solution, correction, prevention, "
-        "what happened, what went wrong, takeaway, 状态, 问题, 原因, 教训"
+        "what happened, what went wrong, what i learned, takeaway, 状态, 问题, 原因, 教训, 根因, "
+        "現象, 现象, 問題, 症状, 教訓, 対策, 증상, 원인, 문제, 해결, 교훈, fehler, ursache, "
+        "lösung, erreur, problème, problema, causa, solución, ошибка, проблема, причина"
     )
 )
 

@@ -7,7 +7,7 @@ _PREFIX = r"(?:HYP|RULE|FACT|ANTI|LESSON|AP|[HRFKAL])"
 ID = rf"{_PREFIX}(?:-[A-Z]{{1,12}}-|-)?\d{{1,9}}[a-z]?"
 DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?(?:[ T]\d\d:\d\d(?::\d\d)?(?:Z|[+-]\d\d:\d\d)?)?"
 _WORD = r"(?i:hypothes(?:is|e)|rule|fact|anti-?pattern|lesson|memory|假设|规则)(?: #?\d{1,9})?"
-_STOP = r"(?:[:.)](?=\s|\*\*|$)|：|\s?[—–]|\s-(?=\s))"
+_STOP = r"(?:[:.)](?=\s|\*\*|$)|：|\s?[—–]|\s[-|](?=\s))"
 _CLOSE = rf"(?:{_STOP}(?:\*\*)?|\*\*{_STOP}?)"
 _PIECES = (
     rf"\[((?i:{ID}))\](?!\(){_CLOSE}?|({ID})(?:{_CLOSE}|$)|({_PREFIX}-\d{{2,9}})(?= )",
@@ -41,6 +41,13 @@ class Lead(NamedTuple):
 
 
 _NONE = Lead()
+_DAY = re.compile(r"(?<![\w/.-])\d{4}-\d\d-\d\d(?![\d/.-])")
+
+
+def day_in(heading: str) -> str | None:
+    """A date anywhere in a heading, as in `Weigh it (2026-03-01)`."""
+    found = _DAY.search(heading)
+    return found[0] if found else None
 
 
 def split_lead(line: str) -> tuple[Lead, str]:

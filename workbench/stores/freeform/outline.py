@@ -7,19 +7,24 @@ another is read.
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from workbench.stores.freeform.labels import CLAIM, CONFIRMED, CREATED, DETAILS, entry_label
-from workbench.stores.freeform.leads import split_lead
+from workbench.stores.freeform.leads import DATE, split_lead
 from workbench.stores.freeform.table import is_table
 from workbench.stores.markdown import Bullet, Heading, Page, is_placeholder, label, plain
 
 _ABOUT_THE_FILE = re.compile(
     r"(?:(?:entry|file|lesson|rule|hypothesis) (?:format|template|schema)|format|template)"
     r"(?: for .*| ?\(.*\))?|legend|(?:table of )?contents|see also|related|references"
-    r"|how to (?:use|add)(?: this \w+| an? \w+| entries)?",
+    r"|how to (?:use|add)(?: this \w+| an? \w+| entries)?|(?:条目)?格式|模板",
     re.I,
 )
+# These may as well be about the project, so their words decide.
+_PREFACE = re.compile(r"purpose|usage|about|instructions|overview|guidance|how it works", re.I)
+_ABOUT_ENTRIES = re.compile(r"this (?:file|log|document)|\b(?:entry|lessons|corrections?)\b", re.I)
+_DATED_TITLE = re.compile(rf"{DATE}\s+[^\s(（]")
 _GROUP = re.compile(
     r"(?:(?:active|open|current|confirmed|auto-applied|demoted|promoted|graduated|retired|archived"
     r"|discarded|rejected|refuted|under investigation|hypotheses|rules|facts|anti-?patterns"
@@ -30,9 +35,11 @@ _LOG = re.compile(r"entries|lessons(?: \(.*\))?", re.I)
 # Text to be filled in: `<claim>`, `[Short title]`, `{name}`, `YYYY-MM-DD`, `HYP-XXX`.
 _BLANK = re.compile(
     r"<[^<>]*>$|\{[^{}]*\}$|\W*(?:YYYY-MM-DD|[A-Z]+-(?:XX+|NN+)\b)"
-    r"|\[(?=[^\]]*\b(?i:title|date|name|description|claim|what|your))[^\[\]]*\](?![(\[]| \w)"
+    r"|\[(?=[^\]]*\b(?i:title|date|datum|fecha|name|description|claim|what|your))"
+    r"[^\[\]]*\](?![(\[]| \w)"
 )
 _SENTENCE_WORDS = 5
+_PART_WORDS = 3
 # Each entry carries its sections' names, so they are cut.
 _NAME_LENGTH = 200
 
@@ -42,7 +49,7 @@ class Block(NamedTuple):
     end: int
     # 0 for a bullet.
     level: int
-    # What stands before the lead on the first line: "- " or "## ".
+    # What stands before the lead on the first line: "- ", "## ", or "" for a line of a log.
     marker: str
     # The headings that it is under, outermost first.
     sections: tuple[str, ...] = ()
@@ -71,9 +78,34 @@ def blocks(page: Page, *, tables: bool = False) -> list[Block]:
 
 
 def bullet_blocks(page: Page, stretch: Stretch) -> Iterator[Block]:
-    for bullet in page.bullets(stretch.start, stretch.end):
+    for bullet in _items(page, stretch.start, stretch.end):
         if not is_stand_in(page, bullet):
             yield Block(bullet.start, bullet.end, 0, bullet.marker, stretch.sections)
+
+
+def _items(page: Page, start: int, end: int) -> Iterator[Bullet]:
+    """The outermost bullets, and between them the lines of a log."""
+    for bullet in page.bullets(start, end):
+        if start < bullet.start:
+            yield from _log_lines(page, start, bullet.start)
+        yield bullet
+        start = bullet.end
+    yield from _log_lines(page, start, end)
+
+
+def _log_lines(page: Page, start: int, end: int) -> Iterator[Bullet]:
+    """Lines such as `[2026-03-01] | what went wrong | the rule`, with those that they wrap onto."""
+    starts = [index for index in range(start, end) if _opens_log_line(page, index)]
+    for first, limit in pairwise([*starts, end]):
+        stop = next((i for i in range(first, limit) if page.roles[i] != "text"), limit)
+        yield Bullet(first, stop, "")
+
+
+def _opens_log_line(page: Page, index: int) -> bool:
+    if page.roles[index] != "text" or page.lines[index][0] not in "[(*12":
+        return False
+    lead, text = split_lead(page.lines[index].strip())
+    return bool(lead.date and text) and not text.endswith((":", ":**"))
 
 
 def pieces(page: Page, *, tables: bool = False) -> Iterator[Block | Stretch]:
@@ -92,7 +124,7 @@ def pieces(page: Page, *, tables: bool = False) -> Iterator[Block | Stretch]:
         sections = tuple(outer.text[:_NAME_LENGTH] for outer in above)
         body_end = starts[position + 1]
         child = headings[position + 1] if body_end < heading.end else None
-        if heading.level > 1 and _is_guidance(heading):
+        if heading.level > 1 and is_guidance(page, heading, body_end):
             # Real entries are sometimes written straight below the template, a level deeper.
             inside = headings[position + 1 : bisect_left(starts, heading.end)]
             taken = next((h.start for h in inside if _is_real(h)), heading.end)
@@ -118,8 +150,11 @@ def is_stand_in(page: Page, bullet: Bullet) -> bool:
     return bool(_BLANK.match(text)) or (alone and is_placeholder(text))
 
 
-def _is_guidance(heading: Heading) -> bool:
-    return bool(_ABOUT_THE_FILE.fullmatch(_name(heading)) or _BLANK.match(heading.text))
+def is_guidance(page: Page, heading: Heading, end: int) -> bool:
+    name = _name(heading)
+    if _PREFACE.fullmatch(name):
+        return end == heading.end and bool(_ABOUT_ENTRIES.search(page.raw(heading.start, end)))
+    return bool(_ABOUT_THE_FILE.fullmatch(name) or _BLANK.match(heading.text))
 
 
 def _is_real(heading: Heading) -> bool:
@@ -133,7 +168,8 @@ def _introduces_list(page: Page, title: Heading, end: int) -> bool:
 
 
 def _name(heading: Heading) -> str:
-    return plain(heading.text[:_NAME_LENGTH]).rstrip(":：")
+    """Its words, without an emoji before them or a colon after."""
+    return re.sub(r"^\W+", "", plain(heading.text[:_NAME_LENGTH])).rstrip(":：")
 
 
 def _is_entry(page: Page, heading: Heading, end: int, child: Heading | None, tables: bool) -> bool:
@@ -154,16 +190,32 @@ def _is_entry(page: Page, heading: Heading, end: int, child: Heading | None, tab
     ]
     if _has_details(page, bullets, prose):
         return True
+    dated_title = bool(text if lead.date else _DATED_TITLE.match(text))
     if child:
-        name = _name(child).casefold()
-        return name in CLAIM or name.partition(":")[0] in DETAILS
+        return names_a_part(child) or (dated_title and _has_plain_parts(page, child, heading.end))
     if tables and any(is_table(page, index) for index in prose):
         return False
     if bullets:
         has_code = any(map(page.hidden, prose))
-        return bool(lead.date and text) or has_code or (bool(prose) and _reads_as_sentence(text))
+        return dated_title or has_code or (bool(prose) and _reads_as_sentence(text))
+    if prose and _opens_log_line(page, prose[0]) and not (dated_title or _reads_as_sentence(text)):
+        return False
     said = page.text(prose)
     return bool(prose) and not is_placeholder(said) and not said.endswith((":", "："))
+
+
+def names_a_part(heading: Heading) -> bool:
+    """Whether a heading, such as "Why" or "Fix", is a part of the entry above it."""
+    name = _name(heading).casefold()
+    return name in CLAIM or name.partition(":")[0] in DETAILS
+
+
+def _has_plain_parts(page: Page, first: Heading, end: int) -> bool:
+    """A short name, and then text with no labels, as against lessons of their own."""
+    lead, text = split_lead(first.text)
+    labels = (entry_label(page.lines[i]) for i in range(first.start + 1, end))
+    labelled = any(found and (found.key in DETAILS or found.key in CLAIM) for found in labels)
+    return not lead.written and len(text.split()) <= _PART_WORDS and not labelled
 
 
 def _has_details(page: Page, bullets: list[Bullet], prose: list[int]) -> bool:

@@ -74,6 +74,10 @@ def in_section(page: Page, section: str, lines: str) -> Iterator[Placement]:
     if alike:
         yield after_block(page, alike[-1], lines, found)
     stretches = [piece for piece in pieces(page, tables=True) if isinstance(piece, Stretch)]
+    # With no section, an entry goes below the file's title and not above it.
+    titled = not section and len(stretches) > 1 and page.lines[stretches[0].end].startswith("# ")
+    if titled:
+        yield _in_stretch(page, stretches[1], lines)
     if named := [stretch for stretch in stretches if section_of(stretch) == section]:
         yield _in_stretch(page, named[-1], lines)
     elif section and not lines.startswith("## "):

@@ -11,7 +11,7 @@ from workbench.model.times import iso, today
 from workbench.stores.base import Document, Files, Outcome, Parsed, Store
 from workbench.stores.freeform.anatomy import Anatomy, dissect, dissect_raw
 from workbench.stores.freeform.labels import CREATED, FILING
-from workbench.stores.freeform.leads import DATE, Lead
+from workbench.stores.freeform.leads import DATE, Lead, day_in
 from workbench.stores.freeform.outline import (
     Block,
     Stretch,
@@ -85,6 +85,8 @@ class NotesStore(Store):
         entry = self._entry(path, note, parts.raw, section_of(parts.block))
         dated = re.search(DATE, " ".join([parts.lead.written, *reversed(parts.block.sections)]))
         created = entry.created or (iso(dated[0]) if dated else None)
+        if parts.block.level and not (entry.created or parts.lead.date):
+            created = iso(day_in(parts.page.lines[parts.block.start])) or created
         title = parts.title if parts.block.level else entry.title
         return entry._replace(id=parts.lead.id, title=title, created=created)
 
@@ -171,9 +173,9 @@ class NotesStore(Store):
         if entry.archived:
             raise self._cannot("edit an archived entry until it is restored")
         text = required(text)
-        if place := _table_of(files, entry):
+        if table := leading_table(Page(_header_of(files, entry) or "\n")):
             _check_cell(text)
-            lines = with_text(place[1], entry.raw, text)
+            lines = with_text(table, entry.raw, text)
         else:
             lines = reworded(dissect_raw(entry.raw, is_detail), text, self.word, is_detail)
         edit = Replace(entry.path, entry.raw, lines, entry.line)
@@ -198,10 +200,7 @@ class NotesStore(Store):
 
     def standalone(self, files: Files, entry: Entry) -> str:
         """Lines that say what the entry does away from its file: a row needs its header."""
-        if place := _table_of(files, entry):
-            page, table = place
-            return page.raw(table.start, table.start + 2) + entry.raw
-        return entry.raw
+        return _header_of(files, entry) + entry.raw
 
     def put_back(self, files: Files, path: str, lines: str, section: str) -> list[Edit]:
         """Edits that return an entry's `standalone` lines to a section."""
@@ -231,14 +230,25 @@ def _tables(page: Page) -> Iterator[tuple[str, Table]]:
             yield from ((section_of(piece), t) for t in tables(page, piece.start, piece.end))
 
 
-def _table_of(files: Files, entry: Entry) -> tuple[Page, Table] | None:
+def _header_of(files: Files, entry: Entry) -> str:
+    """The header and divider of the table that an entry is a row of, or "" if it is no row."""
     if "|" not in entry.raw or Page(entry.raw).roles[0] != "text":
-        return None
-    page = Page(files.read(entry.path) or "", entry.path)
+        return ""
+    text = "\n" + (files.read(entry.path) or "").removesuffix("\n") + "\n"
+    if text.count(f"\n{entry.raw}") == 1:  # Parsing the file for each row makes a batch slow.
+        above = text[: text.index(f"\n{entry.raw}") + 1]
+        run = above[max(above.rfind("\n\n"), above.rfind("\n#"), 0) :].lstrip("\n")
+        header = "".join(f"{line}\n" for line in run.split("\n", 2)[:2])
+        if run.count("\n") == run.count("\n|") + 1 and leading_table(Page(header)):
+            return header
+    page = Page(text[1:], entry.path)
     holders = [t for _, t in _tables(page) if entry.raw in page.lines[t.start : t.end]]
-    if not holders:
+    if holders:
+        table = next((table for table in holders if entry.line <= table.end), holders[-1])
+        return page.raw(table.start, table.start + 2)
+    if f"\n{entry.raw}" not in text:
         raise Conflict(f"The row is no longer in {entry.path}", "Look at it again")
-    return page, next((table for table in holders if entry.line <= table.end), holders[-1])
+    return ""  # A line of a log, with pipes between its parts.
 
 
 def _check_cell(text: str) -> None:

@@ -36,6 +36,8 @@ def written(text: str, opener: str, lead: Lead, details: str, word: str, rule: I
         for lines in spell(text, opener, before):
             if _reads_back(lines + details, text, lead.id, rule):
                 return lines + details
+    if not opener:  # A line of a log can't hold every text.
+        return written(text, "- ", lead, details, word, rule)
     raise Refusal("This text can't be kept as one Markdown entry", "Reword its first line")
 
 
@@ -84,7 +86,7 @@ def next_lead(sample: Lead, word: str) -> Lead:
         name = name if name[:4].casefold() == word[:4].casefold() or not name.isascii() else word
         lead = lead.replace(sample.word, f"{name} {next_opener(number)}".strip())
     if lead and not lead.endswith((" ", "：")):
-        lead += " " if lead.endswith((":", "]", "*")) else " — "
+        lead += " " if lead.endswith((":", "]", "*", "|")) else " — "
     return split_lead(lead)[0]
 
 

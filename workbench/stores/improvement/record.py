@@ -15,6 +15,12 @@ _NAMES = {
     "recurrences": "recurrence count",
     "recurrence": "recurrence count",
 }
+# In an entry with no sections, any other label, such as "Lesson:", is what the entry says.
+_BOOKKEEPING = re.compile(
+    r"logged|date|priority|severity|area|category|tags|source|(?:previous )?status|promoted"
+    r"|skill path|archived because|recurrence count|(?:first|last) seen|pattern key|see also"
+    r"|related files|优先级|领域"
+)
 _FILING = re.compile(r"meta ?dat\w+|resolution|元数据|元信息|解决记录", re.I)
 _SUMMARY = re.compile(r"summary|requested capability|resum\w+|摘要|总结|概述", re.I)
 
@@ -36,7 +42,10 @@ class Record:
         self.head_end = start + 1
         self.metadata_end: int | None = None
         bounds = [*(section.start for section in sections), end]
-        self._read_head(bounds[0])
+        if sections:
+            self._read_head(bounds[0])
+        else:
+            self._read_labelled_text()
         for section, stop in zip(sections, bounds[1:], strict=True):
             self._read_section(section, stop)
 
@@ -44,6 +53,15 @@ class Record:
         for index in range(self.start + 1, end):
             if not self.prose and self._take_label(index):
                 self.head_end = index + 1
+            elif self.prose or self.page.roles[index] not in ("blank", "conflict"):
+                self.prose.append(index)
+
+    def _read_labelled_text(self) -> None:
+        for index in range(self.start + 1, self.end):
+            found = label(self.page.lines[index])
+            kept = found and _BOOKKEEPING.fullmatch(_NAMES.get(found.key, found.key))
+            if kept and self._take_label(index):
+                self.head_end = self.head_end if self.prose else index + 1
             elif self.prose or self.page.roles[index] not in ("blank", "conflict"):
                 self.prose.append(index)
 
@@ -91,13 +109,15 @@ def relabelled(raw: str, name: str, value: str | None, *, metadata: bool = False
     return "".join(lines)
 
 
-def with_text(raw: str, body: str) -> str:
-    """An entry's lines with `body` where its text was."""
+def with_text(raw: str, body: str, heading: str = "### Summary\n") -> str:
+    """An entry's lines with `body` where its text was, under `heading` if it has no summary."""
     record = Record.of(raw)
     lines, prose = record.page.lines, set(record.prose)
     if record.summary is None:
-        at, body = record.head_end, f"\n### Summary\n{body}"
+        at, body = record.head_end, f"\n{heading}{body}"
     else:
         at = record.summary + 1
     rest = "".join(lines[i] for i in range(at, len(lines)) if i not in prose).lstrip("\n")
+    if "heading" not in record.page.roles[1:]:  # Labels that followed the text must stay labels.
+        return "".join(lines[:at]) + rest + body + "\n"
     return "".join(lines[:at]) + body + "\n" + (rest and "\n" + rest)

@@ -11,15 +11,21 @@ from workbench.model.text import one_line, slug
 from workbench.model.times import iso, today
 from workbench.stores.base import Document, Files, Outcome, Parsed, Store
 from workbench.stores.drafts import created_of
-from workbench.stores.freeform.leads import split_lead
+from workbench.stores.freeform.labels import CLAIM, DETAILS, entry_label
+from workbench.stores.freeform.leads import day_in, split_lead
+from workbench.stores.freeform.outline import is_guidance
 from workbench.stores.freeform.placing import removal
+from workbench.stores.freeform.store import NotesStore
 from workbench.stores.freeform.writing import required
 from workbench.stores.improvement.record import Record, relabelled, with_text
-from workbench.stores.markdown import Heading, Page, escape, plain, tags_of, title_of
+from workbench.stores.markdown import Heading, Page, escape, marker, plain, tags_of, title_of
+from workbench.stores.siblings import is_archive
 
 _OPENER = re.compile(
     r"\W*([A-Z]{2,5}-(?:\d{8}|\d{4}-\d\d-\d\d)-\w+|(?:LRN|ERR|FEAT)-\d+)\b[\W_]*", re.I
 )
+_CATEGORY = re.compile(r"([\w/.-]+)(?:$|(?: [—–|-]|:) )", re.A)
+_TIME = re.compile(r"^[\d-]{10} \d\d?:\d\d(?: ?[AP]M)?\W+")
 _PREFIXES = {"ERRORS.md": "ERR", "FEATURE_REQUESTS.md": "FEAT"}
 _STATUSES = {
     **dict.fromkeys(("wont_fix", "wontfix", "won_t_fix", "archived"), "archived"),
@@ -28,6 +34,18 @@ _STATUSES = {
 # The Status that archiving replaced, or this when there was none.
 _EARLIER, _NO_STATUS = "Previous-Status", "none"
 _REASON = "Archived because"
+_TOLD = CLAIM | DETAILS
+
+
+class _LooseNotes(NotesStore):
+    """Dated bullets between the entries. They have no Status, so archiving moves them."""
+
+    name = "improvement"
+    kind = "learning"
+    word = "Lesson"
+
+
+_NOTES = _LooseNotes()
 
 
 class ImprovementStore(Store):
@@ -39,25 +57,36 @@ class ImprovementStore(Store):
         return "" if usual and known else super().scope(path)
 
     def parse(self, document: Document) -> Parsed:
+        if is_archive(document.path):
+            return _NOTES.parse(document)
         page = Page(document.text, document.path)
-        entries = (self._entry(heading, record) for heading, record in _records(page))
-        return Parsed(list(entries), page.problems)
+        records = list(_records(page))
+        entries = [self._entry(heading, record) for heading, record in records]
+        taken = {index for _, record in records for index in range(record.start, record.end)}
+        loose = (line for index, line in enumerate(page.lines) if index not in taken)
+        if any(map(day_in, loose)):
+            notes = (note for note in _NOTES.parse(document).entries if _is_note(note))
+            entries += (note for note in notes if note.created and note.line - 1 not in taken)
+        return Parsed(sorted(entries, key=lambda entry: entry.line), page.problems)
 
     def _entry(self, heading: Heading, record: Record) -> Entry:
         opener = _OPENER.match(heading.text)
         lead, rest = split_lead(heading.text)
-        rest = plain(heading.text[opener.end() :] if opener else rest)
-        is_category = bool(opener and re.fullmatch(r"[\w/.-]+", rest, re.A))
+        rest = plain(heading.text[opener.end() :] if opener else _TIME.sub("", rest))
+        named = _CATEGORY.match(rest) if opener else None
+        category = named[1] if named and (named[0] == rest or named[1].islower()) else ""
+        title = rest[named.end() :] if named and category else rest
         text = record.text or rest or heading.text
         opening = text.partition("\n")[2] if text.startswith("###") else text
         status = re.split(r"[(（—→]| -", record.said("status"))[0]
         count = re.match(r"\W*(\d{1,9})", record.said("recurrence count"))
         dated = re.search(r"\d{8}|\d{4}-\d\d-\d\d", opener[1]) if opener else None
-        dates = (record.said("logged"), record.said("date"), dated[0] if dated else lead.date)
+        day = lead.date or day_in(heading.text)
+        dates = (record.said("logged"), record.said("date"), dated[0] if dated else day)
         labels = (found.label for found in record.labels.values())
         return Entry(
             kind="learning",
-            title=title_of(rest if rest and not is_category else opening.strip() or text),
+            title=title_of(title or opening.strip() or text),
             text=text,
             store=self.name,
             path=record.page.path,
@@ -65,7 +94,7 @@ class ImprovementStore(Store):
             raw=record.page.raw(record.start, record.end),
             id=opener[1] if opener else None,
             status=_STATUSES.get(slug(status).replace("-", "_"), "active"),
-            category=rest.lower() if is_category else record.said("category") or None,
+            category=category.lower() or record.said("category") or None,
             tags=tags_of(record.said("tags")),
             created=next(filter(None, map(iso, dates)), None),
             source=record.said("source") or None,
@@ -95,6 +124,8 @@ class ImprovementStore(Store):
         return Outcome([Absent(path, entry_id), record], self.ref(path, entry_id, ""))
 
     def edit(self, files: Files, entry: Entry, text: str) -> Outcome:
+        if _is_note(entry):
+            return _NOTES.edit(files, entry, text)
         outcome = _changed(entry, _reworded(entry.raw, text))
         return outcome._replace(ref=self.ref(entry.path, entry.id, required(text)))
 
@@ -102,10 +133,14 @@ class ImprovementStore(Store):
         return Outcome([removal(files, entry)])
 
     def archive(self, files: Files, entry: Entry, reason: str) -> Outcome:
+        if _is_note(entry):
+            return _NOTES.archive(files, entry, reason)
         lines = _with_status(entry.raw, "wont_fix")
         return _changed(entry, relabelled(lines, _REASON, one_line(reason) or None))
 
     def restore(self, files: Files, entry: Entry) -> Outcome:
+        if _is_note(entry):
+            return _NOTES.restore(files, entry)
         earlier = Record.of(entry.raw).said("previous status") or "pending"
         lines = relabelled(entry.raw, "Status", None if earlier == _NO_STATUS else earlier)
         for name in (_EARLIER, _REASON, *(() if entry.archived else ("Promoted",))):
@@ -141,23 +176,41 @@ def _records(page: Page) -> Iterator[tuple[Heading, Record]]:
         end = headings[stop].start if stop < len(headings) else len(page.lines)
         sections = headings[position + 1 : stop]
         record = Record(page, heading.start, page.trimmed(heading.start, end), sections)
-        # With no id it takes a real date to tell an entry from the file's own instructions.
-        dated = split_lead(heading.text)[0].date or iso(record.said("logged"))
-        if _OPENER.match(heading.text) or (heading.level > 1 and dated and record.text):
+        if _OPENER.match(heading.text) or (heading.level > 1 and _is_written_up(heading, record)):
             yield heading, record
             position = stop
         else:
             position += 1
 
 
+def _is_written_up(heading: Heading, record: Record) -> bool:
+    """With no id, it takes a date or a lesson's labels to tell an entry from instructions."""
+    if not record.text or "YYYY" in heading.text or heading.text.endswith("]"):
+        return bool(record.text and split_lead(heading.text)[0].date)
+    page, (lead, title) = record.page, split_lead(heading.text)
+    opening = page.lines[record.prose[0]]
+    if lead.date and not title and marker(opening) and not entry_label(opening):
+        return False  # A day's notes, one to a bullet.
+    if lead.date or day_in(heading.text) or iso(record.said("logged")) or iso(record.said("date")):
+        return True
+    if is_guidance(page, heading, record.end):
+        return False
+    head = itertools.takewhile(lambda index: page.roles[index] != "heading", record.prose)
+    labels = (entry_label(page.lines[index]) for index in head if not page.hidden(index))
+    told = any(found and found.value and found.key in _TOLD for found in labels)
+    return told or record.summary is not None
+
+
 def _reworded(raw: str, text: str) -> str:
     """Sections in the text stay sections if the entry then still reads back as given."""
     text = required(text)
-    lines = with_text(raw, text)
-    page = Page(lines)
-    records = [record for _, record in _records(page)]
-    whole = [(r.text, r.end) for r in records] == [(text, len(page.lines))]
-    return lines if whole and not page.problems else with_text(raw, escape(text))
+    bare = [] if Page(raw).headings()[1:] else [with_text(raw, text, "")]
+    for lines in (*bare, with_text(raw, text)):
+        page = Page(lines)
+        read = [(record.text, record.end) for _, record in _records(page)]
+        if read == [(text, len(page.lines))] and not page.problems:
+            return lines
+    return with_text(raw, escape(text))
 
 
 def _with_status(raw: str, status: str) -> str:
@@ -172,7 +225,13 @@ def _tagged(raw: str, tags: Sequence[str]) -> str:
     return relabelled(raw, "Tags", listed or None, metadata=True)
 
 
+def _is_note(entry: Entry) -> bool:
+    return is_archive(entry.path) or not entry.raw.lstrip().startswith("#")
+
+
 def _changed(entry: Entry, lines: str) -> Outcome:
+    if _is_note(entry):  # It has no labels to change, so the decision log alone keeps this.
+        return Outcome()
     return Outcome([Replace(entry.path, entry.raw, lines, entry.line)])
 
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from workbench.model.entry import Entry
 from workbench.model.times import iso
+from workbench.stores.freeform.leads import DATE
+from workbench.stores.freeform.outline import is_guidance
 from workbench.stores.maestro.tags import show_tags
 from workbench.stores.markdown import (
     Bullet,
@@ -23,10 +25,9 @@ SECTION = "Section"
 # Stands where a tagged entry was, so that no untagged one runs across it.
 BOUNDARY = "# \n"
 
-_DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?(?:[ T]\d\d:\d\d(?::\d\d)?Z?)?"
 _LEAD = re.compile(
-    rf"(?:\[(?P<category>[^\W\d][\w-]{{1,23}})\] ?(?=\[?{_DATE}))?"
-    rf"(?:\*\*)?\[?(?:(?P<date>{_DATE})|(?P<id>[A-Z]{{1,4}}-\d{{1,8}}(?= ?[]:：*—–]| - )))"
+    rf"(?:\[(?P<category>[^\W\d][\w-]{{1,23}})\] ?(?=\[?{DATE}))?"
+    rf"(?:\*\*)?\[?(?:(?P<date>{DATE})|(?P<id>[A-Z]{{1,4}}-\d{{1,8}}(?= ?[]:：*—–]| - )))"
     r"[]:：*]{0,4}(?: ?[—–:：-](?!\S)| ?[—–：])?[ \t]*+"
 )
 _HELP = re.compile(r"(?:entry )?(?:format|template|usage|how to (?:use|add)\b.*|格式|模板)", re.I)
@@ -51,7 +52,9 @@ def read_untagged(page: Page) -> Iterator[Entry]:
         own_end = following.start if following else len(page.lines)
         child = following if own_end < heading.end else None
         name = plain(heading.text).rstrip(":：") if heading.text else ""
-        if name and _HELP.fullmatch(name):
+        if name and (
+            _HELP.fullmatch(name) or (heading.level > 1 and is_guidance(page, heading, own_end))
+        ):
             done = heading.end
         elif heading.level > 1 and _is_entry(page, heading, own_end, child):
             done = heading.end

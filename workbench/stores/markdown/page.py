@@ -11,6 +11,8 @@ from workbench.stores.markdown.syntax import Fences, Role, indent, marker, role_
 from workbench.stores.structured import split_frontmatter
 
 _CONFLICT = re.compile(r"(?:<{7}|>{7}|\|{7})(?: |$)|={7}\s*$")
+# A table's row, or a dated line of a log: neither continues the bullet above it.
+_OWN_LINE = re.compile(r"\||\[?\d{4}-\d\d-\d\d(?:\]|:| [|—–-] )")
 
 
 class Heading(NamedTuple):
@@ -109,7 +111,7 @@ class Page:
             role, line = self.roles[index], self.lines[index]
             if role in ("blank", "conflict"):
                 continue
-            wrapped = role == "text" and line[0] != "|"
+            wrapped = role == "text" and not _OWN_LINE.match(line)
             same_block = role == "code" and (self.roles[index - 1] == role or index == start + 1)
             if role == "heading" or not (
                 indent(line) > depth or (index == end and (wrapped or same_block))

@@ -19,6 +19,8 @@ _PLACEHOLDER = re.compile(
     r"|(?:nog geen|to be (?:added|filled|populated)|add [\w -]{1,40} here)\b.*|<[^<>]*>|)",
     re.I,
 )
+# A template's prompt: `_(Filled in after each correction)_`.
+_PROMPT = re.compile(r"([*_])\([^()]*\)\1")
 
 
 def plain(text: str) -> str:
@@ -42,11 +44,15 @@ def title_of(text: str, limit: int = TITLE_LENGTH) -> str:
         if role_of(line) != "text" or label(line) or line.lstrip().startswith(("```", "~~~")):
             break
         paragraph.append(line)
+    if len(paragraph) == 1 and rest and marker(rest[0]) and plain(first).endswith((":", "：")):
+        paragraph.append(rest[0][len(marker(rest[0])) :])  # A label alone says too little.
     return one_line(plain(" ".join(paragraph)) or text[: limit * 8], limit)
 
 
 def is_placeholder(text: str) -> bool:
     """Whether `text` only stands in for entries to come: "None yet", "(empty)", a comment."""
+    if _PROMPT.fullmatch(text.strip()):
+        return True
     return len(text) < 160 and bool(_PLACEHOLDER.fullmatch(plain(text).strip(" .…()[]_*-—。（）")))
 
 
