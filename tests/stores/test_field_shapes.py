@@ -38,6 +38,7 @@ SHAPES = [
     ("lessons", "## Roggen\n- **Fehler**: zu warm\n- **Lösung**: kühlen\n", ["Roggen"]),
     ("lessons", "- **Flour**:\n  - Keep it dry\n", ["Flour: Keep it dry"]),
     ("lessons", "## Purpose\nAdd an entry after each slip.\n## Rye\n- Chill it\n", ["Chill it"]),
+    ("lessons", "## Log\nOne to a line.\n\n2026-03-01 | cups | weigh\n", ["cups | weigh"]),
     ("lessons", "## Bread\n*(Grows with each slip)*\n", []),
     ("lessons", "## 📋 Template\n- Say what went wrong\n", []),
     ("improvement", "## 2026-03-01 6:05 AM - Rye sank\n**Lesson:** chill it\n", ["Rye sank"]),
@@ -86,6 +87,15 @@ def test_a_log_grows_by_a_line_like_its_last(repo):
     folder = Folder(repo)
     folder.apply(store.add(folder.files, path, Draft("learning", "Sift it")))
     assert (repo / path).read_text() == f"{text}[{today()}] | Sift it\n"
+
+
+def test_archiving_its_neighbours_leaves_a_labelled_bullet_as_it_was(repo):
+    store, path = store_named("lessons"), PATHS["lessons"]
+    write(repo, {path: "## Flour\n- Fix: sieve it\n- Keep it dry\n"})
+    folder = Folder(repo)
+    stays, goes = folder.entries(store, path)
+    folder.apply(store.archive(folder.files, goes, "old"))
+    assert folder.entries(store, path) == [stays]
 
 
 def test_a_date_at_the_end_of_a_heading_dates_the_lesson():

@@ -188,6 +188,9 @@ def _is_entry(page: Page, heading: Heading, end: int, child: Heading | None, tab
         for index in range(heading.start + 1, end)
         if index not in inside and page.roles[index] in ("text", "code")
     ]
+    is_topic = not (lead.date or prose or _reads_as_sentence(text))
+    if is_topic and len(bullets) == 1 and _stands_alone(page.lines[bullets[0].start]):
+        return False
     if _has_details(page, bullets, prose):
         return True
     dated_title = bool(text if lead.date else _DATED_TITLE.match(text))
@@ -198,7 +201,10 @@ def _is_entry(page: Page, heading: Heading, end: int, child: Heading | None, tab
     if bullets:
         has_code = any(map(page.hidden, prose))
         return dated_title or has_code or (bool(prose) and _reads_as_sentence(text))
-    if prose and _opens_log_line(page, prose[0]) and not (dated_title or _reads_as_sentence(text)):
+    logged = (i for i in prose if i == prose[0] or " | " in page.lines[i])
+    if any(_opens_log_line(page, i) for i in logged) and not (
+        dated_title or _reads_as_sentence(text)
+    ):
         return False
     said = page.text(prose)
     return bool(prose) and not is_placeholder(said) and not said.endswith((":", "："))
@@ -216,6 +222,12 @@ def _has_plain_parts(page: Page, first: Heading, end: int) -> bool:
     labels = (entry_label(page.lines[i]) for i in range(first.start + 1, end))
     labelled = any(found and (found.key in DETAILS or found.key in CLAIM) for found in labels)
     return not lead.written and len(text.split()) <= _PART_WORDS and not labelled
+
+
+def _stands_alone(bullet: str) -> bool:
+    """Whether a labelled bullet is a whole lesson, as when its neighbours have been archived."""
+    found = entry_label(bullet)
+    return found is not None and found.key in ("fix", "mistake", "problem", "correction")
 
 
 def _has_details(page: Page, bullets: list[Bullet], prose: list[int]) -> bool:

@@ -12,7 +12,8 @@ from workbench.stores.markdown import Page, is_placeholder
 
 Placement = Append | Insert | Replace
 
-_BULLET = re.compile(r"^(?:[-*+]|\d{1,9}[.)]) ", re.M)
+# A bullet, a table's divider or a line of a log: while one is left, the topic stays a topic.
+_ITEM = re.compile(r"^(?:(?:[-*+]|\d{1,9}[.)]) |\|[ :]*-|\[?\d{4}-\d\d-\d\d\]? \|)", re.M)
 _PLACEHOLDER = "- None yet.\n"
 
 
@@ -122,7 +123,7 @@ def _last_of_its_topic(text: str, span: str) -> bool:
     above = above[above.rfind("\n#") + 1 :] + "\n"
     end = re.search(r"^#.*\n", rest, re.M)
     rest = rest[: end.end()] if end else rest
-    if _BULLET.search(above) or _BULLET.search(rest):
+    if _ITEM.search(above) or _ITEM.search(rest):
         return False
 
     def topic_is_entry(between: str) -> bool:
