@@ -86,11 +86,12 @@ def bullet_blocks(page: Page, stretch: Stretch) -> Iterator[Block]:
 def _items(page: Page, start: int, end: int) -> Iterator[Bullet]:
     """The outermost bullets, and between them the lines of a log."""
     for bullet in page.bullets(start, end):
-        if start < bullet.start:
+        if "text" in page.roles[start : bullet.start]:
             yield from _log_lines(page, start, bullet.start)
         yield bullet
         start = bullet.end
-    yield from _log_lines(page, start, end)
+    if "text" in page.roles[start:end]:
+        yield from _log_lines(page, start, end)
 
 
 def _log_lines(page: Page, start: int, end: int) -> Iterator[Bullet]:
