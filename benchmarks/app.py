@@ -60,6 +60,8 @@ def run(bench: Bench) -> Iterator[Row]:
         yield compare("Memory of the open app", *sizes, _AT_SMALL, at_most=2, unit="MB")
         own, least = (figure(app.megabytes("RssAnon"), "MB") for app in apps)
         yield Row("The same, less mapped files", own, f"{least}, {_AT_SMALL}")
+        peak, least = (figure(app.megabytes("VmHWM"), "MB") for app in apps)
+        yield Row("The same at its peak, mapped files included", peak, f"{least}, {_AT_SMALL}")
     yield from _idling(bench)
     file = roots[0] / data.LEARNINGS
     original = file.read_bytes()

@@ -52,6 +52,10 @@ class Index:
         """Whether someone is still writing the index after `patience` seconds."""
         return self._upkeep.shelf.is_busy(patience)
 
+    def release_memory(self) -> None:
+        """Map the index afresh. What was read stays resident for as long as its mapping lives."""
+        self._upkeep.reopen()
+
     def search(
         self,
         text: str = "",

@@ -87,6 +87,9 @@ class Shelf:
                     raise
         return None
 
+    def forget_searcher(self) -> None:
+        self._opened = None
+
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Wait for other writers. Tantivy's own lock can't be waited on, nor cover a wipe."""

@@ -68,6 +68,16 @@ class Upkeep:
             stale += filter(os.path.exists, self._site.decision_files)
         return self._report(False, tuple(dict.fromkeys(stale)))
 
+    def reopen(self) -> None:
+        # A refresh that is under way ends with a new searcher anyway.
+        if self._refreshing.acquire(blocking=False):
+            try:
+                self.shelf.forget_searcher()
+                with suppress(Damaged):
+                    self._load()
+            finally:
+                self._refreshing.release()
+
     def _report(self, rebuilt: bool, stale: tuple[str, ...]) -> Refreshed:
         self.stale = stale
         state = self.snapshot.catalog.generation, stale, self.discovery_problems

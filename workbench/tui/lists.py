@@ -152,13 +152,16 @@ class Lists:
         home.redraw()
 
     def _count(self, query: str) -> dict[PaneView, tuple[dict[str, int], str]]:
-        return {
+        counted = {
             view: (
                 {tab.name: len(self._search(view, tab, query)) for tab in view.pane.tabs},
                 view.tab.gauge(self._ui.ws),
             )
             for view in self._ui.home.views
         }
+        # The typing has paused, so this costs no one a wait.
+        self._ui.ws.index.release_memory()
+        return counted
 
     def _show_counts(self, counted: dict[PaneView, tuple[dict[str, int], str]]) -> None:
         for view, (counts, gauge) in counted.items():
