@@ -150,3 +150,12 @@ def test_input_past_a_limit_is_refused_under_a_memory_cap(repo, path, content, c
     assert [entry["ref"] for entry in json.loads(result.stdout)] == ["learn-2", "learn-1"]
     assert path in result.stderr
     assert cause in result.stderr
+
+
+def test_a_bad_byte_in_markdown_hides_only_its_own_entry(cli, repo):
+    write(repo, {"tasks/lessons.md": b"# Lessons\n\n- One\n- Caf\xe9\n- Three\n"})
+    before, entries = tree(repo), cli.json("list")
+    assert sorted(entry["text"] for entry in entries) == ["One", "Three"]
+    assert [(p["line"], p["cause"]) for p in cli.json("doctor")] == [(4, "Not UTF-8")]
+    assert "lessons.md:4: Not UTF-8" in cli("archive", entries[0]["ref"]).err
+    assert tree(repo) == before

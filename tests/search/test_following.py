@@ -201,7 +201,7 @@ def test_a_line_that_is_not_utf8_hides_no_neighbour_in_any_process(repo):
     write(repo, {LEARNINGS: b"\xef\xbb\xbf" + b"".join(lines), FACTS: b"- ok\n- \xff\n"})
     opened(repo)
     index = opened(repo)
-    assert ids(index.search()) == ["b", "a"]
+    assert sorted(entry.text for entry in index.search()) == ["ok", "one", "two"]
     assert [p[:3] for p in index.problems()] == [
         (LEARNINGS, 2, "Not UTF-8"),
         (FACTS, 2, "Not UTF-8"),

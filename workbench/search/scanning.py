@@ -23,6 +23,7 @@ from workbench.stores.catalog import store_named
 
 _LINES_AT_ONCE = 500
 _MOST_LINES = 5_000_000
+_MARRED = "\N{REPLACEMENT CHARACTER}"
 
 
 class Step(NamedTuple):
@@ -61,8 +62,8 @@ class Scan:
     def _whole(self) -> Step:
         source = self._source
         data = read_bytes(source.file, source.path, limits.DOCUMENT_BYTES) or b""
-        text = decode(data, source.path)
-        sidecar, beside, trouble = b"", "", []
+        text, trouble = _legible(data, source.path)
+        sidecar, beside, is_marred = b"", "", bool(trouble)
         if source.sidecar:
             try:
                 sidecar = read_bytes(source.sidecar, source.sidecar, limits.DOCUMENT_BYTES) or b""
@@ -70,7 +71,8 @@ class Scan:
             except BadFile as error:
                 trouble.append((1, error.cause, error.remedy))
         entries, problems = self._parse(text, beside)
-        entries = sorted(entries, key=lambda entry: entry.line)
+        whole = (entry for entry in entries if not (is_marred and _MARRED in entry.raw))
+        entries = sorted(whole, key=lambda entry: entry.line)
         placed = [self._placed(entry) for entry in entries]
         # Marshal's later versions write equal values in more than one way.
         digests = [_digest(marshal.dumps(records.plain(entry), 2)) for entry in placed]
@@ -196,6 +198,18 @@ class Scan:
             refs = {self._store.ref_of(entry._replace(id=name)), name}
             claims += tuple(map(self._source.mount.ref, sorted(refs)))
         return Record(self._place(slot), digest, placed, self._store.revision_key(entry), claims)
+
+
+def _legible(data: bytes, path: str) -> tuple[str, list[tuple[int, str, str]]]:
+    """The text, with a mark for each bad byte, so that the entries around one still show."""
+    try:
+        return decode(data, path), []
+    except BadFile as error:
+        if b"\0" in data:  # UTF-16, or not text: no line of it is what it seems.
+            raise
+        marked = decode(data.decode(errors="replace").encode(), path)
+        lines = (number for number, line in enumerate(lines_of(marked), 1) if _MARRED in line)
+        return marked, [(line, error.problem.cause, error.problem.remedy) for line in lines]
 
 
 def _digest(data: bytes) -> int:
