@@ -1,3 +1,4 @@
+import json
 import os
 
 import pytest
@@ -100,3 +101,21 @@ def test_a_loop_of_links_ends(repo):
     write(repo, {"rules/common/a.local.md": ""})
     os.symlink("..", repo / "rules/common/again")
     assert found(repo) == {"rules/common/a.local.md": "rules"}
+
+
+def test_a_union_merged_log_is_read_around_its_bad_lines(repo):
+    def line(verb, time, version=1):
+        row = {"v": version, "id": verb, "time": time, "who": "Sam", "verb": verb, "ref": "r"}
+        return json.dumps(row | {"path": "", "title": "", "data": {}}) + "\r\n"
+
+    rows = [
+        line("unpin", "2"),
+        line("pin", "1"),
+        line("pin", "1"),
+        line("x", "3", 2),
+        line("y", "4", "1"),
+    ]
+    write(repo, {".workbench/decisions.jsonl": "".join(rows)})
+    ledger, wrong = Site.open(repo).read_decisions()
+    assert [decision.verb for decision in ledger.decisions] == ["pin", "unpin"]
+    assert [p[1:3] for p in wrong] == [(4, "A decision in format 2"), (5, "Not a decision")]

@@ -44,10 +44,10 @@ def append_edits(decisions: Iterable[Decision], logs: Mapping[Scope, str]) -> li
 
 def _decision(row: object, path: str, line: int, scope: Scope) -> Decision:
     if isinstance(row, dict) and isinstance(row.get("data"), dict):
-        if row.get("v") != VERSION:
-            cause = f"A decision in format {row.get('v')}"
+        if isinstance(version := row.get("v"), int) and version > VERSION:
+            cause = f"A decision in format {version}"
             raise BadFile(Problem(path, line, cause, "Upgrade the workbench to read it"))
         texts = [row[key] for key in _TEXT_KEYS if isinstance(row.get(key), str)]
-        if len(texts) == len(_TEXT_KEYS):
+        if version == VERSION and len(texts) == len(_TEXT_KEYS):
             return Decision._make([*texts, row["data"], scope])
     raise BadFile(Problem(path, line, "Not a decision", "Correct the line or remove it"))
