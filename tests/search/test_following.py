@@ -301,3 +301,13 @@ def test_a_long_build_can_be_queried_as_it_goes(repo, cramped):
     assert seen == sorted(seen)
     assert any(0 < count < 60 for _, count in seen)
     assert seen[-1] == (1, 60)
+
+
+def test_an_append_is_taken_in_haste_and_an_edit_hidden_behind_it_is_found_next(repo):
+    rows = [row(f"n{number}", f"old {'x' * 200}") for number in range(3000)]
+    write(repo, {LEARNINGS: "".join(rows)})
+    index = opened(repo)
+    write(repo, {LEARNINGS: "".join([rows[0].replace("old", "new"), *rows[1:], row("z", "late")])})
+    assert index.take_appends().changed
+    assert (index.get("z").line, index.get("n0").text[:3]) == (3001, "old")
+    assert opened(repo).get("n0").text[:3] == "new"

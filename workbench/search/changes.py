@@ -83,6 +83,20 @@ def changed_region(stream: BinaryIO, blocks: Sequence[Block]) -> Region:
     return Region(blocks[:first], stream.read(end - start), blocks[last:])
 
 
+def appended_region(stream: BinaryIO, blocks: Sequence[Block]) -> Region | None:
+    """The last block and what now follows it, on the guess that nothing before it has changed."""
+    length, _, checksum = blocks[-1]
+    stream.seek(sum(block[0] for block in blocks[:-1]))
+    last = stream.read(length)
+    if zlib.crc32(last) != checksum or not last.endswith(b"\n") or not (added := stream.read()):
+        return None
+    return (
+        Region(blocks, added, ())
+        if length >= _BLOCK_BYTES
+        else Region(blocks[:-1], last + added, ())
+    )
+
+
 def still_holds(file: str | None, blocks: Sequence[Block]) -> bool:
     """Whether `file` is exactly `blocks`. A missing file is an empty one."""
     if not (file and os.path.isfile(file)):

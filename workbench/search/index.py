@@ -45,6 +45,10 @@ class Index:
         """
         return self._upkeep.refresh(progress) if wait else self._upkeep.glance()
 
+    def take_appends(self, progress: Progress | None = None) -> Refreshed:
+        """A refresh that reads only the end of a file that grew. The next one checks the rest."""
+        return self._upkeep.refresh(progress, hasty=True)
+
     def rebuild(self, progress: Progress | None = None) -> None:
         self._upkeep.refresh(progress, afresh=True)
 

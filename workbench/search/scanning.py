@@ -38,7 +38,10 @@ class Step(NamedTuple):
 
 
 class Scan:
-    def __init__(self, source: Source, number: int, settings: Settings) -> None:
+    def __init__(self, source: Source, number: int, settings: Settings, hasty: bool) -> None:
+        self._hasty = hasty
+        # It took growth for an append without proof, so the file must be compared again.
+        self.has_guessed = False
         self._source, self._number, self._settings = source, number, settings
         self._store = store_named(source.store)
         # Breaks ties between files the same way in every build.
@@ -136,6 +139,9 @@ class Scan:
         try:
             if blocks and os.path.isfile(file) and os.path.getsize(file) <= limits.FILE_BYTES:
                 with open(file, "rb") as stream:
+                    if self._hasty and (region := changes.appended_region(stream, blocks)):
+                        self.has_guessed = True
+                        return region
                     return changes.changed_region(stream, blocks)
         except OSError:
             pass  # `read_bytes` puts it into words.

@@ -26,6 +26,8 @@ class Backlog(NamedTuple):
     # Paths.
     gone: list[str]
     decisions: bool
+    # Take growth for an append, and leave the proof to the next refresh.
+    hasty: bool = False
 
     def __bool__(self) -> bool:
         return bool(self.outdated or self.sources or self.gone or self.decisions)

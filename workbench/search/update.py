@@ -50,7 +50,7 @@ class Update:
             self._take_in(backlog, progress)
 
     def _take_in(self, backlog: Backlog, progress: Progress | None) -> None:
-        self._edition = backlog.edition
+        self._edition, self._hasty = backlog.edition, backlog.hasty
         # Taken before the logs are read, so that a decision made meanwhile is met next time.
         self._decisions = changes.signature(*self._site.decision_files).value
         self._relations = Relations(self._site.ledger())
@@ -97,7 +97,7 @@ class Update:
         """Take in a file's steps, yielding the bytes that each one parsed."""
         signature = changes.signature(source.file, source.sidecar)
         before = self._snapshot.manifest(number) if indexed else Manifest()
-        scan = Scan(source, number, self._site.settings)
+        scan = Scan(source, number, self._site.settings, self._hasty)
         for manifest, added, removed, parsed in scan.steps(self._snapshot if indexed else None):
             self._added += added
             self._removed.update(removed)
@@ -107,7 +107,8 @@ class Update:
             if (manifest.layout, manifest.problems) != (before.layout, before.problems):
                 self._noticeable = True
             yield parsed
-        self._files[source.path] = number, origin(source), *signature
+        is_doubtful = signature.fresh or scan.has_guessed
+        self._files[source.path] = number, origin(source), signature.value, is_doubtful
 
     def _landed(self) -> None:
         """Wait for the commit under way, which Tantivy makes while the next stage is parsed."""

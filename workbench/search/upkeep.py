@@ -47,12 +47,14 @@ class Upkeep:
         """As of the last refresh or stage of one. Before any, whatever the cache holds."""
         return self._snapshot or self._load_or_empty()
 
-    def refresh(self, progress: Progress | None, *, afresh: bool = False) -> Refreshed:
+    def refresh(
+        self, progress: Progress | None, *, afresh: bool = False, hasty: bool = False
+    ) -> Refreshed:
         with self._refreshing:
             seen = None
             with suppress(Damaged):  # Looked at again under the lock, where no writer interferes.
                 snapshot = Snapshot.empty() if afresh else self._load()
-                seen = snapshot, self._backlog(snapshot)
+                seen = snapshot, self._backlog(snapshot)._replace(hasty=hasty)
             rebuilt = (seen is None or bool(seen[1])) and self._write(progress, afresh, seen)
             return self._report(rebuilt, ())
 

@@ -14,7 +14,7 @@ _STEP_MS = 25
 _DEBOUNCE_MS = 100
 _FIRST_LOOK_MS = 200
 # For what no event reports: a network disk, or a store in a folder that held none.
-RESCAN_SECONDS = 30.0
+RESCAN_SECONDS = 60.0
 _POLL_SECONDS = 1.0
 _OUR_SUFFIXES = (".md", ".jsonl", ".json", ".toml", ".yaml", ".yml")
 
@@ -28,20 +28,23 @@ class _Watched(NamedTuple):
 
 def watch(
     site: Site, stop: threading.Event, extra: Callable[[], Iterable[str]] = tuple
-) -> Iterator[None]:
-    """Yield after each burst of changes in the stores' folders, or in those that `extra` gives."""
+) -> Iterator[bool]:
+    """Yield after each burst of changes in the stores' folders, or in those that `extra` gives.
+
+    True is for a change that was seen, and False for a look just in case.
+    """
     while not stop.is_set():
         try:
             yield from _until_folders_change(site, stop, extra)
         except (OSError, RuntimeError, UnicodeError):
             # A folder went as we came to it, the system is out of watches, or a name isn't text.
-            yield
+            yield False
             stop.wait(_POLL_SECONDS)
 
 
 def _until_folders_change(
     site: Site, stop: threading.Event, extra: Callable[[], Iterable[str]]
-) -> Iterator[None]:
+) -> Iterator[bool]:
     import watchfiles
 
     watched = _find(site, extra)
@@ -62,7 +65,7 @@ def _until_folders_change(
             paths = {path for _, path in batch}
             if time.monotonic() < due and not any(_matters(path, watched) for path in paths):
                 continue
-            yield
+            yield bool(paths)
             due = time.monotonic() + RESCAN_SECONDS
             remade = any(c.name != "modified" and path in watched.folders for c, path in batch)
             if paths and paths <= watched.files:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from workbench.model.errors import Refusal
+from workbench.search.index import Refreshed
 from workbench.tui.extension import features
 from workbench.tui.table import handler
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 # How often a long build shows the rows that it has so far.
 _STAGE_SECONDS = 0.5
+_PROOF_AFTER = 0.05
 
 
 class Watching:
@@ -29,12 +31,12 @@ class Watching:
         ui = self._ui
         self._look()
         with ui.work.reporting():
-            for _ in watch(ui.ws.site, ui.work.stopping, self._folders):
-                self._look()
+            for is_news in watch(ui.ws.site, ui.work.stopping, self._folders):
+                self._look(is_news)
                 if self.looks == 2:
                     self._warm_up()
 
-    def _look(self) -> None:
+    def _look(self, is_news: bool = False) -> None:
         ui, changed = self._ui, True
         with ui.work.reporting():
             self._drawn = time.monotonic()
@@ -46,9 +48,14 @@ class Watching:
                         self._drawn = time.monotonic()
                         ui.post(ui.reload)
 
+                early = ui.ws.index.take_appends(progress) if is_news else Refreshed()
+                if early.changed:
+                    # New lines go on screen first, and the slower proof of the rest follows.
+                    ui.post(ui.reload)
+                    ui.work.stopping.wait(_PROOF_AFTER)
                 refreshed = ui.ws.refresh(progress)
             changed = refreshed.changed
-            if refreshed.rebuilt:
+            if early.rebuilt or refreshed.rebuilt:
                 ui.post(ui.say, "The index was damaged, and has been built again", "warn")
         if not self.looks:
             ui.post(self._built)
