@@ -92,3 +92,12 @@ async def test_typing_goes_on_after_the_terminal_lost_the_focus(bakery):
         app.app.post_message(events.AppBlur())
         await app.press("a")
         assert app.ui.home.query_text == "ta"
+
+
+async def test_the_focus_comes_back_when_its_pane_matches_again(bakery):
+    async with driving(bakery) as app:
+        await app.press("/")
+        await app.type("kind:learning")
+        assert app.row.kind == "learning"
+        await app.press(*["backspace"] * len("learning"))
+        assert app.row.kind == "proposal"

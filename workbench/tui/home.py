@@ -49,6 +49,7 @@ class Home(KeyedScreen):
         self._heights: dict[PaneView, int] | None = None
         self._bars_for: object = None
         self._recall()
+        self._began = self.pane, [view.wanted for view in self.views]
 
     def compose(self) -> ComposeResult:
         yield from (self.top_bar, self._search_line)
@@ -71,6 +72,11 @@ class Home(KeyedScreen):
     @property
     def typing(self) -> bool:
         return self.focused is self.box
+
+    @property
+    def search_start(self) -> PaneView:
+        """Each key seeks from where the typing began, so its speed can't change where it ends."""
+        return self._began[0] if self.typing else self.pane
 
     def lay_out(self) -> None:
         folded = self.folded
@@ -134,6 +140,7 @@ class Home(KeyedScreen):
 
     def start_typing(self) -> None:
         self.reading, self.box.can_focus = False, True
+        self._began = self.pane, [view.wanted for view in self.views]
         self._search_line.display = True
         self.status.say([])
         self.set_focus(self.box, scroll_visible=False)
@@ -151,6 +158,9 @@ class Home(KeyedScreen):
         if (text := text.lstrip()) != self.query_text:
             self.query_text = text
             self.ui.lists.seeking = bool(text)
+            if self.typing:
+                for view, tab in zip(self.views, self._began[1], strict=True):
+                    view.wanted = tab
             searched = self.ui.lists.reload(files_changed=False)
             if not self.typing:
                 self.ui.keyboard.hold(searched)

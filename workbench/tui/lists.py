@@ -102,9 +102,13 @@ class Lists:
             following = follow and view.wanted is view.tab and view.rows
             return [view.row, *view.marks.values()] if following else []
 
-        shown = [view for view in home.views if not view.is_extra or view is home.pane]
+        shown = [
+            view
+            for view in home.views
+            if not view.is_extra or view in (home.pane, home.search_start)
+        ]
         tabs = {view: (view.wanted, held(view)) for view in shown}
-        return _Asked(home.query_text, tabs, home.pane if self.seeking else None)
+        return _Asked(home.query_text, tabs, home.search_start if self.seeking else None)
 
     def _is_outdated(self, asked: _Asked) -> bool:
         same_tabs = all(view.wanted is tab for view, (tab, _) in asked.tabs.items())
@@ -125,7 +129,8 @@ class Lists:
                     rows[view] = tab, hits, {}
                 if tab is rows[view][0] and rows[view][1]:
                     return _Answer(rows, view, completions)
-        return _Answer(rows, None, completions)
+        is_there = asked.seeking and rows[asked.seeking][1]
+        return _Answer(rows, asked.seeking if is_there else None, completions)
 
     def _elsewhere(self, asked: _Asked) -> list[tuple[PaneView, Tab[Any]]]:
         """Where to look for rows: what is on screen first, and what was put away last."""
@@ -145,7 +150,7 @@ class Lists:
                 view.counts.clear()
             view.wanted = tab
             view.load(tab, asked.query, rows, followed, goal)
-        if answer.found and self.seeking:
+        if answer.found and answer.found is not home.pane and self.seeking:
             home.focus_pane(answer.found)
         self.seeking &= not self.built or bool(self._waiting)
         home.box.offer(answer.completions)
