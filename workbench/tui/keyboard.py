@@ -55,11 +55,12 @@ class Keyboard:
         self._arrived = asyncio.Event()
         self._holds: list[asyncio.Future[Any]] = []
         self._stalled = False
-        self.pending = 0
+        self.received = self.pending = 0
 
     def put(self, event: events.Key | events.Paste) -> None:
         if self._stalled and isinstance(event, events.Key) and event.key in RESERVED:
             self._give_up()
+        self.received += 1
         self.pending += 1
         self._waiting.append(event)
         self._arrived.set()

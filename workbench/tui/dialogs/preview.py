@@ -64,7 +64,8 @@ class Preview(Dialog):
         # A text that equals this is no draft.
         self.untouched = self.values
         self._planning: asyncio.Task[None] | None = None
-        self._applying = False
+        self._applying = self._typed_ahead = False
+        self._keys_when_shown = 0
 
     @property
     def values(self) -> Values:
@@ -137,7 +138,8 @@ class Preview(Dialog):
         return super().press(press)
 
     def apply(self) -> None:
-        self._applying = True
+        keyboard, self._applying = self.ui.keyboard, True
+        self._typed_ahead = keyboard.received - keyboard.pending < self._keys_when_shown
         task = self.ui.work.start(self._apply())
         task.add_done_callback(lambda _: setattr(self, "_applying", False))
         self.ui.keyboard.hold(task)
@@ -173,11 +175,12 @@ class Preview(Dialog):
                 self._then(plan)
 
     async def _apply_shown(self, values: Values) -> Plan | None:
-        shown = self._shown
+        shown, unseen = self._shown, self._typed_ahead
         if shown is None or shown.values != values or shown.plan is None:
             self._show(shown := await self._planned(values))
-            if shown.plan is not None and self.must_be_seen(shown.plan):
-                return None
+            unseen = True
+        if unseen and shown.plan is not None and self.must_be_seen(shown.plan):
+            return None
         if (plan := shown.plan) is not None:
             await self.ui.work.write(lambda: self.ui.ws.apply(plan, approve=True))
         return plan
@@ -222,6 +225,7 @@ class Preview(Dialog):
 
     def _show(self, shown: _Shown, *above: Block) -> None:
         self._shown, self._outcome.display = shown, True
+        self._keys_when_shown = self.ui.keyboard.received
         self._outcome.show([*above, *shown.blocks])
 
     @property

@@ -17,6 +17,7 @@ from workbench.tui.dialogs.fields import Line, Values
 from workbench.tui.dialogs.preview import Preview
 from workbench.tui.dialogs.promote import open_promotion
 from workbench.tui.features.review.view import View, look, progress, votes
+from workbench.tui.keyboard import Press
 from workbench.tui.prose import Prose
 from workbench.tui.ui import Ui
 from workbench.tui.verbs.judging import on_entries
@@ -36,6 +37,8 @@ class ReviewScreen(Dialog):
         # The item whose action this terminal has opened, so that only it moves everyone on.
         self._carrying_out: str | None = None
         self._seated = ui.ws.who
+        # The answer to the last key. It stays until the next, whatever the files do meanwhile.
+        self._said: list[Block] = []
 
     def body(self) -> ComposeResult:
         yield self._progress
@@ -50,6 +53,10 @@ class ReviewScreen(Dialog):
         """The keyboard goes back to whoever sat down at it."""
         self.ui.ws.who = self._seated
         super().close()
+
+    def press(self, press: Press) -> bool:
+        self._said = []
+        return super().press(press)
 
     def files_changed(self) -> None:
         self.ui.work.start(self._catch_up())
@@ -156,9 +163,10 @@ class ReviewScreen(Dialog):
 
     def _show(self, view: View | None, *said: Block) -> None:
         if view and self.is_attached:
+            self._said += said
             same = bool(self.view and self.view.item.topic == view.item.topic)
             self.view = view
-            self._votes.show([*votes(view, self.ui.ws.who), *said])
+            self._votes.show([*votes(view, self.ui.ws.who), *self._said])
             self._detail.show(view.detail, keep_place=same)
             self._progress.refresh()
             self.hints.refresh()
