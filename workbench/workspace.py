@@ -39,14 +39,12 @@ class Workspace(Desk):
             workspace.refresh()
         return workspace
 
-    def refresh(
-        self, progress: Callable[[int, int], None] | None = None, *, wait: bool = True
-    ) -> Refreshed:
+    def refresh(self, progress: Callable[[int, int], None] | None = None) -> Refreshed:
         """Catch up with the files, first rolling back a change that a crash interrupted."""
         self.site.reload()
-        if wait and not self.read_only and os.path.exists(self.site.pending_file):
+        if not self.read_only and os.path.exists(self.site.pending_file):
             self._writer.recover()
-        return self.index.refresh(progress, wait=wait)
+        return self.index.refresh(progress)
 
     def search(self, query: str = "", where: Filter = Filter(), *, exact: bool = False) -> Hits:
         """Best first, or newest first with no query. It sees the files as of the last refresh."""

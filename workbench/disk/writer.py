@@ -32,17 +32,17 @@ class Writer:
         self.journal = Journal(site.own.state)
 
     @contextmanager
-    def locked(self, patience: float | None = None) -> Iterator[None]:
+    def locked(self) -> Iterator[None]:
         """Keep other workbenches from writing, and roll back what a dead one left half done."""
         with self._threads, ExitStack() as stack:
             try:
                 if not self._holding:
                     make_private(self._site.own.state)
                     lock = os.path.join(self._site.own.state, "lock")
-                    stack.enter_context(held(lock, patience, self.journal.size))
+                    stack.enter_context(held(lock, progress=self.journal.size))
                     # Two people on one checkout have separate state folders but one root.
                     if os.path.isdir(self._site.root):
-                        stack.enter_context(held(self._site.root, patience))
+                        stack.enter_context(held(self._site.root))
                     roll_back(self._site)
                     self._holding = True
                     stack.callback(setattr, self, "_holding", False)

@@ -36,10 +36,6 @@ class Action(NamedTuple):
     while_typing: bool = False
 
 
-def anything(entry: Entry) -> None:
-    return None
-
-
 def live(entry: Entry) -> str | None:
     return "It is archived: restore it first" if entry.archived else None
 
