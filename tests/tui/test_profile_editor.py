@@ -1,11 +1,10 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from tests.support import write
 from tests.tui.driver import driving
 from tests.tui.fixture import FILES
-from workbench.actions.profile import merge
+from workbench.actions import profile
+from workbench.tui.keyboard import Press
 
 USER = FILES["USER.md"]
 
@@ -90,26 +89,21 @@ async def test_over_budget_and_secrets_are_flagged(bakery, repo):
         assert "looks like a secret" in app.text
 
 
-def test_both_appending_keeps_both_and_a_missing_final_newline_is_no_conflict():
-    assert merge("a", "a\n§\nmine", "a\n§\ntheirs") == ("a\n§\ntheirs\n§\nmine", 0)
+async def test_a_change_that_arrives_just_as_save_is_pressed_is_kept(bakery, repo):
+    async with driving(bakery) as app:
+        await app.press("4", "e", "!")
+        write(repo, {"USER.md": USER.replace("Python", "Rust")})
+        # With no await between them, the news comes after the key and before the write begins.
+        app.dialog.press(Press("ctrl+s", app.ui.keymap.action("ctrl+s"), typing=True))
+        app.dialog._meet(profile.read(bakery, "profile"))
+        await app.sees("Saved USER.md")
+    assert (repo / "USER.md").read_text() == USER.replace("Python", "Rust").replace("wers", "wers!")
 
 
-def test_a_conflict_holds_both_versions():
-    merged = merge("a\nb\n", "a\nmine\n", "a\ntheirs\n")
-    assert merged.conflicts == 1
-    assert merged.text == "a\n<<<<<<< your draft\nmine\n=======\ntheirs\n>>>>>>> the file\n"
-
-
-@given(st.lists(st.tuples(*[st.sampled_from(["keep", "drop", "change", "add"])] * 2), max_size=8))
-def test_a_merge_loses_no_line_that_either_side_wrote(fates):
-    def version(side):
-        ways = {"keep": "{0}\n", "drop": "", "change": "{0}-{1}\n", "add": "{0}\n{0}+{1}\n"}
-        return "".join(ways[fate[side]].format(at, side) for at, fate in enumerate(fates))
-
-    base = "".join(f"{at}\n" for at in range(len(fates)))
-    merged = merge(base, version(0), version(1))
-    written = {*version(0).split(), *version(1).split()} - set(base.split())
-    kept_by_both = {*version(0).split()} & {*version(1).split()}
-    assert written | kept_by_both <= set(merged.text.split())
-    if not merged.conflicts:
-        assert set(merged.text.split()) == written | kept_by_both
+async def test_the_typing_stays_on_its_line_when_an_agent_adds_one_above(bakery, repo):
+    async with driving(bakery) as app:
+        await app.press("4", "e", "pagedown", "-", "space", *"Likes")
+        write(repo, {"USER.md": USER + "- Dislikes raisins\n"})
+        await app.sees("was merged in")
+        await app.press("space", *"rye", "ctrl+s")
+    assert (repo / "USER.md").read_text() == USER + "- Dislikes raisins\n- Likes rye\n"

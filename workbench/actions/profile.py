@@ -2,24 +2,19 @@
 
 import os
 import re
-from collections.abc import Iterator
-from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from workbench.actions.desk import Desk
 from workbench.actions.stage import Stage
+from workbench.actions.three_way import has_markers, merge
 from workbench.disk.staged import Staged
 from workbench.model.entry import Entry, Kind
 from workbench.model.errors import Conflict
 from workbench.model.plan import Plan, Rewrite
 from workbench.model.safety import hazards
-from workbench.stores.base import lines_of
 from workbench.stores.claude_memory.index import INDEX, LoadMeter, load_meter
-from workbench.stores.profile import used
+from workbench.stores.profile import used as used
 
-__all__ = ["used"]
-
-_MARKERS = ("<<<<<<< your draft\n", "=======\n", ">>>>>>> the file\n")
 # A save that leaves less than this share of a file of some size is flagged.
 _SHARP_SHRINK, _SOME_SIZE = 0.5, 100
 
@@ -36,19 +31,6 @@ class Sheet(NamedTuple):
     @property
     def name(self) -> str:
         return os.path.basename(self.path)
-
-
-class Merged(NamedTuple):
-    # Where both changed the same lines, it has both versions between conflict markers.
-    text: str
-    conflicts: int
-
-
-class _Hunk(NamedTuple):
-    start: int
-    end: int
-    lines: list[str]
-    mine: bool
 
 
 def read(desk: Desk, kind: Kind, path: str | None = None) -> Sheet:
@@ -103,74 +85,3 @@ def warnings(sheet: Sheet, text: str) -> list[str]:
 
 def shrinks_sharply(before: str, after: str) -> bool:
     return used(before) >= _SOME_SIZE and used(after) < used(before) * _SHARP_SHRINK
-
-
-def has_markers(text: str) -> bool:
-    return _MARKERS[0] in text or _MARKERS[2] in text
-
-
-def merge(base: str, mine: str, theirs: str, prefer: str | None = None) -> Merged:
-    """A three-way merge by lines. `prefer`, "mine" or "theirs", settles each conflict."""
-    if base in (mine, theirs) or mine == theirs:
-        return Merged(theirs if mine == base else mine, 0)
-    old = _lines(base)
-    hunks = sorted(
-        [*_hunks(old, _lines(mine), True), *_hunks(old, _lines(theirs), False)], key=_place
-    )
-    lines: list[str] = []
-    at = conflicts = 0
-    for group in _overlapping(hunks):
-        start, end = group[0].start, max(hunk.end for hunk in group)
-        ours, other = (_applied(old, start, end, group, side) for side in (True, False))
-        lines += old[at:start]
-        at = end
-        if len(group) == 1 or ours == other:
-            lines += ours if group[0].mine else other
-        elif start == end:
-            # Both added lines at one place, as when each appends: nothing is lost by keeping both.
-            lines += [*other, *ours]
-        elif prefer:
-            lines += ours if prefer == "mine" else other
-        else:
-            lines += [_MARKERS[0], *ours, _MARKERS[1], *other, _MARKERS[2]]
-            conflicts += 1
-    text = "".join([*lines, *old[at:]])
-    return Merged(text if theirs.endswith("\n") else text.removesuffix("\n"), conflicts)
-
-
-def _lines(text: str) -> list[str]:
-    """Each with its line end, so that adding to a file that lacks a final one changes no line."""
-    return lines_of(text if text.endswith("\n") or not text else text + "\n")
-
-
-def _hunks(old: list[str], new: list[str], mine: bool) -> Iterator[_Hunk]:
-    for action, start, end, at, stop in SequenceMatcher(None, old, new, False).get_opcodes():
-        if action != "equal":
-            yield _Hunk(start, end, new[at:stop], mine)
-
-
-def _place(hunk: _Hunk) -> tuple[int, int]:
-    return hunk.start, hunk.end
-
-
-def _overlapping(hunks: list[_Hunk]) -> Iterator[list[_Hunk]]:
-    group: list[_Hunk] = []
-    for hunk in hunks:
-        touches = group and (
-            hunk.start < max(h.end for h in group) or _place(hunk) == _place(group[-1])
-        )
-        if group and not touches:
-            yield group
-            group = []
-        group.append(hunk)
-    if group:
-        yield group
-
-
-def _applied(old: list[str], start: int, end: int, group: list[_Hunk], mine: bool) -> list[str]:
-    lines = []
-    for hunk in group:
-        if hunk.mine == mine:
-            lines += [*old[start : hunk.start], *hunk.lines]
-            start = hunk.end
-    return [*lines, *old[start:end]]

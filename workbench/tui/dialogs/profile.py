@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 
 from workbench.actions import hermes, profile
 from workbench.actions.profile import Sheet
+from workbench.actions.three_way import has_markers, merge, moved_row
 from workbench.model.entry import Entry, Kind
 from workbench.model.errors import Conflict, Refusal
 from workbench.tui.blocks import budget, notice
@@ -38,6 +39,7 @@ class ProfileEditor(Dialog):
     def __init__(self, ui: Ui, sheet: Sheet, line: int | None, outside: bool) -> None:
         super().__init__(ui, sheet.name, "beside")
         self._key, self._line, self._outside = f"draft {sheet.path}", line, outside
+        self._opened = sheet
         kept = ui.memory.get(self._key)
         # What the text in the editor was made from.
         self._base = sheet._replace(text=kept.get("base", sheet.text))
@@ -56,6 +58,7 @@ class ProfileEditor(Dialog):
         row = min(self._line or editor.document.line_count, editor.document.line_count) - 1
         editor.move_cursor((row, len(editor.document[row])))
         self.on_resize()
+        self._meet(self._opened)
         self.files_changed()
         if self._outside:
             self.call_after_refresh(self._hand_off)
@@ -123,7 +126,7 @@ class ProfileEditor(Dialog):
         """Take in the file as it is now."""
         if not self.is_active:
             return
-        merged = profile.merge(self._base.text, self._editor.value, now.text)
+        merged = merge(self._base.text, self._editor.value, now.text)
         if now.text == self._base.text:
             self._review()
         elif not merged.conflicts:
@@ -133,33 +136,35 @@ class ProfileEditor(Dialog):
             self._ask(now)
 
     def _rebase(self, now: Sheet, text: str, news: str) -> None:
-        self._base = now
+        self._base, (row, column) = now, self._editor.cursor_location
+        row = moved_row(self._editor.value, text, row)
         self._editor.set_value(text)
+        self._editor.move_cursor(self._editor.clamp_visitable((row, column)))
         # Undoing past this point would drop the other's lines without anyone having decided to.
         self._editor.history.clear()
         self._keep_draft()
         self._review((news, "good"))
 
     def _ask(self, now: Sheet) -> None:
-        base, mine = self._base.text, self._editor.value
-
         def settle(prefer: str | None) -> None:
-            merged = profile.merge(base, mine, now.text, prefer)
+            merged = merge(self._base.text, self._editor.value, now.text, prefer)
             self._rebase(now, merged.text, "Merged in the editor. Save to write it")
 
+        base, mine = self._base.text, self._editor.value
         self.ui.open(MergeView(self.ui, now.name, base, mine, now.text, settle))
 
     def _save(self) -> None:
         text = self._editor.value
-        risky = profile.shrinks_sharply(self._base.text, text) or profile.has_markers(text)
+        risky = profile.shrinks_sharply(self._base.text, text) or has_markers(text)
         if risky and self._doubted != text:
             self._doubted = text
             self._review(("Not saved yet. If you mean it, save again.", "bad"))
         else:
-            self.ui.keyboard.hold(self.ui.work.start(self._write(text)))
+            # Taken together: this text over a later base would undo the change that made that base.
+            self.ui.keyboard.hold(self.ui.work.start(self._write(self._base, text)))
 
-    async def _write(self, text: str) -> None:
-        ui, base = self.ui, self._base
+    async def _write(self, base: Sheet, text: str) -> None:
+        ui = self.ui
         text = text if base.exists or text.endswith("\n") or not text else text + "\n"
         try:
             plan = await ui.work.write(
