@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from workbench.actions.desk import Desk
 from workbench.actions.handover import STANDING, bullet, flagged, harmless, statement
-from workbench.disk.handed import mark_of
+from workbench.disk.usage_log import fingerprint
 from workbench.model.entry import Entry, Kind
 from workbench.model.filters import Filter
 from workbench.model.session import CONTEXT_OPEN
@@ -62,7 +62,9 @@ class _Item(NamedTuple):
     @property
     def mark(self) -> str:
         """By what it says: a reworded entry is news, and one that only moved is not."""
-        return mark_of(f"{self.entry.kind} {statement(self.entry)}" if self.entry else self.text)
+        return fingerprint(
+            f"{self.entry.kind} {statement(self.entry)}" if self.entry else self.text
+        )
 
 
 class _Section(NamedTuple):

@@ -1,7 +1,7 @@
 """How often each entry was handed to an agent, for the detail view and for pruning."""
 
 from workbench.actions.desk import Desk
-from workbench.disk.handed import Handed, HandedLog
+from workbench.disk.usage_log import Handed, UsageLog
 from workbench.model.entry import Entry
 from workbench.model.text import counted
 from workbench.model.times import days_since
@@ -14,7 +14,7 @@ class Usage:
     """The counts as they are now. They follow an entry through edits, moves and promotions."""
 
     def __init__(self, desk: Desk) -> None:
-        self._tally = HandedLog(desk.site.own.state).tally()
+        self._tally = UsageLog(desk.site.own.state).tally()
         self._by_ref: dict[str, Handed] = {}
         current = desk.ledger.current if self._tally.entries else str
         for ref, handed in self._tally.entries.items():

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from workbench.disk import detach
 from workbench.disk.folders import user_folders, write_private
-from workbench.disk.handed import HandedLog
 from workbench.disk.reading import decode
+from workbench.disk.usage_log import UsageLog
 from workbench.model.errors import Refusal
 from workbench.model.session import marked
 from workbench.workspace import Workspace
@@ -99,7 +99,7 @@ def _open(options: _Options, event: Event) -> Workspace:
 
 def _session_start(workspace: Workspace, event: Event) -> Event:
     with _guarded("hook session-start"):
-        log = HandedLog(workspace.site.own.state)
+        log = UsageLog(workspace.site.own.state)
         log.forget_old_sessions()
         # The agent has lost what it was given.
         if _said(event, "source") in ("clear", "compact"):
@@ -117,7 +117,7 @@ def _hand_over(workspace: Workspace, event: Event, name: str, prompt: str | None
     from workbench.actions.context import context
 
     _catch_up(workspace)
-    log, session, found = HandedLog(workspace.site.own.state), _said(event, "session_id"), None
+    log, session, found = UsageLog(workspace.site.own.state), _said(event, "session_id"), None
     with _guarded("hook counts"), log.locked():
         given = log.given(session) if session else set()
         found = context(workspace, prompt, given=given, most_bytes=MOST_BYTES)

@@ -15,14 +15,14 @@ from pydantic import Field
 from workbench.actions import testimony
 from workbench.actions.context import context
 from workbench.actions.handover import STANDING, harmless
-from workbench.disk.handed import HandedLog
+from workbench.disk.usage_log import UsageLog
 from workbench.model.entry import Entry, Evidence, Kind
 from workbench.model.errors import Refusal
 from workbench.model.filters import Filter
 from workbench.model.intent import Intent, Operation
 from workbench.model.plan import Plan
 from workbench.model.session import Hit, Role, SessionFilter, marked
-from workbench.search.recall.narrowing import Narrowing
+from workbench.search.recall.conditions import Conditions
 from workbench.search.recall.sessions import Sessions
 from workbench.workspace import Workspace
 
@@ -205,7 +205,7 @@ class Tools:
         where = SessionFilter(
             self._ws.root if project == "." else project, agent, role, after, before
         )
-        if notes := Narrowing(where).notes:
+        if notes := Conditions(where).notes:
             raise Refusal(notes[0])
         return where
 
@@ -223,7 +223,7 @@ class Tools:
         }
 
     def _count(self, entries: list[Entry], prompted: bool = False) -> None:
-        log = HandedLog(self._ws.site.own.state)
+        log = UsageLog(self._ws.site.own.state)
         with suppress(OSError, Refusal), log.locked():
             log.count([entry.ref for entry in entries], prompted)
 

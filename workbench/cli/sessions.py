@@ -12,7 +12,7 @@ from workbench.model.errors import Misuse, Refusal
 from workbench.model.session import AGENTS, ROLES, Hit, SessionFilter
 from workbench.model.text import counted
 from workbench.model.times import parse_time
-from workbench.search.recall.narrowing import Narrowing
+from workbench.search.recall.conditions import Conditions
 from workbench.search.recall.sessions import Sessions
 
 _FILTERS = (
@@ -144,7 +144,7 @@ def _chosen_filter(call: Call) -> SessionFilter:
     if project.startswith("~") or project.split(os.sep)[0] in (os.curdir, os.pardir):
         project = os.path.realpath(call.path(project))
     where = SessionFilter(project, args.agent, getattr(args, "role", ""), args.after, args.before)
-    if notes := Narrowing(where).notes:
+    if notes := Conditions(where).notes:
         raise Misuse("--" + notes[0].replace(":", "", 1))
     return where
 

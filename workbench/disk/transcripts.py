@@ -48,14 +48,14 @@ def named_paths(connections: Connections) -> list[str]:
 
 
 def find_transcripts(paths: Iterable[str]) -> Found:
-    """Sorted by name, which puts a session before its subagents and a rollout before its forks."""
     found = Found([], [], [])
     for path in map(os.path.realpath, paths):
         if os.path.isdir(path):
             _walk(path, path, found)
         else:
             found.folders.append(os.path.dirname(path))
-            found.files.extend([path] * os.path.isfile(path))
+            if os.path.isfile(path):
+                found.files.append(path)
     return Found(sorted(set(found.files)), list(dict.fromkeys(found.folders)), found.problems)
 
 

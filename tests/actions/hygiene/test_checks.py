@@ -9,7 +9,7 @@ from tests.actions.skills.library import ago
 from tests.support import write
 from workbench.actions.hygiene import twins
 from workbench.actions.hygiene.twins import find_twins
-from workbench.disk.handed import HandedLog
+from workbench.disk.usage_log import UsageLog
 from workbench.model.entry import Entry
 
 
@@ -195,7 +195,7 @@ def test_being_handed_to_agents_counts_for_an_entry(cli, repo, ws):
     old = {"timestamp": ago(200)}
     learnings(repo, ("Lint before every push", old), ("Ferns like mist", {"timestamp": ago(60)}))
     assert [candidate["ref"] for candidate in cli.json("prune")] == ["L0"]
-    log = HandedLog(ws.site.own.state)
+    log = UsageLog(ws.site.own.state)
     with time_machine.travel(ago(40)):
         for _ in range(50):
             log.count([], prompted=True)

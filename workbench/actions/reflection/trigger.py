@@ -1,24 +1,22 @@
 """When a reflection is due. It runs after every turn of an agent, so it imports little."""
 
-import json
 import os
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from workbench.disk import detach
-from workbench.disk.folders import find_root, make_private, within, write_private
-from workbench.disk.handed import mark_of
+from workbench.disk.counters import load_record, save_record
+from workbench.disk.folders import find_root, make_private, within
 from workbench.disk.locks import held
-from workbench.disk.reading import read_text
 from workbench.disk.site import Site
-from workbench.model.errors import BadFile, Refusal
+from workbench.disk.usage_log import fingerprint
+from workbench.model.errors import Refusal
 from workbench.model.session import Message
 from workbench.model.times import today
 from workbench.transcripts.lines import read_transcript
 
-VERSION = 1
 REVIEWS = ("memory", "skill")
 _OTHER_HOOK_SECONDS = 2.0
 # A session may be long already when its first hook runs. Its end is enough to count by.
@@ -44,9 +42,6 @@ class _Day(NamedTuple):
     started: int = 0
 
 
-Saved = TypeVar("Saved", _Counters, _Day)
-
-
 def on_stop(site: Site, event: Mapping[str, object]) -> bool:
     """Count the turn that has ended, and say whether a reflection was started.
 
@@ -57,17 +52,17 @@ def on_stop(site: Site, event: Mapping[str, object]) -> bool:
         return False
     if not os.path.isfile(transcript := os.path.abspath(os.path.expanduser(given))):
         return False
-    file = os.path.join(_folder(site), "sessions", f"{mark_of(transcript)}.json")
+    file = os.path.join(_folder(site), "sessions", f"{fingerprint(transcript)}.json")
     make_private(os.path.dirname(file))
     with held(os.path.join(_folder(site), "counting.lock"), _OTHER_HOOK_SECONDS):
-        counters = _caught_up(_load(file, _Counters()), transcript)
+        counters = _caught_up(load_record(file, _Counters()), transcript)
         due = _due(site, counters)
         starts = bool(due) and not _is_running(site) and _take_one_of_today(site)
         if starts and "memory" in due:
             counters = counters._replace(turns=0)
         if starts and "skill" in due:
             counters = counters._replace(iterations=0, busiest=0)
-        _save(file, counters)
+        save_record(file, counters)
     if starts:
         root = other_workspace(site.root, counters.project) or site.root
         detach.start(root, "reflect", f"--transcript={transcript}", *(f"--review={r}" for r in due))
@@ -131,12 +126,12 @@ def _is_running(site: Site) -> bool:
 
 def _take_one_of_today(site: Site) -> bool:
     file = os.path.join(_folder(site), "today.json")
-    if (day := _load(file, _Day())).date != today():
+    if (day := load_record(file, _Day())).date != today():
         day = _Day(today())
         _forget_old_sessions(site)
     if day.started >= site.settings.reflections_per_day:
         return False
-    _save(file, day._replace(started=day.started + 1))
+    save_record(file, day._replace(started=day.started + 1))
     return True
 
 
@@ -149,17 +144,3 @@ def _forget_old_sessions(site: Site) -> None:
 
 def _folder(site: Site) -> str:
     return os.path.join(site.folders.state, "reflection")
-
-
-def _load(file: str, empty: Saved) -> Saved:
-    """Counters, not knowledge: a damaged file starts again from nothing."""
-    with suppress(BadFile, ValueError, TypeError, LookupError):
-        saved = json.loads(read_text(file) or "")
-        values = [saved[name] for name in empty._fields]
-        if saved["version"] == VERSION and list(map(type, values)) == list(map(type, empty)):
-            return type(empty)(*values)
-    return empty
-
-
-def _save(file: str, value: _Counters | _Day) -> None:
-    write_private(file, json.dumps({"version": VERSION, **value._asdict()}).encode())

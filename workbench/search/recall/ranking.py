@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from tantivy import DocAddress, Query, Searcher
 
-from workbench.disk.kept import SESSION_SHIFT, TURN_SHIFT
+from workbench.disk.kept_copy.places import session_of, stride
 from workbench.search.compiler import all_of, any_of, unscored
-from workbench.search.recall.shelving import PLACE, WEIGHT, among, numbers
+from workbench.search.recall.schema import PLACE, WEIGHT, among, numbers
 
 _SEEDS = 60
 # What a word is worth to a message when it is so many turns before (-) or after it.
@@ -40,11 +40,11 @@ def best_places(searcher: Searcher, question: Question) -> list[int]:
     seeds = set(_scores(searcher, query, _SEEDS))
     if not seeds:
         return []
-    for special in [question.verbatim] * (len(question.words) > 1) + [timely] * bool(
-        question.periods
-    ):
-        seeds.update(_scores(searcher, all_of([unscored(special), query]), _SEEDS))
-    pool = list(seeds.union(seed + _step(seed) * turns for seed in seeds for turns in _NEARBY))
+    if len(question.words) > 1:
+        seeds.update(_scores(searcher, all_of([unscored(question.verbatim), query]), _SEEDS))
+    if question.periods:
+        seeds.update(_scores(searcher, all_of([unscored(timely), query]), _SEEDS))
+    pool = list(seeds.union(seed + stride(seed) * turns for seed in seeds for turns in _NEARBY))
     in_pool = unscored(among(PLACE, pool))
 
     def pooled(part: Query) -> dict[int, float]:
@@ -54,8 +54,9 @@ def best_places(searcher: Searcher, question: Question) -> list[int]:
     weights = _by_place(searcher, hits)
     by_word = [pooled(word) for word in question.words]
     totals = _totals(list(weights), by_word)
-    for place in pooled(timely).keys() & weights.keys() if question.periods else ():
-        totals[place] *= _TIMELY
+    if question.periods:
+        for place in pooled(timely).keys() & weights.keys():
+            totals[place] *= _TIMELY
     complete = set(weights).intersection(*by_word)
     verbatim = pooled(question.verbatim) if complete else {}
 
@@ -67,14 +68,15 @@ def best_places(searcher: Searcher, question: Question) -> list[int]:
 
 
 def _totals(places: list[int], by_word: list[dict[int, float]]) -> dict[int, float]:
+    """What each of `places` earns from every word: its own, its neighbours' and its session's."""
     totals: dict[int, float] = defaultdict(float)
     of_session: dict[int, float] = defaultdict(float)
     for scores in by_word:
         nearby: dict[int, float] = defaultdict(float)
         best_in_session: dict[int, float] = {}
         for place, score in scores.items():
-            best_in_session.setdefault(place >> SESSION_SHIFT, score)
-            step = _step(place)
+            best_in_session.setdefault(session_of(place), score)
+            step = stride(place)
             for turns, share in _NEARBY.items():
                 nearby[place - turns * step] = max(nearby[place - turns * step], score * share)
         for place, score in scores.items():
@@ -84,12 +86,7 @@ def _totals(places: list[int], by_word: list[dict[int, float]]) -> dict[int, flo
             totals[place] += score
         for session, score in best_in_session.items():
             of_session[session] += _IN_SESSION * score
-    return {place: totals[place] + of_session[place >> SESSION_SHIFT] for place in places}
-
-
-def _step(place: int) -> int:
-    """A turn's neighbours are turns, however many tools ran between. A tool's are next to it."""
-    return 1 if place % (1 << TURN_SHIFT) else 1 << TURN_SHIFT
+    return {place: totals[place] + of_session[session_of(place)] for place in places}
 
 
 def _scores(searcher: Searcher, query: Query, limit: int) -> dict[int, float]:

@@ -6,13 +6,14 @@ from typing import overload
 
 from tantivy import Query, Searcher
 
-from workbench.disk.kept import SESSION_SHIFT, Kept
+from workbench.disk.kept_copy.places import session_of
+from workbench.disk.kept_copy.reading import KeptCopy
 from workbench.model.errors import Refusal
 from workbench.model.session import Hit, Message, Session
 from workbench.model.text import one_line
 from workbench.search.compiler import Compiled, without
 from workbench.search.highlight import Highlighter, Span
-from workbench.search.recall.shelving import PLACE, SESSION, TIME, among, numbers
+from workbench.search.recall.schema import PLACE, SESSION, TIME, among, numbers
 
 _PAGE = 50
 _PAGES_KEPT = 40
@@ -26,7 +27,7 @@ def is_ranked(words: Compiled) -> bool:
 
 
 class Messages(Sequence[Hit]):
-    def __init__(self, kept: Kept, places: list[int]) -> None:
+    def __init__(self, kept: KeptCopy, places: list[int]) -> None:
         self._kept, self._places = kept, places
         self._pages: dict[int, list[Hit]] = {}
 
@@ -53,10 +54,10 @@ class Messages(Sequence[Hit]):
     def _read(self, start: int, end: int) -> list[Hit]:
         places = self._places[start:end]
         messages = self._kept.messages(places)
-        sessions = self._kept.sessions({place >> SESSION_SHIFT for place in places})
+        sessions = self._kept.sessions({session_of(place) for place in places})
         return [
-            Hit(messages[place], sessions[place >> SESSION_SHIFT])
-            if place in messages and place >> SESSION_SHIFT in sessions
+            Hit(messages[place], sessions[session_of(place)])
+            if place in messages and session_of(place) in sessions
             else _FORGOTTEN
             for place in places
         ]
@@ -65,7 +66,7 @@ class Messages(Sequence[Hit]):
 class Transcript(Messages):
     """A whole session: the conversation with the person, and then each subagent's."""
 
-    def __init__(self, kept: Kept, number: int, session: Session) -> None:
+    def __init__(self, kept: KeptCopy, number: int, session: Session) -> None:
         super().__init__(kept, kept.places(number))
         self._number, self.session = number, session
 
@@ -81,7 +82,7 @@ class Matches(Messages):
     """The answer to a query: `best`, and then the others by score, or newest first if unranked."""
 
     def __init__(
-        self, kept: Kept, searcher: Searcher, query: Query, words: Compiled, best: list[int]
+        self, kept: KeptCopy, searcher: Searcher, query: Query, words: Compiled, best: list[int]
     ) -> None:
         super().__init__(kept, best)
         self.notes = words.notes
@@ -139,7 +140,7 @@ class FoldedMatches(Matches):
     """Each session once, by its best message."""
 
     def __init__(
-        self, kept: Kept, searcher: Searcher, query: Query, words: Compiled, best: list[int]
+        self, kept: KeptCopy, searcher: Searcher, query: Query, words: Compiled, best: list[int]
     ) -> None:
         super().__init__(kept, searcher, query, words, _first_of_each(best))
         counting = {"each": {"terms": {"field": SESSION, "size": max(searcher.num_docs, 1)}}}
@@ -151,12 +152,12 @@ class FoldedMatches(Matches):
 
     def _read(self, start: int, end: int) -> list[Hit]:
         hits = super()._read(start, end)
-        counts = (self._matches[place >> SESSION_SHIFT] for place in self._places[start:end])
+        counts = (self._matches[session_of(place)] for place in self._places[start:end])
         return [hit._replace(matches=count) for hit, count in zip(hits, counts, strict=True)]
 
     def _find_more(self, needed: int) -> None:
         while len(self._places) < needed:
-            shown = among(SESSION, [place >> SESSION_SHIFT for place in self._places])
+            shown = among(SESSION, [session_of(place) for place in self._places])
             more = self._search(without(self._query, [shown]), 20 * needed)
             self._places = self._places + _first_of_each(more)
 
@@ -164,5 +165,5 @@ class FoldedMatches(Matches):
 def _first_of_each(places: list[int]) -> list[int]:
     firsts: dict[int, int] = {}
     for place in places:
-        firsts.setdefault(place >> SESSION_SHIFT, place)
+        firsts.setdefault(session_of(place), place)
     return list(firsts.values())

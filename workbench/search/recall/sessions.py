@@ -2,6 +2,7 @@
 
 from tantivy import DocAddress, Query, Searcher
 
+from workbench.disk.kept_copy.reading import KeptCopy
 from workbench.disk.site import Site
 from workbench.disk.transcripts import Found, find_transcripts, named_paths
 from workbench.model.errors import Problem, Refusal
@@ -9,12 +10,13 @@ from workbench.model.session import Hit, Session, SessionFilter
 from workbench.search.compiler import Compiler, all_of, unscored
 from workbench.search.fulltext import WORDS
 from workbench.search.query import Term, parse
-from workbench.search.recall.narrowing import FILTERS, Narrowing
+from workbench.search.recall.conditions import FILTERS, Conditions
 from workbench.search.recall.periods import TIME_WORDS, periods
 from workbench.search.recall.ranking import Question, best_places
+from workbench.search.recall.refreshing import Refresher
 from workbench.search.recall.results import FoldedMatches, Matches, Transcript, is_ranked
-from workbench.search.recall.shelving import PLACE, SCHEMA, between, milliseconds, numbers
-from workbench.search.recall.upkeep import Progress, Upkeep
+from workbench.search.recall.schema import PLACE, SCHEMA, between, milliseconds, numbers
+from workbench.search.staleness import Progress
 from workbench.search.tokens import encodable, stem
 
 EVERYTHING = SessionFilter()
@@ -28,8 +30,8 @@ class Sessions:
 
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._upkeep = Upkeep(site.folders)
-        self.kept = self._upkeep.kept
+        self.kept = KeptCopy(site.folders)
+        self._refresher = Refresher(site.folders, self.kept)
         self._reported: object = None
 
     def refresh(
@@ -39,23 +41,27 @@ class Sessions:
 
         Only `search` needs the `index`, which `afresh` builds again from the kept copy.
         """
-        report = progress or (lambda done, total: None)
-        self._upkeep.refresh(self._find().files, report, index=index, afresh=afresh)
-        state = self.kept.stamp(), index and self._upkeep.searcher().num_docs
+        files, progress = self._transcripts().files, progress or _unwatched
+        if index:
+            self._refresher.copy_and_index(files, progress, afresh)
+        else:
+            self._refresher.copy(files, progress)
+        indexed = self._refresher.searcher().num_docs if index else None
+        state = self.kept.version(), self.kept.titles(), indexed
         changed, self._reported = state != self._reported, state
         return changed
 
     def keep(self, file: str) -> None:
         """Take in one transcript as it is now, without following it from here on."""
-        files = [*self._find().files, *find_transcripts([file]).files]
-        self._upkeep.refresh(files, lambda done, total: None, index=False, afresh=False)
+        files = [*self._transcripts().files, *find_transcripts([file]).files]
+        self._refresher.copy(files, _unwatched)
 
     def folders(self) -> list[str]:
         """Those in which a change calls for a refresh."""
-        return self._find().folders
+        return self._transcripts().folders
 
     def problems(self) -> list[Problem]:
-        return self._find().problems + self.kept.problems()
+        return self._transcripts().problems + self.kept.problems()
 
     def search(
         self,
@@ -67,18 +73,18 @@ class Sessions:
         by_session: bool = False,
     ) -> Matches:
         """The best first. Exact matches, and those of filters alone, come newest first."""
-        searcher = self._upkeep.searcher()
+        searcher = self._refresher.searcher()
         request = parse(text, FILTERS, exact=exact, typing=typing)
-        narrowing = Narrowing(where, request.conditions)
+        conditions = Conditions(where, request.conditions)
         compiler = Compiler(SCHEMA, searcher, lambda address: self._text_at(searcher, address))
         asked = " ".join(term.text for term in request.terms if not term.negated)
         terms, when = request.terms, self._periods(asked)
         if when:  # "June" that no message has is a date, and no slip for "tune".
             terms = tuple(t for t in terms if not _is_only_a_date(t, searcher)) or terms
         words = compiler.compile(terms)
-        words = words._replace(notes=(*narrowing.notes, *words.notes))
+        words = words._replace(notes=(*conditions.notes, *words.notes))
         query = words.query or Query.all_query()
-        if passing := narrowing.query(self.kept):
+        if passing := conditions.query(self.kept):
             query = all_of([query, unscored(passing)])
         best = []
         if is_ranked(words):
@@ -96,8 +102,8 @@ class Sessions:
 
     def browse(self, where: SessionFilter = EVERYTHING) -> list[Session]:
         """The most recent first."""
-        narrowing = Narrowing(where)
-        return [session for session in self.kept.sessions().values() if narrowing.passes(session)]
+        conditions = Conditions(where)
+        return [session for session in self.kept.sessions().values() if conditions.passes(session)]
 
     def transcript(self, session: str) -> Transcript:
         """`session` is an id, or enough of its start to tell it from the others."""
@@ -114,7 +120,7 @@ class Sessions:
         session = encodable(session)
         if self.kept.is_forgotten(session):
             raise Refusal(f"Session {session} was forgotten", "It can't be brought back")
-        found = list(self.kept.starting(session).items()) if session else []
+        found = list(self.kept.sessions_starting(session).items()) if session else []
         found = [each for each in found if each[1].id == session] or found
         if len(found) > 1:
             names = ", ".join(each.id for _, each in found[:_CANDIDATES_NAMED])
@@ -127,9 +133,9 @@ class Sessions:
 
     def forget(self, sessions: list[str]) -> None:
         """For good: there is no undo, and their transcripts are passed over from now on."""
-        self._upkeep.forget(dict(map(self.find, sessions)))
+        self._refresher.forget(dict(map(self.find, sessions)))
 
-    def _find(self) -> Found:
+    def _transcripts(self) -> Found:
         return find_transcripts(named_paths(self._site.connections))
 
     def _periods(self, asked: str) -> list[Query]:
@@ -140,6 +146,10 @@ class Sessions:
     def _text_at(self, searcher: Searcher, address: DocAddress) -> str:
         found = self.kept.messages(numbers(searcher, PLACE, [address]))
         return "".join(message.text for message in found.values())
+
+
+def _unwatched(done: int, total: int) -> None:
+    """The progress of a refresh that nobody is shown."""
 
 
 def _is_only_a_date(term: Term, searcher: Searcher) -> bool:

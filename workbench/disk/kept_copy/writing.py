@@ -11,17 +11,8 @@ from itertools import groupby
 from operator import attrgetter
 
 from workbench.disk.folders import make_private, write_private
-from workbench.disk.kept import (
-    AMONG,
-    SCHEMA,
-    SESSION_SHIFT,
-    THREAD_SHIFT,
-    TURN_SHIFT,
-    Kept,
-    packed,
-    span,
-    unpacked,
-)
+from workbench.disk.kept_copy import places
+from workbench.disk.kept_copy.reading import AMONG, SCHEMA, KeptCopy, packed, unpacked
 from workbench.disk.locks import held
 from workbench.disk.transcripts import Bookmark
 from workbench.model.errors import Problem, Refusal
@@ -37,7 +28,7 @@ _CACHE_KB = 64_000
 
 
 @contextmanager
-def keeping(kept: Kept) -> Iterator["Keeper"]:
+def writing(kept: KeptCopy) -> Iterator["CopyWriter"]:
     """Wait for other writers. What is not committed inside the block is dropped."""
     try:
         make_private(os.path.dirname(kept.file))
@@ -50,13 +41,13 @@ def keeping(kept: Kept) -> Iterator["Keeper"]:
                 db.execute(f"PRAGMA cache_size = -{_CACHE_KB}")
                 if not kept.is_made(db):
                     db.executescript(SCHEMA)
-                yield Keeper(db)
+                yield CopyWriter(db)
     except OSError as error:
         cause = f"Sessions can't be kept: {error.filename or kept.file}: {error.strerror}"
         raise Refusal(cause, "Check its permissions and the free space") from None
 
 
-class Keeper:
+class CopyWriter:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         self._serial: int = db.execute("SELECT max(serial) FROM messages").fetchone()[0] or 0
@@ -65,13 +56,14 @@ class Keeper:
     def commit(self) -> None:
         self._db.commit()
 
-    def source(self, file: str) -> tuple[Bookmark | None, list[Problem]]:
+    def bookmark(self, file: str) -> tuple[Bookmark | None, list[Problem]]:
+        """How far `file` has been read, and what was wrong with it up to there."""
         sql = "SELECT bookmark, problems FROM sources WHERE path = ?"
         bookmark, problems = self._db.execute(sql, [os.fsencode(file)]).fetchone() or ("null", "[]")
         saved = json.loads(bookmark)
         return saved and Bookmark(*saved), [Problem(*each) for each in json.loads(problems)]
 
-    def mark(
+    def set_bookmark(
         self, file: str, signature: int, bookmark: Bookmark | None, problems: list[Problem]
     ) -> None:
         row = (
@@ -82,13 +74,14 @@ class Keeper:
         )
         self._db.execute("REPLACE INTO sources VALUES (?, ?, ?, ?)", row)
 
-    def unmark(self, files: Iterable[str]) -> None:
+    def drop_bookmarks(self, files: Iterable[str]) -> None:
         """For transcripts that are gone. Their messages stay."""
         self._db.executemany(
             "DELETE FROM sources WHERE path = ?", ([os.fsencode(f)] for f in files)
         )
 
     def describe(self, sessions: Iterable[Session]) -> None:
+        """The first project that is told of stays, and the latest title and branch."""
         sql = """UPDATE sessions SET project = coalesce(nullif(project, ''), ?),
             title = coalesce(nullif(?, ''), title), branch = coalesce(nullif(?, ''), branch)
             WHERE number = ?"""
@@ -109,7 +102,9 @@ class Keeper:
         db = self._db
         for number, session in sessions.items():
             db.execute("INSERT OR IGNORE INTO forgotten VALUES (?)", [session.id])
-            db.execute("DELETE FROM messages WHERE place BETWEEN ? AND ?", span(number))
+            db.execute(
+                "DELETE FROM messages WHERE place BETWEEN ? AND ?", places.session_span(number)
+            )
             db.execute("DELETE FROM skills WHERE session = ?", [number])
             db.execute("DELETE FROM sessions WHERE number = ?", [number])
         db.execute("UPDATE epoch SET value = hex(randomblob(8))")
@@ -137,17 +132,15 @@ class Keeper:
     def _append(self, session: int, thread: str, messages: list[Message]) -> None:
         self._note_skills(session, messages)
         place = self._last_place(session, thread)
-        rows, added = [], []
         first_turn = next((m for m in messages if m.role != "tool"), None)
-        for m in messages:
+        if first_turn and self._extend_reply(places.turn_of(place), first_turn):
+            messages.remove(first_turn)
+        rows, added = [], [m for m in messages if m.text or m.call]
+        for m in added:
             self._serial += 1
-            if m is first_turn and m.reply and self._extend_reply(place, m):
-                continue
-            if m.text or m.call:
-                place = place + 1 if m.role == "tool" else (place >> TURN_SHIFT) + 1 << TURN_SHIFT
-                details = m.kind, m.tool, m.target, m.call, m.error, m.reply, m.skill, thread
-                rows.append((place, self._serial, m.id, m.role, m.time, *details, packed(m.text)))
-                added.append(m)
+            place = place + places.STEP if m.role == "tool" else places.turn_of(place) + places.TURN
+            details = m.kind, m.tool, m.target, m.call, m.error, m.reply, m.skill, thread
+            rows.append((place, self._serial, m.id, m.role, m.time, *details, packed(m.text)))
         self._db.executemany(f"INSERT INTO messages VALUES (?{', ?' * 12}, 0, ?)", rows)
         self._count(session, added)
 
@@ -158,7 +151,7 @@ class Keeper:
 
     def _count(self, session: int, added: list[Message]) -> None:
         times = [m.time for m in added if m.time]
-        opening = _title(next((m.text for m in added if _is_prompt(m)), ""))
+        opening = _title(next((m.text for m in added if _can_open(m)), ""))
         sql = """UPDATE sessions SET messages = messages + ?1, ended = max(ended, ?3),
             started = CASE WHEN started = '' OR ?2 BETWEEN '0' AND started THEN ?2 ELSE started END,
             opening = coalesce(nullif(opening, ''), ?4) WHERE number = ?5"""
@@ -166,32 +159,36 @@ class Keeper:
         self._db.execute(sql, (len(added), *period, opening, session))
 
     def _last_place(self, session: int, thread: str) -> int:
-        first, last = span(session)
+        """That of the thread's last message, or else the thread's start."""
+        first, last = places.session_span(session)
         sql = """SELECT place FROM messages WHERE place BETWEEN ? AND ?
             AND thread = coalesce(?, thread) ORDER BY place DESC LIMIT 1"""
-        end = last if thread else first + (1 << THREAD_SHIFT) - 1
+        end = last if thread else first + places.THREAD - 1
         if found := self._db.execute(sql, (first, end, thread)).fetchone():
             return int(found[0])
         if not thread:
             return first
         (latest,) = self._db.execute(sql, (first, last, None)).fetchone() or [first]
-        start: int = (latest >> THREAD_SHIFT) + 1 << THREAD_SHIFT
+        start = places.thread_of(latest) + places.THREAD
         # With thousands of subagents, the last ones share a thread's number.
-        return start if start >> SESSION_SHIFT == session else latest
+        return start if start <= last else int(latest)
 
-    def _extend_reply(self, place: int, rest: Message) -> bool:
-        """Whether `rest` goes on with the text of the turn that `place` is in, and was added."""
-        turn = place >> TURN_SHIFT << TURN_SHIFT
+    def _extend_reply(self, turn: int, rest: Message) -> bool:
+        """Whether `rest` goes on with the reply that is at `turn`, and was added to it."""
         sql = "SELECT text FROM messages WHERE place = ? AND role = 'assistant' AND reply = ?"
-        if found := self._db.execute(sql, (turn, rest.reply)).fetchone():
-            values = self._serial, packed(f"{unpacked(found[0])}\n\n{rest.text}"), turn
+        found = rest.reply and self._db.execute(sql, (turn, rest.reply)).fetchone()
+        if found:
+            self._serial += 1
             sql = "UPDATE messages SET serial = ?, text = ?, grown = 1 WHERE place = ?"
-            self._db.execute(sql, values)
+            text = f"{unpacked(found[0])}\n\n{rest.text}"
+            self._db.execute(sql, (self._serial, packed(text), turn))
         return bool(found)
 
 
-def _is_prompt(message: Message) -> bool:
-    return message.role == "user" or (message.tool == "SlashCommand" and not message.call)
+def _can_open(message: Message) -> bool:
+    """Whether it can stand for a session that has no title. After a bare /init, a reply does."""
+    is_said = message.role != "tool" or (message.tool == "SlashCommand" and not message.call)
+    return is_said and message.thread in ("", message.session)
 
 
 def _title(text: str) -> str:

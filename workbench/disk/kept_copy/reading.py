@@ -1,4 +1,4 @@
-"""The kept copy of every session: one private SQLite file that outlives the transcripts."""
+"""The kept copy's tables, and what is asked of them."""
 
 import json
 import os
@@ -9,13 +9,11 @@ from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
 from workbench.disk.folders import Folders
+from workbench.disk.kept_copy.places import SESSION, session_span
 from workbench.model.errors import Problem, Refusal
 from workbench.model.session import Message, Session
 
 VERSION = 1
-# A message's place is its session's number, then its thread's, then its turn (the person's words
-# or a reply), then its step among the tool calls and results after that turn.
-SESSION_SHIFT, THREAD_SHIFT, TURN_SHIFT = 42, 30, 8
 SCHEMA = f"""
 BEGIN;
 -- Changes when a session is forgotten, which voids every index made before.
@@ -38,8 +36,8 @@ CREATE TABLE forgotten (id TEXT PRIMARY KEY);
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
-_MESSAGES = """SELECT place, s.id, m.id, role, text, time, kind, tool, target, call, error, reply,
-    skill, thread FROM messages m JOIN sessions s ON number = place >> """ + str(SESSION_SHIFT)
+_MESSAGES = f"""SELECT place, s.id, m.id, role, text, time, kind, tool, target, call, error, reply,
+    skill, thread FROM messages m JOIN sessions s ON number = place / {SESSION}"""
 _SESSIONS = """SELECT number, id, agent, project, coalesce(nullif(title, ''), opening), branch,
     started, ended, messages FROM sessions WHERE messages > 0"""
 AMONG = "IN (SELECT value FROM json_each(?))"
@@ -66,13 +64,8 @@ def unpacked(text: str | bytes) -> str:
     return text if isinstance(text, str) else zlib.decompress(text).decode()
 
 
-def span(session: int) -> tuple[int, int]:
-    """The first and last place that a session's messages can have."""
-    return session << SESSION_SHIFT, (session + 1 << SESSION_SHIFT) - 1
-
-
-class Kept:
-    """Reads. Each opens the file afresh, so any thread may ask and nothing stays locked."""
+class KeptCopy:
+    """Each read opens the file afresh, so any thread may ask and nothing stays locked."""
 
     def __init__(self, folders: Folders) -> None:
         self.file = os.path.join(folders.data, "sessions", "kept.db")
@@ -103,9 +96,8 @@ class Kept:
         rows = self._ask("SELECT value, (SELECT max(serial) FROM messages) FROM epoch")
         return (rows[0][0], rows[0][1] or 0) if rows else ("", 0)
 
-    def stamp(self) -> object:
-        """Differs once a message or a title does."""
-        return self.version(), self._ask("SELECT total(length(title)) FROM sessions")
+    def titles(self) -> list[str]:
+        return [title for (title,) in self._ask("SELECT title FROM sessions")]
 
     def signatures(self) -> dict[str, int]:
         rows = self._ask("SELECT path, signature FROM sources")
@@ -122,8 +114,8 @@ class Kept:
         rows = self._ask(f"{_SESSIONS} {where} ORDER BY ended DESC, number DESC", *among)
         return {row[0]: Session(*row[1:]) for row in rows}
 
-    def starting(self, start: str) -> dict[int, Session]:
-        """The sessions whose id starts so."""
+    def sessions_starting(self, start: str) -> dict[int, Session]:
+        """Those whose id starts so."""
         rows = self._ask(f"{_SESSIONS} AND id >= ? AND id < ?", start, start + "\U0010ffff")
         return {row[0]: Session(*row[1:]) for row in rows}
 
@@ -132,28 +124,27 @@ class Kept:
 
     def places(self, session: int) -> list[int]:
         sql = "SELECT place FROM messages WHERE place BETWEEN ? AND ? ORDER BY place"
-        return [place for (place,) in self._ask(sql, *span(session))]
+        return [place for (place,) in self._ask(sql, *session_span(session))]
 
     def place_of(self, session: int, message: str) -> int | None:
         """By the message's id, or else that of its reply or its call."""
         sql = """SELECT place FROM messages WHERE place BETWEEN ?1 AND ?2
             AND ?3 IN (id, reply, call) ORDER BY id != ?3, place LIMIT 1"""
-        rows = self._ask(sql, *span(session), message)
+        rows = self._ask(sql, *session_span(session), message)
         return rows[0][0] if rows and message else None
 
     def messages(self, places: Iterable[int]) -> dict[int, Message]:
         rows = self._ask(f"{_MESSAGES} WHERE place {AMONG}", json.dumps(list(places)))
+        stored = {place: Message(*columns) for place, *columns in rows}
         return {
-            row[0]: Message._make(
-                [*row[1:4], unpacked(row[4]), *row[5:10], bool(row[10]), *row[11:], ""]
-            )
-            for row in rows
+            place: message._replace(text=unpacked(message.text), error=bool(message.error))
+            for place, message in stored.items()
         }
 
     def written_after(self, serial: int, limit: int) -> list[Write]:
         sql = """SELECT serial, place, grown, role, time, text FROM messages WHERE serial > ?
             ORDER BY serial LIMIT ?"""
-        return [Write._make([*row[:5], unpacked(row[5])]) for row in self._ask(sql, serial, limit)]
+        return [Write._make([*row, unpacked(text)]) for *row, text in self._ask(sql, serial, limit)]
 
     def skill_uses(self) -> dict[str, str]:
         return dict(self._ask("SELECT name, max(time) FROM skills WHERE time != '' GROUP BY name"))

@@ -33,7 +33,7 @@ class Tally(NamedTuple):
     entries: dict[str, Handed]
 
 
-class HandedLog:
+class UsageLog:
     """Counters, not knowledge: a damaged file starts again from nothing."""
 
     def __init__(self, state_folder: str) -> None:
@@ -60,18 +60,19 @@ class HandedLog:
     def count(self, refs: Iterable[str], prompted: bool) -> None:
         tally, moment = self.tally(), now().isoformat(timespec="seconds")
         for ref in refs:
-            tally.entries[ref] = Handed(tally.entries.get(ref, (0,))[0] + 1, moment)
+            tally.entries[ref] = Handed(tally.entries.get(ref, Handed(0, "")).times + 1, moment)
         if prompted:
             tally = tally._replace(since=tally.since or moment, prompts=tally.prompts + 1)
         write_private(self._counts, json.dumps({"version": VERSION, **tally._asdict()}).encode())
 
     def given(self, session: str) -> set[str]:
+        """The fingerprints of the texts that the session has."""
         with suppress(BadFile):
             return set((read_text(self._session_file(session)) or "").split())
         return set()
 
-    def set_given(self, session: str, marks: Iterable[str]) -> None:
-        write_private(self._session_file(session), "\n".join(marks).encode())
+    def set_given(self, session: str, fingerprints: Iterable[str]) -> None:
+        write_private(self._session_file(session), "\n".join(fingerprints).encode())
 
     def forget_old_sessions(self) -> None:
         with suppress(FileNotFoundError), os.scandir(self._sessions) as files:
@@ -80,10 +81,10 @@ class HandedLog:
                     os.unlink(file)
 
     def _session_file(self, session: str) -> str:
-        return os.path.join(self._sessions, f"{VERSION}-{mark_of(session)}")
+        return os.path.join(self._sessions, f"{VERSION}-{fingerprint(session)}")
 
 
-def mark_of(text: str) -> str:
+def fingerprint(text: str) -> str:
     """A short stand-in for a text, which is also safe as a file's name."""
     data = text.encode(errors="replace")
     return f"{zlib.crc32(data):08x}{zlib.crc32(data[::-1]):08x}"

@@ -8,13 +8,13 @@ from datetime import UTC, datetime
 from tantivy import Query
 
 from workbench.disk.folders import within
-from workbench.disk.kept import Kept
+from workbench.disk.kept_copy.reading import KeptCopy
 from workbench.model.session import AGENTS, ROLES, Session, SessionFilter
 from workbench.model.times import parse_time
 from workbench.search.compiler import all_of, any_of, without
 from workbench.search.conditions import parse_day
 from workbench.search.query import Condition
-from workbench.search.recall.shelving import SESSION, UNDATED, among, between, key, milliseconds
+from workbench.search.recall.schema import SESSION, UNDATED, among, between, key, milliseconds
 
 FILTERS = SessionFilter._fields
 _CHOICES: dict[str, tuple[str, ...]] = {"agent": AGENTS, "role": ROLES}
@@ -22,7 +22,7 @@ _DATES = ("after", "before")
 _NEVER = 1 << 62
 
 
-class Narrowing:
+class Conditions:
     """Two of a name are alternatives. What isn't understood lets nothing pass, and gets a note."""
 
     def __init__(self, where: SessionFilter, typed: Sequence[Condition] = ()) -> None:
@@ -42,7 +42,7 @@ class Narrowing:
         first, last = (milliseconds(time) if time else UNDATED for time in (started, ended))
         return self._start <= last and first < self._end and self._is_wanted(session)
 
-    def query(self, kept: Kept) -> Query | None:
+    def query(self, kept: KeptCopy) -> Query | None:
         """None when everything passes."""
         wanted = [
             any_of(map(key, roles)) for (name, _), roles in self._wanted.items() if name == "role"

@@ -1,0 +1,1 @@
+"""The kept copy of every session: one private SQLite file that outlives the transcripts."""
