@@ -1,7 +1,8 @@
 """The pieces that details and previews are made of. Any Rich renderable is a block."""
 
 import os
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console, ConsoleOptions, OverflowMethod, RenderableType, RenderResult
@@ -14,7 +15,8 @@ Block = RenderableType
 BLANK = Text()
 _DIFF_LINES = 600
 _LINE_LENGTH = 2000
-_WIDEST_LABEL = 22
+_WIDEST_LABEL = 24
+_SHORTEST_QUOTE = 20
 
 
 def plain(text: object, style: str = "") -> Text:
@@ -25,6 +27,23 @@ def plain(text: object, style: str = "") -> Text:
 def line(text: str, style: str = "", limit: int = 300) -> Text:
     """The start of stored text, on one line."""
     return plain(one_line(text[: limit * 4], limit), style)
+
+
+def with_keys(sentence: str, spell: Callable[[str], str]) -> Text:
+    """A quiet sentence, in which each {action} stands out as its key."""
+    parts = re.split(r"(\{\w+\})", sentence)
+    return Text.assemble(*((spell(p), "key" if at % 2 else "muted") for at, p in enumerate(parts)))
+
+
+def squeezed(sentence: str, width: int) -> str:
+    """`sentence` with the title that it quotes cut short, if that makes it fit."""
+    excess = cell_len(sentence) - width
+    if excess > 0 and (quote := re.search(r"(?<= ').+?(?='(?: |$))", sentence)):
+        room = cell_len(quote[0]) - excess
+        if room >= _SHORTEST_QUOTE:
+            start = set_cell_size(quote[0], room - 1).rstrip()
+            return f"{sentence[: quote.start()]}{start}…{sentence[quote.end() :]}"
+    return sentence
 
 
 def clipped(text: Text) -> Text:

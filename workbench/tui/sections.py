@@ -16,7 +16,7 @@ from workbench.tui import blocks
 from workbench.tui.blocks import BLANK, Block, Heading, Labelled, clipped, joined, line, notice
 from workbench.tui.detail import KIND_NAMES, framed
 from workbench.tui.extension import Section, features
-from workbench.tui.prose import Prose
+from workbench.tui.markdown import StoredMarkdown
 from workbench.workspace import Workspace
 
 _SIDES = {True: ("+", "good"), False: ("−", "bad"), None: ("·", "muted")}
@@ -30,7 +30,7 @@ def whole(ws: Workspace, entry: Entry, target: str | None = None) -> Iterator[Bl
     warnings += _precedents(ws, entry) if entry.kind == "proposal" else ()
     bodies = (feature.body(ws, entry) for feature in features() if feature.body)
     body = next((list(body) for body in bodies if body is not None), None)
-    yield from framed(ws.settings, entry, body or [Prose(entry.text)], warnings)
+    yield from framed(ws.settings, entry, body or [StoredMarkdown(entry.text)], warnings)
     yield from about(ws, entry, target)
 
 

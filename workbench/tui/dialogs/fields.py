@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Generic
 
+from rich.segment import Segment
 from rich.text import Text
 from textual import events
 from textual.containers import Horizontal
@@ -19,7 +20,7 @@ from workbench.tui.keyboard import Press
 from workbench.tui.tabs import Column, Row
 from workbench.tui.widgets.editor import Editor
 from workbench.tui.widgets.rows import RowList
-from workbench.tui.widgets.viewport import Inked, clickable
+from workbench.tui.widgets.viewport import Painted, clickable
 
 Values = Mapping[str, str]
 When = Callable[[Values], bool] | None
@@ -93,7 +94,7 @@ class Paragraphs(Field):
         return press.key == "ctrl+j"
 
 
-class ChoiceRow(Inked, can_focus=True):
+class ChoiceRow(Painted, can_focus=True):
     def __init__(self, options: Mapping[str, str], chosen: str) -> None:
         super().__init__()
         self.options, self.chosen = options, chosen
@@ -109,7 +110,7 @@ class ChoiceRow(Inked, can_focus=True):
 
     def draw(self, y: int) -> Strip:
         lines = self._lines(self.size.width)
-        return self.ink.line(lines[y]) if y < len(lines) else Strip([])
+        return self.painter.line(lines[y]) if y < len(lines) else Strip([])
 
     def on_click(self, event: events.Click) -> None:
         if (option := event.style.meta.get("target", "")) in self.options:
@@ -161,20 +162,22 @@ class Choice(Field):
 
 
 class TickList(RowList[Row]):
+    gutter_width = 6
+
     def __init__(
         self, columns: Sequence[Column[Row]], rows: Sequence[Row], ticked: Iterable[int]
     ) -> None:
         super().__init__(columns, rows)
         self.ticked = set(ticked)
-        self.gutter_width = 5
 
     def tick(self, places: Iterable[int]) -> None:
         self.ticked ^= set(places)
         self.refresh()
         self.post_message(Changed())
 
-    def sign(self, at: int) -> tuple[str, str]:
-        return ("[x] ", "good") if at in self.ticked else ("[ ] ", "muted")
+    def gutter(self, at: int) -> list[Segment]:
+        box, style = ("[x] ", "good") if at in self.ticked else ("[ ] ", "muted")
+        return [*super().gutter(at), Segment(box, self.painter.styles[style])]
 
     def clicked(self, at: int, event: events.Click) -> None:
         self.move_to(at)

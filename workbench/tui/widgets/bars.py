@@ -7,7 +7,7 @@ from rich.text import Text
 from textual.strip import Strip
 
 from workbench.tui.blocks import joined
-from workbench.tui.widgets.viewport import Inked, clickable
+from workbench.tui.widgets.viewport import Painted, clickable
 
 
 class Hint(NamedTuple):
@@ -16,10 +16,10 @@ class Hint(NamedTuple):
     # What a click runs: an action's id, or a key.
     target: str
     # 1 is the last to be left out.
-    claim: int = 1
+    claim: float = 1
 
 
-class Bar(Inked):
+class Bar(Painted):
     """A line that `make` writes for the width there is."""
 
     def __init__(self, make: Callable[[int], Text], id: str | None = None) -> None:
@@ -29,7 +29,7 @@ class Bar(Inked):
     def draw(self, y: int) -> Strip:
         text = self._make(self.size.width)
         text.truncate(self.size.width, overflow="ellipsis")
-        return self.ink.line(text)
+        return self.painter.line(text)
 
 
 def spread(left: Text, right: Text, width: int) -> Text:

@@ -8,7 +8,7 @@ from textual.strip import Strip
 
 from workbench.model.errors import Refusal
 from workbench.tui.blocks import Block, line, notice
-from workbench.tui.ink import Highlights
+from workbench.tui.painter import Highlights
 from workbench.tui.widgets.page import Page
 from workbench.tui.widgets.pane import PaneView
 
@@ -56,11 +56,11 @@ class DetailView(Page):
         self, job: Callable[[], Iterable[Block]], highlights: Highlights | None, early: bool
     ) -> None:
         """With `early`, the first screenful is shown before the sections below it are made."""
-        ink, turn = self.ink, self._turn
+        painter, turn = self.painter, self._turn
 
         def arrived(made: _Wrapped) -> None:
             if turn == self._turn:
-                wrapped = made[1] if ink is self.ink else None
+                wrapped = made[1] if painter is self.painter else None
                 self.show(made[0], highlights, keep_place=True, wrapped=wrapped)
 
         def whole() -> _Wrapped:
@@ -71,7 +71,7 @@ class DetailView(Page):
                     break
                 before = len(strips)
                 blocks.append(block)
-                strips += ink.lines([block], width, highlights)
+                strips += painter.lines([block], width, highlights)
                 if before < screenful <= len(strips):
                     self._ui.post(arrived, (blocks[:], (width, strips[:])))
             return blocks, (width, strips)

@@ -7,7 +7,7 @@ from textual.geometry import Size
 from textual.strip import Strip
 
 from workbench.tui.blocks import Block
-from workbench.tui.ink import Highlights
+from workbench.tui.painter import Highlights
 from workbench.tui.widgets.viewport import Viewport
 
 
@@ -36,12 +36,12 @@ class Page(Viewport):
         self.refresh(layout=self.styles.is_auto_height)
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        return len(self.ink.lines(self._blocks, width - 2))
+        return len(self.painter.lines(self._blocks, width - 2))
 
     @property
     def strips(self) -> list[Strip]:
         if self._wrapped_to != self.text_width and self.size.width:
-            self._strips = self.ink.lines(self._blocks, self.text_width, self._highlights)
+            self._strips = self.painter.lines(self._blocks, self.text_width, self._highlights)
             self._wrapped_to = self.text_width
         return self._strips
 

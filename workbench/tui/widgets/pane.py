@@ -3,23 +3,22 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from rich.segment import Segment
 from rich.style import Style
-from rich.text import Text
 from textual import events
 from textual.content import Content
 
-from workbench.tui.blocks import joined
 from workbench.tui.panes import FIRST_FOUR
 from workbench.tui.tabs import Pane, Tab
+from workbench.tui.widgets import pane_titles
 from workbench.tui.widgets.rows import RowList
-from workbench.tui.widgets.viewport import clickable
 
 if TYPE_CHECKING:
     from workbench.tui.ui import Ui
 
 _NEARBY = (0, -1, 1, -2, 2)
 _SUCCESSORS = 30
-_ORDER_NAMES = {"best": "best match", "queue": "queue order", "title": "by title"}
+_HEADER_FROM = 7
 
 
 class PaneView(RowList[Any], can_focus=False):
@@ -49,8 +48,8 @@ class PaneView(RowList[Any], can_focus=False):
         return self.ui.home.pane is self
 
     @property
-    def _has_titles(self) -> bool:
-        return self.lit and super()._has_titles
+    def has_header(self) -> bool:
+        return self.lit and self.size.height >= _HEADER_FROM and super().has_header
 
     @property
     def key(self) -> str | None:
@@ -158,90 +157,31 @@ class PaneView(RowList[Any], can_focus=False):
     def retitle(self) -> None:
         """Setting a border's words repaints the whole pane, so only a change does."""
         home = self.ui.home
-        facts: tuple[object, ...] = (
-            self.tab,
-            self.lit,
-            self.outer_size.width,
-            home.folded,
-            self.gauge,
-            self.searched,
-        )
-        facts += (bool(home.query_text), self.ui.lists.built, self.ink, *self.counts.items())
-        if self.display and self.outer_size.width and facts != self._titled_for:
-            self._titled_for, self.empty = facts, self._emptiness()
-            room = self.outer_size.width - 6
-            for counts, others in ((True, True), (False, True), (False, False)):
-                if (title := self._title(counts, others)).cell_len <= room:
-                    break
-            self.border_title = self._content(title)
+        width, counts = self.outer_size.width, tuple(self.counts.items())
+        own = self.tab, self.lit, self.gauge, self.searched, counts, width
+        facts = own, home.folded, bool(home.query_text), self.ui.lists.built, self.painter
+        if self.display and width and facts != self._titled_for:
+            self._titled_for, self.empty = facts, pane_titles.emptiness(self)
+            self.border_title = self.painter.content(pane_titles.title(self, width - 6))
         self._subtitle()
 
-    @property
-    def hits(self) -> int:
-        """What was put away counts only while its tab is shown."""
-        tabs = (tab for tab in self.pane.tabs if tab is self.tab or not tab.aside)
-        return sum(self.counts.get(tab.name, 0) for tab in tabs)
-
-    def label(self, name: str | None = None, gauged: bool = True) -> Text:
-        """The key, the name and the count."""
-        searching = bool(self.ui.home.query_text)
-        count = self.hits if searching and self.counts else self.counts.get(self.pane.tabs[0].name)
-        figure = "" if count is None or (self.is_extra and not count) else f" {count:,}"
-        if self.gauge and not searching:
-            figure = f" {self.gauge}" * gauged
-        return Text.assemble(
-            (f"{self.pane.key} ", "key" if self.lit else "muted"),
-            (name or self.pane.name, "heading" if self.lit else "strong"),
-            (figure, "warn" if searching and count else "muted"),
-        )
-
-    def _title(self, counts: bool, others: bool) -> Text:
-        def name(tab: Tab[Any]) -> Text:
-            count = self.counts.get(tab.name)
-            telling = count and counts and (tab is not self.pane.tabs[0] or self.searched)
-            words = f"{tab.name} {count:,}" if telling else tab.name
-            text = Text(f"[{words}]", "primary") if tab is self.tab else Text(words, "muted")
-            return clickable(text, f"show:{self.pane.name}:{tab.name}")
-
-        tabs = [name(tab) for tab in self.pane.tabs if others or tab is self.tab]
-        tabs = tabs if len(self.pane.tabs) > 1 else []
-        named = not (self.ui.home.folded and tabs)
-        return joined([self.label() if named else "", joined(tabs, " ")], "  ")
-
     def _subtitle(self) -> None:
-        words = ""
-        if self.lit and self.rows:
-            order = self.order(self.tab, self.searched)
-            named = _ORDER_NAMES.get(order, f"by {order}" if order == "impact" else order)
-            words = f"{named} · {self.cursor + 1:,} of {len(self.rows):,}"
+        words = pane_titles.position(self) if self.lit and self.rows else ""
         if words != self._place:
             self._place, self.border_subtitle = words, Content(words) if words else None
-
-    def _content(self, text: Text) -> Content:
-        pieces = self.ink.line(text)
-        return Content.from_rich_text(Text.assemble(*((p.text, p.style or "") for p in pieces)))
-
-    def _emptiness(self) -> str:
-        spell = self.ui.keymap.spell
-        others = [t for t in self.pane.tabs if t is not self.tab and self.counts.get(t.name)]
-        elsewhere = ", ".join(f"{self.counts[t.name]:,} in {t.name}" for t in others)
-        elsewhere = elsewhere and spell(f" {elsewhere}: press {{next_tab}}.")
-        if self.searched:
-            return f"No match here.{elsewhere}"
-        return spell(self.tab.empty) if self.ui.lists.built else "Reading the files…"
 
     def moved(self) -> None:
         if self.lit:
             self._subtitle()
             self.ui.home.follow_cursor()
 
-    def sign(self, at: int) -> tuple[str, str]:
+    def gutter(self, at: int) -> list[Segment]:
         marked = at in self.ranged or (self.marks and self.tab.key(self.rows[at]) in self.marks)
-        return "●" if marked else " ", "accent"
+        return [Segment("● ", self.painter.styles["accent"])] if marked else super().gutter(at)
 
     def veil(self, at: int) -> Style | None:
         going = self.leaving and self.tab.key(self.rows[at]) in self.leaving
-        return self.ink.styles["leaving"] if going else None
+        return self.painter.styles["leaving"] if going else None
 
     def clicked(self, at: int, event: events.Click) -> None:
         self.ui.home.stop_typing()

@@ -12,15 +12,18 @@ from textual.message import Message
 from textual.strip import Strip
 
 from workbench.tui.blocks import line, plain
-from workbench.tui.ink import Highlights
+from workbench.tui.painter import Highlights
 from workbench.tui.tabs import FILL, FIT, Column, Row
 from workbench.tui.widgets.viewport import Viewport
 
 _LINES_KEPT = 400
-_HEADER_FROM = 7
+# From this width, columns stand two cells apart.
+_ROOMY_FROM = 72
 
 
 class RowList(Viewport, Generic[Row], can_focus=True):
+    gutter_width = 2
+
     class Moved(Message):
         """The cursor is on another row."""
 
@@ -34,14 +37,12 @@ class RowList(Viewport, Generic[Row], can_focus=True):
         self,
         columns: Sequence[Column[Row]] = (),
         rows: Sequence[Row] = (),
-        empty: str = "",
+        empty: Text | str = "",
         id: str | None = None,
     ) -> None:
         super().__init__(id=id)
         self.columns, self.rows, self.empty = columns, rows, empty
         self.cursor = 0
-        # The pointer, and the sign.
-        self.gutter_width = 2
         self.highlights: Highlights | None = None
         self._lines: dict[tuple[int, int], Strip] = {}
 
@@ -55,7 +56,7 @@ class RowList(Viewport, Generic[Row], can_focus=True):
 
     @property
     def room(self) -> int:
-        return max(self.size.height - self._has_header, 1)
+        return max(self.size.height - self.has_header, 1)
 
     @property
     def lit(self) -> bool:
@@ -84,9 +85,10 @@ class RowList(Viewport, Generic[Row], can_focus=True):
         if max(min(self.cursor + lines, len(self.rows) - 1), 0) != self.cursor:
             self.move_to(self.cursor + lines)
 
-    def sign(self, at: int) -> tuple[str, str]:
-        """What stands beside a row, and its style."""
-        return " ", "muted"
+    def gutter(self, at: int) -> list[Segment]:
+        """What stands before a row's cells, `gutter_width` wide."""
+        pointer = "▌ " if at == self.cursor and self.lit else "  "
+        return [Segment(pointer, self.painter.styles["primary"])]
 
     def veil(self, at: int) -> Style | None:
         """A style that covers a whole row."""
@@ -99,37 +101,37 @@ class RowList(Viewport, Generic[Row], can_focus=True):
 
     def on_click(self, event: events.Click) -> None:
         spot = event.get_content_offset(self)
-        if spot and spot.x < self.line_width and spot.y >= self._has_header:
-            at = self.top + spot.y - self._has_header
+        if spot and spot.x < self.line_width and spot.y >= self.has_header:
+            at = self.top + spot.y - self.has_header
             if at < len(self.rows):
                 self.clicked(at, event)
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        return max(len(self.rows), 1) + (len(self.rows) >= _HEADER_FROM and self._has_titles)
+        return len(self.rows) + self.has_header if self.rows else len(self._empty_lines(width))
 
     def on_resize(self) -> None:
         self._reveal()
 
     def draw(self, y: int) -> Iterable[Segment]:
         if not self.rows:
-            lines = self.ink.lines([plain(self.empty, "muted")], self.size.width - 2)
+            lines = self._empty_lines(self.size.width)
             return [Segment(" "), *lines[y]] if y < len(lines) else ()
-        if self._has_header and y == 0:
+        if self.has_header and y == 0:
             return [Segment(" " * self.gutter_width), *self._cached(-1)]
-        at = self.top + y - self._has_header
+        at = self.top + y - self.has_header
         return self._row(at) if at < len(self.rows) else ()
 
     @property
-    def _has_header(self) -> bool:
-        return self.size.height >= _HEADER_FROM and self._has_titles
-
-    @property
-    def _has_titles(self) -> bool:
+    def has_header(self) -> bool:
         return any(column.title for column in self.columns)
 
     @property
     def _shown(self) -> list[Column[Row]]:
         return [column for column in self.columns if column.needs <= self.size.width]
+
+    def _empty_lines(self, width: int) -> list[Strip]:
+        words = plain(self.empty, "muted") if isinstance(self.empty, str) else self.empty
+        return self.painter.lines([words], width - 2)
 
     def _reveal(self) -> None:
         if self.size.height:
@@ -138,13 +140,11 @@ class RowList(Viewport, Generic[Row], can_focus=True):
             self.scroll_top(max(min(self.top, highest), lowest))
 
     def _row(self, at: int) -> Iterable[Segment]:
-        styles, here = self.ink.styles, at == self.cursor
+        styles, here = self.painter.styles, at == self.cursor
         cells: Iterable[Segment] = self._cached(at)
         if veil := self.veil(at):
             cells = [Segment(self._cached(at).text, veil)]
-        sign, style = self.sign(at)
-        pointer = Segment("▌" if here and self.lit else " ", styles["primary"])
-        pieces = [pointer, Segment(sign, styles[style]), *cells]
+        pieces = [*self.gutter(at), *cells]
         if not here:
             return pieces
         return Segment.apply_style(pieces, styles["cursor" if self.lit else "resting"])
@@ -165,7 +165,8 @@ class RowList(Viewport, Generic[Row], can_focus=True):
         pairs = [(c, t) for c, t in zip(self._shown, texts, strict=True) if c.width != FIT or t]
         room = self.line_width - self.gutter_width
         widths = [min(t.cell_len, room // 3) if c.width == FIT else c.width for c, t in pairs]
-        spare = max(room - sum(widths) - len(pairs), 1)
+        gap = "  " if room >= _ROOMY_FROM else " "
+        spare = max(room - sum(widths) - len(gap) * (len(pairs) - 1) - 1, 1)
         whole = Text()
         for (column, text), width in zip(pairs, widths, strict=True):
             cell = Text.assemble(text)
@@ -174,5 +175,5 @@ class RowList(Viewport, Generic[Row], can_focus=True):
                     cell.stylize("match", start, end)
             cell.truncate(width or spare, overflow="ellipsis")
             cell.align("right" if column.right else "left", width or spare)
-            whole.append_text(cell).append(" ")
-        return self.ink.line(whole)
+            whole.append_text(cell).append(gap)
+        return self.painter.line(whole)

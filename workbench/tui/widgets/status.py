@@ -7,14 +7,14 @@ from textual.strip import Strip
 
 from workbench.tui.blocks import Block, joined, line, notice
 from workbench.tui.widgets.bars import spread
-from workbench.tui.widgets.viewport import Inked
+from workbench.tui.widgets.viewport import Painted
 
 _TALLEST = 6
 _SIGNS = {"good": "✓ ", "bad": "✗ ", "warn": "! "}
 Message = tuple[str, str]
 
 
-class StatusLine(Inked):
+class StatusLine(Painted):
     """It grows to hold a long message, until the next key."""
 
     def __init__(self, aside: Callable[[], Text], instead: Callable[[], Text]) -> None:
@@ -28,7 +28,7 @@ class StatusLine(Inked):
         self.messages = messages
         fits = self._line().cell_len + self._aside().cell_len + 2 <= self.size.width
         blocks: list[Block] = [notice(text, style) for text, style in messages]
-        tall = [] if fits or not self.size.width else self.ink.lines(blocks, self.size.width)
+        tall = [] if fits or not self.size.width else self.painter.lines(blocks, self.size.width)
         self._grow(tall[:_TALLEST])
 
     def fold(self) -> None:
@@ -48,6 +48,6 @@ class StatusLine(Inked):
     def draw(self, y: int) -> Strip:
         if self._tall:
             return self._tall[y] if y < len(self._tall) else Strip([])
-        return self.ink.line(
+        return self.painter.line(
             spread(self._instead() or self._line(), self._aside(), self.size.width)
         )

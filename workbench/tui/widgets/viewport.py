@@ -15,13 +15,13 @@ from textual.reactive import reactive
 from textual.strip import Strip
 from textual.widget import Widget
 
-from workbench.tui.ink import Ink
+from workbench.tui.painter import Painter
 
 _WHEEL = 3
 
 
-class Inked(Widget):
-    """A widget that draws its lines with the app's ink."""
+class Painted(Widget):
+    """A widget that draws its lines with the app's painter."""
 
     ALLOW_SELECT = False
     auto_links = reactive(False)
@@ -29,9 +29,9 @@ class Inked(Widget):
     _painting: Size | None = None
 
     @property
-    def ink(self) -> Ink:
-        ink: Ink = self.app.ink  # type: ignore[attr-defined]
-        return ink
+    def painter(self) -> Painter:
+        painter: Painter = self.app.painter  # type: ignore[attr-defined]
+        return painter
 
     def draw(self, y: int) -> Iterable[Segment]:
         raise NotImplementedError
@@ -62,7 +62,7 @@ class Inked(Widget):
         return []
 
 
-class Viewport(Inked):
+class Viewport(Painted):
     top = 0
 
     @property
@@ -102,7 +102,7 @@ class Viewport(Inked):
             return []
         size = max(room * room // length, 1)
         start = self.size.height - room + round((room - size) * self.top / (length - room))
-        return [Segment("▐" if start <= y < start + size else " ", self.ink.styles["faint"])]
+        return [Segment("▐" if start <= y < start + size else " ", self.painter.styles["faint"])]
 
     def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
         self.scroll_top(self.top + _WHEEL)

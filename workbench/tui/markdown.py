@@ -30,7 +30,7 @@ class _Code(CodeBlock):
         yield Padding(Text(self.text.plain.rstrip(), "code"), (0, 0, 0, 2))
 
 
-class Prose(Markdown):
+class StoredMarkdown(Markdown):
     elements: ClassVar[dict[str, type[MarkdownElement]]] = Markdown.elements | {
         "heading_open": _Heading,
         "fence": _Code,

@@ -15,6 +15,7 @@ from rich.style import Style
 from rich.text import Text
 from rich.theme import Theme as RichTheme
 from textual.color import Color
+from textual.content import Content
 from textual.strip import Strip
 from textual.theme import Theme
 
@@ -44,7 +45,7 @@ _MARKDOWN = {
 }
 
 
-class Ink:
+class Painter:
     def __init__(self, theme: Theme) -> None:
         self.styles = _styles(theme)
         markdown = {f"markdown.{n}": self.styles[s] for s, ns in _MARKDOWN.items() for n in ns}
@@ -66,6 +67,10 @@ class Ink:
             segments = list(Segment.apply_style(segments, self._console.get_style(text.style)))
         return _strip(segments)
 
+    def content(self, text: Text) -> Content:
+        """For what Textual draws itself, such as a border's title."""
+        return Content.from_rich_text(_as_text(self.line(text)))
+
     def lines(
         self, blocks: Iterable[RenderableType], width: int, highlights: Highlights | None = None
     ) -> list[Strip]:
@@ -77,10 +82,14 @@ class Ink:
     def lit(self, strip: Strip, highlights: Highlights) -> Strip:
         if not (spans := highlights(strip.text)):
             return strip
-        text = Text.assemble(*((piece.text, piece.style or "") for piece in strip))
+        text = _as_text(strip)
         for start, end in spans:
             text.stylize("match", start, end)
         return self.line(text)
+
+
+def _as_text(strip: Strip) -> Text:
+    return Text.assemble(*((piece.text, piece.style or "") for piece in strip))
 
 
 def _strip(segments: Iterable[Segment]) -> Strip:

@@ -1,0 +1,54 @@
+"""What the detail says beside a list with no rows."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from workbench.model.text import counted
+from workbench.tui.blocks import BLANK, Block, Heading, Labelled, line, notice, plain, with_keys
+from workbench.tui.widgets.pane import PaneView
+
+if TYPE_CHECKING:
+    from workbench.tui.ui import Ui
+
+_PURPOSE = (
+    "The workbench opens what your coding agents have learned, in the files where they keep it. "
+    "Every change can be undone."
+)
+_FIRST_KEYS = ("new", "search", "overview", "palette", "help")
+_FIRST_COMMANDS = (
+    ("workbench demo", "Open a full example"),
+    ("workbench connect claude", "Or codex, or hermes"),
+)
+
+
+def welcome(ui: "Ui", view: PaneView) -> Iterator[Block]:
+    keymap = ui.keymap
+    if view.searched:
+        yield plain(f"Nothing in {view.pane.name} matches '{view.searched.strip()}'.")
+        yield from (line(note, "warn") for note in view.tab.notes(view.rows))
+        yield from (BLANK, with_keys("{back} clears the search.", keymap.spell))
+        return
+    if problems := ui.lists.summary.problems:
+        said = f"{counted(problems, 'problem')} in the files may hide entries. "
+        yield from (notice(said + keymap.spell("Press {doctor} to see where.")), BLANK)
+    yield plain(_PURPOSE)
+    yield Heading("Start here")
+    yield Labelled(
+        (Text(keymap.key(name), "key"), keymap.actions[name].help) for name in _FIRST_KEYS
+    )
+    yield Heading("How knowledge moves")
+    yield Labelled((Text(stage, "secondary"), meaning) for stage, meaning in _stages(ui))
+    yield Heading("From a shell")
+    yield Labelled((Text(command, "code"), meaning) for command, meaning in _FIRST_COMMANDS)
+
+
+def _stages(ui: "Ui") -> list[tuple[str, str]]:
+    needed = counted(ui.ws.settings.confirmations, "confirmation")
+    return [
+        ("  proposal", "Suggested by an agent or a review"),
+        ("↳ learning", "Worth keeping"),
+        ("↳ hypothesis", f"On trial, until it has {needed}"),
+        ("↳ rule", "Proven, and handed to your agents"),
+    ]
