@@ -10,6 +10,7 @@ import pytest
 from workbench.cli import table
 from workbench.cli.parser import parse
 from workbench.model.settings import Settings
+from workbench.tui.table import actions
 from workbench.workspace import Workspace
 
 PROJECT = Path(__file__).parents[1]
@@ -47,6 +48,11 @@ def test_every_help_example_parses():
     for example in (example for command in commands for example in command.examples):
         words = shlex.split(re.split(r" [<>|]", example)[0])
         assert parse(words)[0] is not None, example
+
+
+def test_every_action_is_in_the_key_reference():
+    page = (PROJECT / "docs/keys.md").read_text(encoding="utf-8")
+    assert [a.id for a in actions() if f"| `{a.id}` | {a.help} |" not in page] == []
 
 
 def test_every_setting_is_documented():

@@ -8,7 +8,6 @@ from tests.support import tree, write
 from tests.tui.driver import driving
 from workbench.model.errors import Refusal
 from workbench.tui.keymap import Keymap
-from workbench.tui.reference import key_reference
 from workbench.tui.table import actions, handler
 from workbench.workspace import Workspace
 
@@ -28,10 +27,9 @@ def test_no_key_is_one_that_terminals_swallow():
     assert not [key for key in keys if key.startswith("alt+")]
 
 
-def test_every_action_has_its_handler_and_its_line_in_the_reference():
+def test_every_action_has_its_handler():
     for action in actions():
         assert callable(handler(action))
-        assert f"| `{action.id}` | {action.help} |" in key_reference()
 
 
 @pytest.mark.parametrize(

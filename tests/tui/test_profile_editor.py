@@ -107,3 +107,14 @@ async def test_the_typing_stays_on_its_line_when_an_agent_adds_one_above(bakery,
         await app.sees("was merged in")
         await app.press("space", *"rye", "ctrl+s")
     assert (repo / "USER.md").read_text() == USER + "- Dislikes raisins\n- Likes rye\n"
+
+
+async def test_a_later_workbenchs_draft_is_left_as_it_is(bakery, home):
+    async with driving(bakery) as app:
+        await app.press("4", "e", "!", "escape")
+    [draft] = [file for file in home.rglob("app/*.json") if '"draft ' in file.read_text()]
+    draft.write_text(later := draft.read_text().replace('"version": 1', '"version": 2'))
+    async with driving(bakery) as app:
+        await app.press("e", "?")
+        assert "later workbench" in app.status
+    assert draft.read_text() == later

@@ -101,3 +101,14 @@ async def test_the_focus_comes_back_when_its_pane_matches_again(bakery):
         assert app.row.kind == "learning"
         await app.press(*["backspace"] * len("learning"))
         assert app.row.kind == "proposal"
+
+
+async def test_one_key_shows_the_personal_entries_and_the_projects_again(bakery, cli):
+    cli("--personal", "add", "Prefer small commits")
+    async with driving(bakery) as app:
+        await app.press("3")
+        own = app.titles
+        await app.press("~")
+        assert app.titles == ["Prefer small commits"]
+        await app.press("~")
+        assert app.titles == own

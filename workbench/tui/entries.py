@@ -8,13 +8,14 @@ from workbench.model.filters import Filter, Order
 from workbench.search.index import Hits
 from workbench.tui import detail
 from workbench.tui.blocks import Block
-from workbench.tui.ink import Highlights
+from workbench.tui.painter import Highlights
 from workbench.tui.tabs import Column, Tab
 from workbench.workspace import Workspace
 
 if TYPE_CHECKING:
     from workbench.tui.ui import Ui
 
+PERSONAL = "is:personal"
 # Past this many, reading every entry once is quicker than asking for each.
 _ONE_BY_ONE = 2000
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from workbench.model.filters import Filter
@@ -33,8 +34,16 @@ class _Asked(NamedTuple):
     seeking: PaneView | None
 
 
+class _Listing(NamedTuple):
+    tab: Tab[Any]
+    rows: Sequence[Any]
+    # By their old keys, what has become of the rows that were followed.
+    followed: dict[str, Any]
+
+
 class _Answer(NamedTuple):
-    rows: dict[PaneView, tuple[Tab[Any], Sequence[Any], dict[str, Any]]]
+    listings: dict[PaneView, _Listing]
+    # The pane that the seeking ended in.
     found: PaneView | None
     completions: list[str]
 
@@ -68,7 +77,7 @@ class Lists:
 
     def reload_soon(self) -> None:
         """After a look with no news: another thread may have met it first, and ages move on."""
-        self._ui.work.latest("unhurried", tuple, lambda _: self.reload(), _UNHURRIED)
+        self._ui.work.latest("unhurried", lambda: None, lambda _: self.reload(), _UNHURRIED)
 
     async def _catch_up(self) -> None:
         work, served = self._ui.work, list[asyncio.Future[None]]()
@@ -79,7 +88,7 @@ class Lists:
                 self._waiting = []
                 changed, self._files_changed = self._files_changed, False
                 asked = self._question(changed)
-                answer = await work.run("search", lambda: self._answer(asked))  # noqa: B023
+                answer = await work.run("search", partial(self._answer, asked))
                 if self._is_outdated(asked):
                     self.reload(changed)
                     continue
@@ -118,30 +127,21 @@ class Lists:
         return tab.search(self._ui.ws, query, view.order(tab, query))
 
     def _answer(self, asked: _Asked) -> _Answer:
-        ws, rows = self._ui.ws, {}
+        ws, listings = self._ui.ws, {}
         for view, (tab, held) in asked.tabs.items():
             followed = dict(zip(map(tab.key, held), tab.follow(ws, held), strict=True))
-            rows[view] = tab, self._search(view, tab, asked.query), followed
+            listings[view] = _Listing(tab, self._search(view, tab, asked.query), followed)
         completions = ws.index.complete(asked.query) if asked.query else []
-        if asked.seeking and not rows[asked.seeking][1]:
-            for view, tab in self._elsewhere(asked):
-                if tab is not rows[view][0] and (hits := self._search(view, tab, asked.query)):
-                    rows[view] = tab, hits, {}
-                if tab is rows[view][0] and rows[view][1]:
-                    return _Answer(rows, view, completions)
-        is_there = asked.seeking and rows[asked.seeking][1]
-        return _Answer(rows, asked.seeking if is_there else None, completions)
-
-    def _elsewhere(self, asked: _Asked) -> list[tuple[PaneView, Tab[Any]]]:
-        """Where to look for rows: what is on screen first, and what was put away last."""
-        if asked.seeking and asked.seeking.is_extra:
-            return []
-        places = [(v, t) for v in asked.tabs for t in v.pane.tabs if asked.query or not t.aside]
-        return sorted(places, key=lambda at: (at[1].aside, at[1] is not asked.tabs[at[0]][0]))
+        for view, tab in _places_to_seek(asked):
+            is_listed = tab is listings[view].tab
+            if rows := listings[view].rows if is_listed else self._search(view, tab, asked.query):
+                listings[view] = listings[view] if is_listed else _Listing(tab, rows, {})
+                return _Answer(listings, view, completions)
+        return _Answer(listings, None, completions)
 
     def _show(self, asked: _Asked, answer: _Answer) -> None:
         home = self._ui.home
-        for view, (tab, rows, followed) in answer.rows.items():
+        for view, (tab, rows, followed) in answer.listings.items():
             goal = self.goals.get(view) if self._waiting else self.goals.pop(view, None)
             resting = not self.built and view.cursor == 0
             if not goal and (resting or (asked.query and asked.query != view.searched)):
@@ -188,6 +188,16 @@ class Lists:
     def _show_summary(self, summary: Summary) -> None:
         self.summary = summary
         self._ui.home.redraw()
+
+
+def _places_to_seek(asked: _Asked) -> list[tuple[PaneView, Tab[Any]]]:
+    """The focused list first, then what else is on screen, and what was put away last."""
+    if (start := asked.seeking) is None:
+        return []
+    views = () if start.is_extra else asked.tabs
+    others = [(v, t) for v in views for t in v.pane.tabs if asked.query or not t.aside]
+    others.sort(key=lambda at: (at[1].aside, at[1] is not asked.tabs[at[0]][0]))
+    return [(start, asked.tabs[start][0]), *others]
 
 
 def _finish(waiting: "list[asyncio.Future[None]]") -> None:

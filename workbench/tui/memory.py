@@ -12,7 +12,7 @@ from hashlib import sha256
 
 from workbench.disk.folders import write_private
 from workbench.disk.reading import read_text
-from workbench.model.errors import Refusal
+from workbench.model.errors import Refusal, check_version
 
 VERSION = 1
 Notes = dict[str, str]
@@ -24,6 +24,8 @@ class Memory:
         self._folder, self._later = os.path.join(state, "app"), later
         self._kept: dict[str, Notes] = {}
         self._written: dict[str, Notes] = {}
+        # What a later workbench wrote is left as it is.
+        self._versions: dict[str, object] = {}
         for name in glob("*.json", root_dir=self._folder):
             # A damaged file costs only what it held.
             with suppress(Refusal, ValueError, RecursionError):
@@ -42,12 +44,15 @@ class Memory:
         match saved:
             case {"version": version, "key": str(key), "notes": dict(notes)} if version == VERSION:
                 self._kept[key] = {k: v for k, v in notes.items() if isinstance(v, str)}
+            case {"version": int(version), "key": str(key)}:
+                self._versions[key] = version
 
     def _write(self, key: str) -> None:
         if (notes := self._kept[key]) is self._written.get(key):
             return
         name = sha256(key.encode(errors="replace")).hexdigest()[:16]
         file = os.path.join(self._folder, f"{name}.json")
+        check_version(self._versions.get(key, VERSION), VERSION, file)
         try:
             if notes:
                 saved = {"version": VERSION, "key": key, "notes": notes}

@@ -10,7 +10,7 @@ from textual import events
 from workbench.model.entry import Entry
 from workbench.model.errors import Refusal
 from workbench.tui.changes import Changes
-from workbench.tui.entries import EntryTab
+from workbench.tui.entries import PERSONAL, EntryTab
 from workbench.tui.home import Home
 from workbench.tui.keyboard import Keyboard, KeyedScreen
 from workbench.tui.keymap import Keymap
@@ -115,7 +115,7 @@ class Ui:
 
     def reveal(self, entry: Entry) -> None:
         """Go to an entry, wherever it is listed."""
-        query = "is:personal" if entry.personal and self.ws.site.personal.base else ""
+        query = PERSONAL if entry.personal and self.ws.site.personal.base else ""
         for view in self.home.views:
             for tab in view.pane.tabs:
                 if isinstance(tab, EntryTab) and tab.lists(entry):

@@ -3,6 +3,7 @@
 from functools import partial
 
 from workbench.tui.dialogs.picker import Option, Picker
+from workbench.tui.entries import PERSONAL
 from workbench.tui.table import Action
 from workbench.tui.themes import THEMES
 from workbench.tui.ui import Ui
@@ -12,6 +13,10 @@ _NOT_IN_PALETTE = ("palette", "save")
 
 def search(ui: Ui) -> None:
     ui.home.start_typing()
+
+
+def personal(ui: Ui) -> None:
+    ui.home.set_query("" if ui.home.query_text == PERSONAL else PERSONAL)
 
 
 def order(ui: Ui) -> None:

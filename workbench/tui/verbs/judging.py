@@ -65,7 +65,7 @@ def _testify(
                 ui,
                 f"{name} {named(entries)}",
                 plan,
-                [Line("note", "Evidence", hint=f"{hint} (optional)"), Line("task", "Task", task)],
+                _evidence_fields(f"{hint} (optional)", task),
                 verb=name.lower(),
                 intro=[plain(said, "muted")],
                 diff=False,
@@ -74,6 +74,10 @@ def _testify(
         )
 
     ui.fetch(ui.ws.default_task, ask)
+
+
+def _evidence_fields(hint: str, task: str) -> list[Line]:
+    return [Line("note", "Evidence", hint=hint), Line("task", "Task", task)]
 
 
 def _offer_promotion(ui: Ui, before: Sequence[Entry]) -> None:
@@ -94,7 +98,7 @@ def demote(ui: Ui) -> None:
     )
 
     def ask(task: str) -> None:
-        fields = [Line("note", "Evidence", hint="what contradicted it"), Line("task", "Task", task)]
+        fields = _evidence_fields("what contradicted it", task)
         ui.open(Preview(ui, f"Demote {named(entries)}", plan, fields, verb="demote"))
 
     ui.fetch(ui.ws.default_task, ask)

@@ -27,14 +27,7 @@ _NEW_KINDS: dict[str, Kind] = {
 
 
 def new(ui: Ui) -> None:
-    ws, view = ui.ws, ui.home.pane
-    here = view.tab.kind if isinstance(view.tab, EntryTab) else "learning"
-    # In an empty workspace the first thing to write is a learning, wherever the focus is.
-    here = (
-        "learning"
-        if here == "proposal" and not ui.lists.summary.learnings + len(view.rows)
-        else here
-    )
+    ws, here = ui.ws, _kind_meant(ui)
 
     def plan(values: Values) -> Plan:
         kind = _NEW_KINDS[values["kind"]]
@@ -66,6 +59,14 @@ def new(ui: Ui) -> None:
         ui.open(Preview(ui, "New entry", plan, fields, verb="add", draft="new", then=go_there))
 
     ui.fetch(lambda: places.domains(ws), ask)
+
+
+def _kind_meant(ui: Ui) -> Kind:
+    view = ui.home.pane
+    kind = view.tab.kind if isinstance(view.tab, EntryTab) else "learning"
+    # An empty workspace opens on the proposals, but the first thing to write is a learning.
+    is_empty = not (view.rows or ui.lists.summary.learnings)
+    return "learning" if kind == "proposal" and is_empty else kind
 
 
 def edit(ui: Ui) -> None:
