@@ -19,6 +19,8 @@ OPPOSITES = [
     ("the client retries on failure", "the client never retries on failure"),
     ("use a class here", "do not use a class here"),
     ("add a null check", "remove the null check"),
+    ("add a lock around the counter", "remove the lock around the counter"),
+    ("close the connection", "do not close the connection"),
     ("missing null check", "unnecessary null check"),
     ("prefer tabs over spaces", "prefer spaces over tabs"),
     ("use tabs instead of spaces in makefiles", "use spaces instead of tabs in makefiles"),
@@ -54,6 +56,9 @@ SAME = [
         "Webhook signature is not verified: compare the HMAC header against the raw body",
         "The webhook signature is not verified, so anyone can post fake payment events",
     ),
+    ("Race condition on the counter", "The counter is not thread-safe"),
+    ("The file handle leaks", "The file handle is never closed"),
+    ("XSS in the greeting", "Escape the greeting"),
     ("重试循环没有上限", "这个重试循环没有上限"),
 ]
 DIFFERENT = [

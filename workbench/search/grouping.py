@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations
 
-from workbench.search.statements import FILLER, SUBJECT, statement
+from workbench.search.statements import FILLER, SUBJECT, families, statement
 
 # Near-repeats gather first, so that what they share outweighs what each adds in the second pass.
 _PASSES = (0.75, 0.6)
@@ -15,6 +15,8 @@ _DISPUTED = 0.4
 _SAME_WORDS = 0.85
 # What is left of a word's weight when it only explains the claim.
 _ASIDE = 0.5
+# How alike two related subjects are.
+_RELATED = 0.4
 # Bounds on the work for one finding, whatever the size of the log.
 _KEY_TERMS = 5
 _KEPT_PER_KEY = 6
@@ -30,6 +32,11 @@ class Group:
         self.members = [text]
         self.weights, self.wanted, self.unwanted, self.urged, self.banned, asides = statement(text)
         said = {t: weight * (_ASIDE if t in asides else 1) for t, weight in self.weights.items()}
+        for term in [term for term in said if term in families()]:
+            family = families()[term]
+            self.weights[family] = SUBJECT
+            said[family] = max(said.get(family, 0.0), said[term] * math.sqrt(_RELATED))
+            said[term] *= math.sqrt(1 - _RELATED)
         length = math.hypot(*said.values())
         self.vector = {term: weight / length for term, weight in said.items()}
         self.square = 1.0
@@ -60,6 +67,7 @@ class Group:
         if self._says_otherwise(other):
             return True
         disputed = (self.wanted & other.unwanted) | (self.unwanted & other.wanted)
+        disputed |= {families().get(term, term) for term in disputed}
         weight = math.fsum(self.vector[term] * other.vector[term] for term in disputed)
         return weight > _DISPUTED * self._dot(other)
 

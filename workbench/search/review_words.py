@@ -1,6 +1,7 @@
 """The vocabulary of code review, which stands in for a model when findings are compared."""
 
-# Each line is one subject of review, in the words that people use for it.
+# Each line is one subject of review, in the words that people use for it. Those after a slash
+# name its cure, so that asking for one sides with complaining of the fault.
 SUBJECTS = """
 test untested coverage uncovered spec testcase
 mock stub fake
@@ -21,8 +22,8 @@ hardcode embed
 magic
 constant
 sql
-inject injection parameterize parameterise concatenate concatenation interpolate interpolation
-xss escape unescaped
+inject injection concatenate concatenation interpolate interpolation / parameterize parameterise
+xss / escape unescaped
 csrf
 validate validation sanitize sanitise unvalidated unsanitized
 authorize authorization authorise permission authz ownership unauthorized
@@ -40,16 +41,16 @@ nplusone
 query
 loop iteration
 cache memoize
-stale invalidate invalidation outdated obsolete
+stale outdated obsolete / invalidate invalidation
 transaction atomic atomically
 migration
-rollback reversible irreversible revert
-race lock mutex synchronize concurrent concurrently threadsafe
+irreversible / rollback reversible revert
+race concurrent concurrently / lock mutex synchronize threadsafe
 deadlock
 await unawaited
 blocking block
-leak close unclosed dispose cleanup
-duplicate duplication copypaste repeated dry
+leak / close unclosed dispose cleanup
+duplicate duplication copypaste repeated / dry
 unused dead unreachable
 import
 commentedout
@@ -59,11 +60,11 @@ document documentation doc docstring jsdoc javadoc undocumented readme
 changelog
 annotation typehint untyped annotate
 name naming rename
-vague unclear cryptic misleading confusing descriptive meaningful
+vague unclear cryptic misleading confusing / descriptive meaningful
 typo misspelled spelling
 complex complexity complicated convoluted
 nest nesting
-responsibility split
+responsibility / split
 global singleton
 mutable mutate mutation
 deprecated deprecate
@@ -76,8 +77,31 @@ idempotent idempotency
 translate translation i18n localize
 accessibility a11y aria alt
 format formatting lint linter
-compatible compatibility breaking
+breaking / compatible compatibility
 metric monitoring
+"""
+
+# Subjects that often come up in the same complaint, and so count as partly the same.
+RELATED = """
+magic constant hardcode
+nplusone query
+error errorhandling errormessage
+sql inject
+swallow catch
+flaky sleep
+unused commentedout
+race deadlock
+complex nest responsibility
+name vague
+pin dependency
+float money
+stale cache
+migration rollback
+paginate limit
+authorize authenticate
+comment document
+print log
+secret pii
 """
 
 # Plain synonyms, which weigh no more than any other word.
@@ -176,4 +200,5 @@ INSTRUCTIONS = """
 add use prefer always ensure make keep put set pass wrap validate sanitize check verify handle close
 await pin document write cover escape extract rename move replace include update define provide
 give limit cap paginate guard enable allow run call return raise throw store read load require
+split invalidate parameterize parameterise synchronize dispose
 """

@@ -89,12 +89,15 @@ def _read(text: str) -> Statement:
         wants, outright = (not wants, outright) if turn else _side(clause, words[0])
         terms = _terms(words, clause.isascii())
         new = {term for term, weight in terms if weight > FILLER and term not in weights}
-        (wanted if wants else unwanted).update(term for term, _ in terms if term not in weights)
+        unsaid = {term for term, _ in terms if term not in weights}
+        cured = set(filter(None, map(_fault_cured_by, words)))
+        for side, named in ((wants, unsaid - cured), (not wants, unsaid & cured)):
+            (wanted if side else unwanted).update(named)
+            if outright:
+                (urged if side else banned).update(named & new)
         if not turn and sum(weight for weight in weights.values() if weight > FILLER) >= _CLAIM:
-            asides.update(term for term, _ in terms if term not in weights)
+            asides |= unsaid
         weights.update(terms)
-        if outright:
-            (urged if wants else banned).update(new)
         # "Mock databases" may be an order and "no mocks" a ban, though neither has to be.
         if outright and not wants and (verb := _BANS_VERB.search(clause)):
             banned.add(f"to {tokens.stem(verb[1])}")
@@ -140,15 +143,36 @@ def _pole(word: str) -> tuple[str, bool] | None:
     return _poles().get(tokens.stem(word))
 
 
+@lru_cache(maxsize=2**16)
+def _fault_cured_by(word: str) -> str | None:
+    return _cures().get(tokens.stem(word))
+
+
+@cache
+def _cures() -> dict[str, str]:
+    return {
+        tokens.stem(word): tokens.stem(line.split()[0])
+        for line in review_words.SUBJECTS.strip().split("\n")
+        for word in line.partition("/")[2].split()
+    }
+
+
 @cache
 def _vocabulary() -> dict[str, tuple[str, float]]:
     """Stem -> the term that stands for it, and its weight."""
     found = {stem: (stem, FILLER) for stem in map(tokens.stem, review_words.FILLERS.split())}
     for table, weight in ((review_words.SYNONYMS, PLAIN), (review_words.SUBJECTS, SUBJECT)):
         for line in table.strip().split("\n"):
-            stems = [tokens.stem(word) for word in line.split()]
+            stems = [tokens.stem(word) for word in line.replace("/", "").split()]
             found |= dict.fromkeys(stems, (stems[0], weight))
     return found
+
+
+@cache
+def families() -> dict[str, str]:
+    """A subject's term -> the term that it shares with the subjects related to it."""
+    lines = review_words.RELATED.strip().split("\n")
+    return {_vocabulary()[tokens.stem(word)][0]: line for line in lines for word in line.split()}
 
 
 @cache
