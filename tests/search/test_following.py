@@ -21,9 +21,9 @@ from tests.search.support import (
 )
 from tests.support import tree, write
 from workbench.disk.site import Site
-from workbench.search import calm, changes, layout, records, scanning, update
+from workbench.search import changes, discovery_cache, indexing, layout, records, scanning
 from workbench.search.index import Index, Refreshed
-from workbench.stores.jsonl import JsonlStore
+from workbench.stores.jsonl.store import JsonlStore
 
 FACTS = "knowledge/db/knowledge.md"
 
@@ -43,12 +43,12 @@ def work(monkeypatch):
         done["parsed"] += given.text.splitlines()
         return parse(store, given)
 
-    def indexing(record):
+    def documenting(record):
         done["indexed"].append(record.parsed.text)
         return document(record)
 
     monkeypatch.setattr(JsonlStore, "parse", parsing)
-    monkeypatch.setattr(records, "document", indexing)
+    monkeypatch.setattr(records, "document", documenting)
     return done
 
 
@@ -57,8 +57,8 @@ def cramped(monkeypatch):
     """Limits so small that a few lines meet every one of them."""
     monkeypatch.setattr(changes, "_BLOCK_BYTES", 60)
     monkeypatch.setattr(scanning, "_LINES_AT_ONCE", 2)
-    monkeypatch.setattr(update, "_FIRST_STAGE_BYTES", 50)
-    monkeypatch.setattr(update, "_STAGE_BYTES", 400)
+    monkeypatch.setattr(indexing, "_FIRST_STAGE_BYTES", 50)
+    monkeypatch.setattr(indexing, "_STAGE_BYTES", 400)
     for module in (layout, scanning):
         monkeypatch.setattr(module, "GAP", 2)
 
@@ -173,10 +173,10 @@ def test_a_burst_of_files_then_a_branch_switch(repo):
     ],
 )
 def test_skipping_discovery_misses_no_change(repo, monkeypatch, change):
-    monkeypatch.setattr(calm, "WORTHWHILE", 1)
+    monkeypatch.setattr(discovery_cache, "WORTHWHILE", 1)
     write(repo, {FACTS: "- [FACT-001] First\n", "apps/web/notes.md": "- A lesson\n"})
     site = Site.open(repo)
-    while not any(Path(site.own.cache).rglob("calm.json")):  # Not within a tick of the writes.
+    while not any(Path(site.own.cache).rglob("discovery.json")):  # Not within a tick of the writes.
         opened(repo)
     with monkeypatch.context() as patch:
         patch.delattr(Site, "discover")
@@ -308,6 +308,6 @@ def test_an_append_is_taken_in_haste_and_an_edit_hidden_behind_it_is_found_next(
     write(repo, {LEARNINGS: "".join(rows)})
     index = opened(repo)
     write(repo, {LEARNINGS: "".join([rows[0].replace("old", "new"), *rows[1:], row("z", "late")])})
-    assert index.take_appends().changed
+    assert index.refresh_hastily().changed
     assert (index.get("z").line, index.get("n0").text[:3]) == (3001, "old")
     assert opened(repo).get("n0").text[:3] == "new"

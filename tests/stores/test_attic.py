@@ -6,6 +6,7 @@ from tests.stores.bench import Folder
 from tests.support import write
 from workbench.model.entry import Entry
 from workbench.model.errors import Refusal
+from workbench.model.plan import Replace
 from workbench.stores.attic import STORE, put_away
 from workbench.stores.base import Document
 
@@ -15,13 +16,13 @@ RULE = Entry("rule", "No tokens", "No tokens", "rules", RULES, 3, "- No tokens\n
 
 
 def row(**changes):
-    return json.dumps(json.loads(put_away(ATTIC, RULE, "").edits[0].text) | changes) + "\n"
+    return json.dumps(json.loads(put_away(ATTIC, RULE, "", []).edits[0].text) | changes) + "\n"
 
 
 def test_a_rule_goes_to_the_attic_and_back(repo):
     write(repo, {RULES: "# Logs\n\n- No tokens\n"})
     folder = Folder(repo)
-    ref = folder.apply(put_away(ATTIC, RULE, "too strict")).ref
+    ref = folder.apply(put_away(ATTIC, RULE, "too strict", [Replace(RULE.path, RULE.raw, "")])).ref
     (entry,) = folder.entries(STORE, ATTIC)
     assert (entry.ref, entry.kind, entry.field("Reason")) == (ref, "rule", "too strict")
     assert (repo / RULES).read_text() == "# Logs\n"

@@ -62,10 +62,8 @@ class AtticStore(Store):
         return Outcome(edits, rules.STORE.ref(path, _says(row, "entry_id"), row["text"]))
 
 
-def put_away(
-    attic_path: str, entry: Entry, reason: str, removal: Sequence[Edit] | None = None
-) -> Outcome:
-    """Move `entry` to an attic. `removal` is for an entry that takes more than its lines with it.
+def put_away(attic_path: str, entry: Entry, reason: str, removal: Sequence[Edit]) -> Outcome:
+    """Move `entry` to an attic. `removal` takes it out of its own file.
 
     The private attic has an absolute path, and so must the entries that go there.
     """
@@ -78,8 +76,6 @@ def put_away(
         "entry_id": entry.id,
         "fields": dict(entry.fields),
     } | {key: getattr(entry, key) for key in ("kind", "store", "path", "created", "title", "text")}
-    if removal is None:
-        removal = [Replace(entry.path, entry.raw, "", entry.line)]
     edits = [Append(attic_path, dump(row | {"raw": entry.raw}) + "\n"), *removal]
     if os.path.isabs(attic_path):
         return Outcome(edits, PRIVATE.ref(str(row["id"])), elsewhere=True)

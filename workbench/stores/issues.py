@@ -10,7 +10,7 @@ from workbench.model.text import one_line, slug
 from workbench.model.times import today
 from workbench.stores.base import Document, Parsed
 from workbench.stores.markdown import escape, tags_of
-from workbench.stores.proposals import ProposalsStore
+from workbench.stores.proposals.store import ProposalsStore
 from workbench.stores.team.log import printable
 
 FOLDER = ".workbench/issues"

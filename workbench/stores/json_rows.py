@@ -7,13 +7,13 @@ from typing import Any, cast
 
 from workbench.model import limits
 from workbench.model.errors import BadFile, Problem
+from workbench.stores.json_splice import children_at
 from workbench.stores.structured import load_json
 
 Row = dict[str, Any]
 
 _CONFLICT_MARKERS = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
 _decode = json.JSONDecoder().raw_decode
-_BETWEEN = re.compile(r"[\s,:]*")
 # Valid inside JSON, but many readers end a line at them.
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 
@@ -36,32 +36,16 @@ def dump(value: object, spaced: bool = False) -> str:
 def with_values(line: str, values: Row) -> str:
     """`line` with these top-level keys set. A new key goes last, spaced like the others."""
     for key, value in values.items():
-        members = list(_members(line))
-        spaced = line[members[0][1] - 1] == " "
-        # Of a repeated key, readers take the last.
-        start, end = next(((a, b) for name, a, b in reversed(members) if name == key), (0, 0))
+        members = children_at(line, line.index("{"))
+        spaced = line[members[0].value - 1] == " "
         new = dump(value, spaced)
-        if not end:
-            start = end = members[-1][2]
+        # Of a repeated key, readers take the last.
+        if old := next((member for member in reversed(members) if member.key == key), None):
+            line = line[: old.value] + new + line[old.end :]
+        else:
             new = f", {dump(key)}: {new}" if spaced else f",{dump(key)}:{new}"
-        line = line[:start] + new + line[end:]
+            line = line[: members[-1].end] + new + line[members[-1].end :]
     return line
-
-
-def _members(line: str) -> Iterator[tuple[str, int, int]]:
-    """Each key of a valid object, with the start and end of its value."""
-
-    def skip(position: int) -> int:
-        found = _BETWEEN.match(line, position)
-        return found.end() if found else position
-
-    position = skip(line.index("{") + 1)
-    while line[position] != "}":
-        key, position = _decode(line, position)
-        start = skip(position)
-        _, end = _decode(line, start)
-        yield key, start, end
-        position = skip(end)
 
 
 def _read(path: str, number: int, line: str) -> Row:

@@ -13,7 +13,7 @@ _BETWEEN = re.compile(r"[\s,:]*")
 _INDENT = re.compile(r"^[ \t]+(?=\")", re.M)
 
 
-class _Child(NamedTuple):
+class Child(NamedTuple):
     key: str | int
     # Where it starts with its key, and where its value starts and ends.
     start: int
@@ -36,7 +36,7 @@ def appended(text: str, trail: Trail, value: object, key: str | None = None) -> 
     """`text` with one more item in a list, or with `key` in an object, laid out like the others."""
     start, _ = _span(text, trail)
     step = found[0] if (found := _INDENT.search(text)) else "  "
-    if not (children := _children(text, start)):
+    if not (children := children_at(text, start)):
         line = text[text.rfind("\n", 0, start) + 1 : start]
         lead = "\n" + line[: len(line) - len(line.lstrip())]
         return replaced(text, trail, _dumps([value] if key is None else {key: value}, lead, step))
@@ -50,7 +50,7 @@ def appended(text: str, trail: Trail, value: object, key: str | None = None) -> 
 def removed(text: str, trail: Trail) -> str:
     """The reverse of `appended`."""
     start, end = _span(text, trail[:-1])
-    children = _children(text, start)
+    children = children_at(text, start)
     at = _position(children, trail[-1])
     if len(children) == 1:
         return text[: start + 1] + text[end - 1 :]
@@ -67,23 +67,24 @@ def _dumps(value: object, lead: str, step: str | None) -> str:
 def _span(text: str, trail: Trail) -> tuple[int, int]:
     start, end = _skip(text, 0), len(text.rstrip())
     for key in trail:
-        children = _children(text, start)
+        children = children_at(text, start)
         _, _, start, end = children[_position(children, key)]
     return start, end
 
 
-def _position(children: Sequence[_Child], key: str | int) -> int:
+def _position(children: Sequence[Child], key: str | int) -> int:
     """Of a repeated key, readers take the last."""
     return max(at for at, child in enumerate(children) if child.key == key)
 
 
-def _children(text: str, start: int) -> list[_Child]:
-    children: list[_Child] = []
+def children_at(text: str, start: int) -> list[Child]:
+    """The items of the list, or members of the object, that opens at `start`."""
+    children: list[Child] = []
     position = _skip(text, start + 1)
     while text[position] not in "]}":
         key, value = _decode(text, position) if text[start] == "{" else (len(children), position)
         value = _skip(text, value)
-        children.append(_Child(key, position, value, _decode(text, value)[1]))
+        children.append(Child(key, position, value, _decode(text, value)[1]))
         position = _skip(text, children[-1].end)
     return children
 

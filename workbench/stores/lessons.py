@@ -18,7 +18,7 @@ from workbench.stores.freeform.store import NotesStore, file_title, is_detail
 from workbench.stores.freeform.table import as_cell, row, tables
 from workbench.stores.freeform.writing import next_opener, required
 from workbench.stores.markdown import Page, as_bullet, title_of
-from workbench.stores.one_file import yaml_string
+from workbench.stores.structured import yaml_string
 
 _USUAL = "tasks/lessons.md"
 _PROSE = re.compile(r"\.(?:md|markdown|mdc|txt)$|(?:^|/)\.\w+rules$", re.I)

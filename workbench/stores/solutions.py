@@ -7,8 +7,7 @@ from workbench.model.plan import Move, Replace, Rewrite
 from workbench.model.times import iso
 from workbench.stores.base import Document, Files, Outcome, Parsed, Store
 from workbench.stores.markdown import tags_of, title_of
-from workbench.stores.one_file import file_ref, read_note, with_body
-from workbench.stores.whole_files import free_path, stem
+from workbench.stores.whole_files import file_ref, free_path, read_note, stem, with_body
 
 _ROOT = "docs/solutions/"
 _ARCHIVE = ".archive/"

@@ -8,6 +8,7 @@ from workbench.model import limits
 from workbench.model.errors import BadFile, Problem
 
 _FRONTMATTER = re.compile(r"\A\s*^---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.S | re.M)
+_FORBIDDEN_IN_YAML = "[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]"
 
 
 class Frontmatter(NamedTuple):
@@ -84,3 +85,9 @@ def _check_shape(events: Any) -> None:
             raise ValueError(f"nesting more than {limits.NESTING} deep")
         if aliases > limits.YAML_ALIASES or nodes > limits.YAML_NODES:
             raise ValueError(f"over {limits.YAML_ALIASES} aliases or {limits.YAML_NODES:,} values")
+
+
+def yaml_string(text: str) -> str:
+    """A JSON string is a YAML one, once the characters that YAML forbids are escaped too."""
+    quoted = json.dumps(text, ensure_ascii=False)
+    return re.sub(_FORBIDDEN_IN_YAML, lambda found: f"\\u{ord(found[0]):04x}", quoted)

@@ -5,7 +5,7 @@ import posixpath
 from itertools import count
 
 from workbench.actions.desk import Desk
-from workbench.actions.skills.finding import change, path_within
+from workbench.actions.skills.lookup import change, path_within
 from workbench.actions.skills.patching import Patched, patched
 from workbench.actions.stage import Stage, live
 from workbench.model.entry import Entry
@@ -14,9 +14,9 @@ from workbench.model.plan import Move, Plan, Rewrite
 from workbench.model.safety import hazards
 from workbench.model.times import now
 from workbench.stores.identity import unmounted
-from workbench.stores.one_file import with_body
 from workbench.stores.skills import STORE, spec
 from workbench.stores.skills.layout import SKILL_FILE, archive_folder, locate
+from workbench.stores.whole_files import with_body
 
 # Hermes's cap.
 _SUPPORT_BYTES = 1024**2

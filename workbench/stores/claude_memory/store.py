@@ -22,8 +22,8 @@ from workbench.stores.claude_memory.index import (
 from workbench.stores.freeform.store import NotesStore
 from workbench.stores.freeform.writing import required
 from workbench.stores.markdown import Page, plain, tags_of, title_of
-from workbench.stores.one_file import file_ref, read_note, with_body, yaml_string
-from workbench.stores.whole_files import free_path, stem
+from workbench.stores.structured import yaml_string
+from workbench.stores.whole_files import file_ref, free_path, read_note, stem, with_body
 
 _ARCHIVE = ".archive"
 # The index lines of archived topics, so that each returns in its own words.

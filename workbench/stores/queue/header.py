@@ -1,6 +1,5 @@
 """A queue file's frontmatter: read as it was meant, and repaired as its owner's archiver needs."""
 
-import json
 import re
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
@@ -10,7 +9,7 @@ from workbench.model.errors import BadFile, Problem
 from workbench.model.text import one_line
 from workbench.model.times import now, parse_time
 from workbench.stores.base import lines_of
-from workbench.stores.structured import load_yaml, split_frontmatter
+from workbench.stores.structured import load_yaml, split_frontmatter, yaml_string
 
 # In triage order, with each one's rank. A file with no signal comes after them all.
 SIGNALS = {
@@ -157,11 +156,4 @@ def _flat(value: object) -> str:
 def _line(key: str, value: str) -> str:
     if re.fullmatch(r"\w[\w.-]*", value, re.A) and _item(key, f"{key}: {value}", {}).value == value:
         return f"{key}: {value}\n"
-    # A JSON string is a YAML one, once the characters that YAML forbids are escaped too.
-    quoted = json.dumps(value, ensure_ascii=False)
-    quoted = re.sub("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", _escaped, quoted)
-    return f"{key}: {quoted}\n"
-
-
-def _escaped(found: re.Match[str]) -> str:
-    return f"\\u{ord(found[0]):04x}"
+    return f"{key}: {yaml_string(value)}\n"

@@ -13,7 +13,6 @@ from workbench.model.text import one_line
 from workbench.model.times import iso, now
 from workbench.stores.base import Document, Files, Outcome, Parsed, Store, digest
 from workbench.stores.markdown import tags_of
-from workbench.stores.one_file import read_note, with_body
 from workbench.stores.skills import sidecar
 from workbench.stores.skills.hermes import suppressing
 from workbench.stores.skills.layout import (
@@ -24,6 +23,7 @@ from workbench.stores.skills.layout import (
     locate,
 )
 from workbench.stores.skills.spec import AGENT_MADE, is_whole, revised
+from workbench.stores.whole_files import read_note, with_body
 
 _SCOPES = {
     "skills": "skill",

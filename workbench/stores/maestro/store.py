@@ -1,0 +1,190 @@
+"""The verbs of a Maestro spec file."""
+
+from collections.abc import Sequence
+from itertools import count
+
+from workbench.model.entry import Draft, Entry
+from workbench.model.errors import Problem, Refusal
+from workbench.model.plan import Absent, Append, Edit, Insert, Replace
+from workbench.model.text import one_line
+from workbench.model.times import now, today
+from workbench.stores.base import Document, Files, Outcome, Parsed, Store, digest, lines_of
+from workbench.stores.drafts import written
+from workbench.stores.maestro import tagged, tags, untagged
+from workbench.stores.maestro.capture import capture, header
+from workbench.stores.maestro.reading import (
+    WRAPPER,
+    holding,
+    is_tagged,
+    is_wrapped,
+    read_file,
+    unclosed,
+    unwrapped,
+)
+from workbench.stores.markdown import Page, marker, plain, tags_of
+from workbench.stores.siblings import archive_path, is_archive, live_path
+
+USUAL_PATH = ".workflow/specs/learnings.md"
+
+
+class MaestroStore(Store):
+    name = "maestro"
+
+    def parse(self, document: Document) -> Parsed:
+        return read_file(document.path, document.text)
+
+    def scope(self, path: str) -> str:
+        return "" if live_path(path) == USUAL_PATH else super().scope(live_path(path))
+
+    def add(self, files: Files, path: str, draft: Draft) -> Outcome:
+        text, before = written(draft.text), files.read(path) or ""
+        ids = (f"INS-{digest(text, now().isoformat(), str(n))[:8]}" for n in count())
+        entry_id = next(candidate for candidate in ids if candidate not in before)
+        new = capture(files, path, draft._replace(text=text), entry_id)
+        raw = holding(path, text, new.block).raw
+        edits: list[Edit] = [Absent(path, entry_id), Append(path, raw, header(path), gap=True)]
+        warnings = new.warnings + _appending_warnings(path, before, raw)
+        return Outcome(edits, self.ref(path, entry_id, text), warnings)
+
+    def edit(self, files: Files, entry: Entry, text: str) -> Outcome:
+        text = written(text)
+        if is_wrapped(entry):
+            raise Refusal("This entry is archived", "Restore it, then edit it")
+        if is_tagged(entry):
+            new = holding(entry.path, text, lambda body: tagged.with_text(entry, body, text))
+        else:
+            hidden = tags.hide_tags(text)
+            new = holding(entry.path, text, lambda body: untagged.with_text(entry, body, hidden))
+        ref = self.ref(entry.path, None, new.text) if entry.id is None else None
+        return Outcome([_replace(entry, new.raw)], ref)
+
+    def archive(self, files: Files, entry: Entry, reason: str) -> Outcome:
+        if is_tagged(entry):
+            return Outcome([_set(entry, {"status": "deprecated"})])
+        path = archive_path(entry.path)
+        values = {"category": "learning", "keywords": "archived", "date": today(), **WRAPPER}
+        values["section"] = entry.field(untagged.SECTION) or ""
+        raw = tags.block(values, tags.hide_tags(entry.raw.removesuffix("\n")))
+        edits = [Append(path, raw, header(path), gap=True), _replace(entry, "")]
+        return Outcome(edits, self.ref(path, entry.id, entry.text))
+
+    def restore(self, files: Files, entry: Entry) -> Outcome:
+        live = entry._replace(path=live_path(entry.path))
+        if is_wrapped(entry):
+            live = live._replace(raw=unwrapped(entry.raw))
+        elif is_tagged(entry):
+            revived = tags.with_attributes(entry.raw, {"status": None, "superseded-by": None})
+            live = live._replace(raw=revived)
+        if is_archive(entry.path):
+            return Outcome(
+                [_put_back(files, live), _replace(entry, "")],
+                self.ref(live.path, live.id, live.text),
+            )
+        edits = [_replace(entry, live.raw)]
+        for other in _entries(files, entry.path) if entry.superseded_by else ():
+            if entry.id in other.supersedes and other.raw != entry.raw:
+                rest = [sid for sid in _superseded(other) if sid != entry.field("sid")]
+                edits.append(_set(other, {"supersedes": ",".join(rest) or None}))
+        return Outcome(edits)
+
+    def supersede(self, files: Files, entry: Entry, winner: Entry) -> Outcome:
+        # An earlier step of the same plan may have changed the winner. One with no id is left
+        # alone, because a sid would change its ref.
+        here = _entries(files, entry.path) if winner.id and winner.path == entry.path else ()
+        current = next((other for other in here if other.id == winner.id != entry.id), None)
+        if current is None or not is_tagged(current) or not is_tagged(entry):
+            return super().supersede(files, entry, winner)
+        old, new = _sid(entry), _sid(current)
+        links = ",".join(dict.fromkeys([*_superseded(current), old]))
+        edits = [
+            _set(entry, {"sid": old, "superseded-by": new, "status": "deprecated"}),
+            _set(current, {"sid": new, "supersedes": links}),
+        ]
+        return Outcome(edits, None if entry.id else self.ref(entry.path, old, entry.text))
+
+    def retag(self, files: Files, entry: Entry, tags: Sequence[str]) -> Outcome:
+        if not is_tagged(entry) or is_wrapped(entry):
+            return Outcome()
+        words = tags_of(one_line(",".join(tags)) + ",")
+        return Outcome([_replace(entry, tagged.with_tags(entry, words))])
+
+    def audit(self, files: Files, paths: Sequence[str]) -> Sequence[tuple[Problem, Sequence[Edit]]]:
+        findings: list[tuple[Problem, Sequence[Edit]]] = []
+        for path in paths:
+            lines = lines_of(files.read(path) or "")
+            for span in tags.find_spans(lines, path, []):
+                raw = "".join(lines[span.start : span.end]).rstrip("\n") + "\n"
+                # Where an entry was meant to end is only clear when no conflict runs through it.
+                if not span.closed and "\n=======" not in raw and tags.OPENING.match(raw):
+                    closing = Insert(path, raw, f"\n{tags.CLOSING}\n", span.start + 1)
+                    findings.append((unclosed(path, span), [closing]))
+        return findings
+
+
+def _entries(files: Files, path: str) -> Sequence[Entry]:
+    return read_file(path, files.read(path) or "").entries
+
+
+def _replace(entry: Entry, raw: str) -> Edit:
+    return Replace(entry.path, entry.raw, raw, entry.line)
+
+
+def _set(entry: Entry, values: dict[str, str | None]) -> Edit:
+    return _replace(entry, tags.with_attributes(entry.raw, values))
+
+
+def _sid(entry: Entry) -> str:
+    return entry.field("sid") or f"S-{now():%Y%m%d}-{digest(entry.raw)[:16]}"
+
+
+def _superseded(entry: Entry) -> tuple[str, ...]:
+    """The sids in the entry's own `supersedes`, as written."""
+    return tags_of(tags.attributes_of(entry.raw).get("supersedes"))
+
+
+def _appending_warnings(path: str, before: str, raw: str) -> list[str]:
+    lines, added = lines_of(before), lines_of(raw)
+    spans = tags.find_spans([*lines, *added], path, [])
+    if not spans or spans.pop().start != len(lines):
+        cause = f"A code fence or comment left open in {path} would swallow the entry"
+        raise Refusal(cause, "Close it; `workbench doctor` shows the line")
+    if spans and not spans[-1].closed:
+        return [
+            f"The entry at {path}:{spans[-1].start + 1} is never closed, so Maestro will read "
+            "this one as part of it. `workbench doctor --fix` closes it"
+        ]
+    if not spans and untagged.loader_serves_prose(Page(before)):
+        return [
+            f"This is the first tagged entry in {path}. Maestro will now hide the file's "
+            "untagged text from agents. To keep it visible, undo and add with --store jsonl"
+        ]
+    return []
+
+
+def _put_back(files: Files, entry: Entry) -> Edit:
+    """Beside its like if it can be, and never where it would run into another entry."""
+    path, raw, section = entry.path, entry.raw, entry.field(untagged.SECTION)
+    page, entries = Page(files.read(path) or ""), _entries(files, path)
+
+    def shape(other: Entry) -> tuple[str, str | None]:
+        opening = "-" if marker(other.raw) else other.raw.split(maxsplit=1)[0]
+        return opening, other.field(untagged.SECTION)
+
+    like = [other for other in entries if shape(other) == shape(entry)][-1:]
+    topic = [h.start for h in page.headings() if section and plain(h.text) == section][-1:]
+    places: list[Insert | Append] = [
+        *(Insert(path, e.raw, raw if marker(raw) else "\n" + raw, e.line) for e in like),
+        *(Insert(path, page.lines[start], "\n" + raw, start + 1) for start in topic),
+        *([] if section else [Append(path, raw, header(path), gap=True)]),
+    ]
+    wanted = sorted([raw, *(other.raw for other in entries)])
+    for place in places:
+        end = len(page.lines)
+        at = place.line - 1 + place.after.count("\n") if isinstance(place, Insert) else end
+        after = read_file(path, page.raw(0, at) + place.text + page.raw(at, end)).entries
+        if sorted(other.raw for other in after) == wanted:
+            return place
+    return Append(path, f"## {section or 'Entries'}\n\n{raw}", header(path), gap=True)
+
+
+STORE = MaestroStore()
