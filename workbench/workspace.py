@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 from workbench.actions.desk import Desk
 from workbench.disk.site import Site
-from workbench.model.errors import Conflict, Problem, Refusal
+from workbench.model.errors import Conflict, Problem, Refusal, Unapproved
 from workbench.model.filters import Filter
 from workbench.model.plan import Plan
 from workbench.search.index import Hits, Refreshed
@@ -50,9 +50,13 @@ class Workspace(Desk):
         """Best first, or newest first with no query. It sees the files as of the last refresh."""
         return self.index.search(query, where, exact=exact)
 
-    def diff(self, plan: Plan) -> str:
+    def diff(self, plan: Plan, *, with_log: bool = False) -> str:
+        """`with_log` shows a plan that only decides, such as a pin, as its lines of the log."""
+        from workbench.disk.decisions import append_edits
         from workbench.disk.diff import plan_diff
 
+        if with_log and not plan.edits:
+            plan = plan._replace(edits=tuple(append_edits(plan.decisions, self.site.decision_logs)))
         return plan_diff(self.site, plan)
 
     def apply(self, plan: Plan, *, approve: bool = False) -> "Record | None":
@@ -111,8 +115,7 @@ class Workspace(Desk):
         if not plan:
             return None
         if plan.approvals and not approve:
-            outside = ", ".join(plan.approvals)
-            raise Refusal(f"{outside} is outside the workspace", "Approve it once with --yes")
+            raise Unapproved(plan.approvals)
         self._check_unchanged(plan)
         if plan.approvals:
             self._writer.approve(plan.approvals)

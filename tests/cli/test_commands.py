@@ -46,7 +46,7 @@ def test_add_goes_to_maestro_where_there_is_a_workflow(cli, repo):
         (["add", "x", "--kind", "fact", "--domain", "../up"], 1, "can't name a domain"),
         (["list", "--limit", "-1"], 2, "whole number"),
         (["search", "x", "--limt", "3"], 2, "unrecognized"),
-        (["serch"], 2, "did you mean 'search'"),
+        (["serch"], 2, "you meant 'search'"),
         (["undo"], 1, "nothing to undo"),
         ([], 2, "needs a terminal"),
     ],

@@ -118,4 +118,7 @@ def test_a_union_merged_log_is_read_around_its_bad_lines(repo):
     write(repo, {".workbench/decisions.jsonl": "".join(rows)})
     ledger, wrong = Site.open(repo).read_decisions()
     assert [decision.verb for decision in ledger.decisions] == ["pin", "unpin"]
-    assert [p[1:3] for p in wrong] == [(4, "A decision in format 2"), (5, "Not a decision")]
+    assert [p[1:3] for p in wrong] == [
+        (4, "Written by a later workbench, in format 2"),
+        (5, "Not a decision"),
+    ]

@@ -39,7 +39,7 @@ def stage_add(
 ) -> str:
     desk = stage.desk
     draft = draft._replace(text=wording(draft.text))
-    if store and draft.kind not in ("learning", "proposal"):
+    if store and draft.kind != "learning" and (draft.kind, store) != ("proposal", "queue"):
         raise Refusal(f"A {draft.kind} can't go to the {store} store", "Leave out the store")
     if domain and draft.kind not in DOMAIN_KINDS:
         stage.warnings.append(f"A {draft.kind} has no domain, so '{domain}' is left out")

@@ -41,8 +41,7 @@ class Desk:
         """The person's name, for decisions and the history."""
         from workbench.disk.git import ask_git
 
-        login = os.environ.get("USER") or os.environ.get("USERNAME") or "someone"
-        return self.settings.name or ask_git(self.root, "config", "user.name") or login
+        return self.settings.name or ask_git(self.root, "config", "user.name") or _login()
 
     def default_task(self) -> str:
         from workbench.disk.git import branch
@@ -77,3 +76,12 @@ class Desk:
             entry.title, Filter(path=entry.path, archived=None), exact=True
         )
         return former if sum(other.title == entry.title for other in namesakes) == 1 else None
+
+
+def _login() -> str:
+    from getpass import getuser
+
+    try:
+        return getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        return "someone"

@@ -29,10 +29,25 @@ def export(
     desk: Desk, entries: Sequence[Entry], form: str = "markdown", output: str | None = None
 ) -> Plan:
     """`output` is relative to the workspace, or absolute."""
+    if form not in DEFAULT_PATHS:
+        raise Refusal(f"Unknown format '{form}'", f"Use one of: {', '.join(DEFAULT_PATHS)}")
     stage = Stage(desk)
     path = output_path(stage, output or DEFAULT_PATHS[form])
-    stage.write(Rewrite(path, stage.staged.read(path), render(entries, form)))
-    return stage.plan(f"Exported {counted(len(entries), 'entry')} to {path}")
+    old, new, count = stage.staged.read(path), render(entries, form), counted(len(entries), "entry")
+    if old == new:
+        return stage.plan(f"{path} is up to date, with {count}")
+    stage.write(Rewrite(path, old, new))
+    return stage.plan(f"Exported {count} to {path}")
+
+
+def current(desk: Desk, entries: Sequence[Entry]) -> list[Entry]:
+    """`entries` less what was superseded, and what was promoted into another of them."""
+    refs, ledger = {entry.ref for entry in entries}, desk.ledger
+    return [
+        entry
+        for entry in entries
+        if entry.status != "superseded" and ledger.current(entry.promoted_to or "") not in refs
+    ]
 
 
 def output_path(stage: Stage, given: str) -> str:
@@ -58,21 +73,29 @@ def render(entries: Iterable[Entry], form: str) -> str:
 def _markdown(entries: Iterable[Entry]) -> str:
     groups: dict[str, list[Entry]] = defaultdict(list)
     for entry in entries:
-        # A hypothesis must never pass for a fact.
-        group = entry.category or "uncategorised" if entry.kind == "learning" else entry.kind
-        groups[one_line("hypothesis (unconfirmed)" if group == "hypothesis" else group)].append(
-            entry
-        )
+        groups[_heading(entry)].append(entry)
     only_learnings = all(entry.kind == "learning" for group in groups.values() for entry in group)
     lines = ["# Learnings" if only_learnings else "# Knowledge", ""]
     for name in sorted(groups):
         lines += [f"## {name}", ""]
         for entry in groups[name]:
             head = [entry.created or "undated", f"`{entry.ref}`"]
-            head += [f"**{entry.title}**"] * entry.has_own_title
+            if entry.has_own_title:
+                head.append(f"**{entry.title}**")
+            if entry.status == "promoted" and entry.promoted_to:
+                head.append(f"promoted to `{entry.promoted_to}`")
+            elif entry.status != "active":
+                head.append(entry.status)
             body = [f"  {line}".rstrip() for line in entry.text.strip().split("\n")]
             lines += ["- " + " · ".join(head), "", *body, ""]
     return "\n".join(lines)
+
+
+def _heading(entry: Entry) -> str:
+    if entry.kind == "learning":
+        return one_line(entry.category or "uncategorised")
+    # A hypothesis must never pass for a fact.
+    return "hypothesis (unconfirmed)" if entry.kind == "hypothesis" else entry.kind
 
 
 def _json_lines(entries: Iterable[Entry]) -> str:

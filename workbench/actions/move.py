@@ -25,10 +25,12 @@ def move(desk: Desk, entries: Sequence[Entry]) -> Plan:
         mount = desk.site.mount if entry.personal else desk.site.personal
         ref = stage.add(place_for(stage, entry.kind, mount, entry.domain), _copy(entry))
         stage.change(entry, store_of(entry).take_out)
+        # The side that it leaves remembers the id, so as never to give it out again.
+        stage.decide("move", entry)
         moved = stage.alias(entry, ref)._replace(mount=mount.name, base=mount.base)
-        stage.decide("move", moved, to=ref)
+        stage.refs[-1] = moved.ref
         if entry.pinned:
-            # The pin was in the other side's log, which only this project reads.
+            # The pin was in the other side's log, which may not be read where it is now.
             stage.decide("pin", moved)
     sides = {"this project" if entry.personal else "the personal workspace" for entry in entries}
     return stage.plan(f"Moved {named(entries)} to {' and '.join(sorted(sides))}")

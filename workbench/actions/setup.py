@@ -7,7 +7,7 @@ from workbench.actions.stage import Stage
 from workbench.disk.connections import save_edit
 from workbench.disk.site import PROJECT_CONFIG
 from workbench.model.plan import Append, Plan
-from workbench.model.settings import Settings
+from workbench.model.settings import VERSION, Settings
 from workbench.stores.domain import INDEX_HEADER
 
 _SUGGESTED = ("confirmations", "failures", "prune_above", "prune_after_days")
@@ -16,7 +16,8 @@ _SUGGESTED = ("confirmations", "failures", "prune_above", "prune_after_days")
 def init(desk: Desk) -> Plan:
     stage = Stage(desk)
     defaults = "".join(f"# {name} = {getattr(Settings(), name)}\n" for name in _SUGGESTED)
-    config = f"# Settings shared by everyone who opens this repository.\nversion = 1\n\n{defaults}"
+    about = "# Settings shared by everyone who opens this repository."
+    config = f"{about}\nversion = {VERSION}\n\n{defaults}"
     files = {PROJECT_CONFIG: config, "knowledge/INDEX.md": INDEX_HEADER}
     missing = [path for path in files if not stage.staged.exists(path)]
     stage.write(*(Append(path, "", header=files[path]) for path in missing))

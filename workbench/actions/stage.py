@@ -1,12 +1,13 @@
 """Where a plan is put together. Each step sees the files as the steps before it left them."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Concatenate, ParamSpec
 
 from workbench.actions.desk import Desk
 from workbench.disk.staged import MountFiles, Staged
 from workbench.model.decision import Decision, Scope, new_id, stamp
-from workbench.model.entry import Draft, Entry, Evidence
+from workbench.model.entry import PERSONAL, Draft, Entry, Evidence
 from workbench.model.errors import Refusal
 from workbench.model.plan import Edit, Plan
 from workbench.model.source import Mount, Place
@@ -127,9 +128,10 @@ class Stage:
     def _decision(self, verb: str, entry: Entry, data: dict[str, Any]) -> Decision:
         who, path = self.agent or self.desk.who, unmounted(entry).path
         time = stamp(after=self._decisions[-1].time if self._decisions else None)
-        return Decision(
-            new_id(), time, who, verb, entry.ref, path, entry.title, data, _scope(entry)
-        )
+        # In another project, or for a teammate, the same ref names another entry.
+        is_crossing = not self.desk.site.mount.name and _crosses_over(entry, data.get("to"))
+        scope = "private" if is_crossing else _scope(entry)
+        return Decision(new_id(), time, who, verb, entry.ref, path, entry.title, data, scope)
 
 
 def store_of(entry: Entry) -> Store:
@@ -155,11 +157,18 @@ def live(entry: Entry) -> Entry:
 
 
 def named(entries: Sequence[Entry]) -> str:
-    return (
-        f"'{one_line(entries[0].title, 60)}'"
-        if len(entries) == 1
-        else counted(len(entries), "entry")
-    )
+    if len(entries) == 1:
+        return f"'{one_line(entries[0].title, 60)}'"
+    return counted(len(entries), "entry")
+
+
+def _crosses_over(entry: Entry, to: str | None) -> bool:
+    """Whether a personal entry is going to a ref or path of this project, or the reverse."""
+    if to is None:
+        return False
+    if entry.personal:
+        return ":" not in to and not os.path.isabs(to)
+    return to.startswith(f"{PERSONAL}:")
 
 
 def _scope(entry: Entry) -> Scope:

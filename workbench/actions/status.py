@@ -35,7 +35,8 @@ class Status(NamedTuple):
     def as_json(self) -> dict[str, Any]:
         stores = [{"store": name, "count": n, "paths": paths} for name, n, paths in self.stores]
         days = days_since(self.oldest)
-        return self._asdict() | {"stores": stores, "oldest_days": days and max(int(days), 0)}
+        oldest_days = None if days is None else max(int(days), 0)
+        return self._asdict() | {"stores": stores, "oldest_days": oldest_days}
 
 
 def status(desk: Desk) -> Status:

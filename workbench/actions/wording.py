@@ -8,6 +8,7 @@ from workbench.model.text import one_line
 
 _CLAIM_LENGTH = 400
 _BULLET = re.compile(r"(?:[-*+]|\d{1,3}[.)])[ \t]+(\S.*)")
+_CHINESE_OR_JAPANESE = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
 _HEADER_FIELD = re.compile(r"\*\*(date|session|project)(:\*\*|\*\*:)", re.I)
 
 
@@ -44,9 +45,12 @@ def parts(entry: Entry) -> list[str]:
         fenced ^= line.lstrip().startswith(("```", "~~~"))
         if not fenced and (bullet := _BULLET.match(line)):
             continuing = not _HEADER_FIELD.match(bullet[1])
-            found += [bullet[1].strip()] * continuing
-        elif continuing := continuing and line[:1].isspace() and bool(line.strip()):
+            if continuing:
+                found.append(bullet[1].strip())
+        elif continuing and line[:1].isspace() and line.strip():
             found[-1] += " " + line.strip()
+        else:
+            continuing = False
     return found
 
 
@@ -61,8 +65,11 @@ def chosen_parts(entry: Entry, only: tuple[int, ...]) -> list[str]:
 
 
 def _joined(title: str, text: str) -> str:
-    ends_itself = title.endswith((".", "!", "?", ":", "。")) or not text
-    return f"{title}{'' if ends_itself else '.'} {text}".strip()
+    if not text or title.endswith((".", "!", "?", ":")):
+        return f"{title} {text}".strip()
+    if title.endswith(("。", "！", "？", "：")):
+        return title + text
+    return title + ("。" if _CHINESE_OR_JAPANESE.search(title) else ". ") + text
 
 
 def _first_paragraph(text: str) -> str:

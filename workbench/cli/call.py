@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from workbench.cli import output
 from workbench.disk.reading import decode
 from workbench.model.entry import Entry
-from workbench.model.errors import Misuse, Problem, Refusal
+from workbench.model.errors import Misuse, Problem, Unapproved
 from workbench.model.plan import Plan
 from workbench.model.text import visible
 from workbench.workspace import Workspace
@@ -70,13 +70,6 @@ class Call:
         if len(problems) > _PROBLEMS_SHOWN:
             output.warn(f"{len(problems) - _PROBLEMS_SHOWN} more; 'workbench doctor' lists them.")
 
-    def refuse(self, refusal: Refusal) -> None:
-        output.warn(refusal, "error")
-        if self.args.json:
-            output.print_json(
-                {"error": refusal.cause, "remedy": refusal.remedy, "code": refusal.code or None}
-            )
-
     def change(self, planner: Callable[[], Plan], *, approve: bool = False, **extra: Any) -> None:
         """Make a change, or show it with --dry-run, and say what happened."""
         plan, record = self.carry_out(planner, approve=approve)
@@ -86,16 +79,17 @@ class Call:
         self, planner: Callable[[], Plan], *, approve: bool = False
     ) -> "tuple[Plan, Record | None]":
         if self.args.dry_run:
-            plan, record = planner(), None
+            with output.progress("Planning"):
+                plan, record = planner(), None
         else:
-            plan, record = self.ws.perform(planner, approve=approve or self._approves(planner))
+            plan, record = self._perform(planner, approve)
         for warning in plan.warnings:
             output.warn(warning)
         return plan, record
 
     def report(self, plan: Plan, record: "Record | None", **extra: Any) -> None:
         """`extra` joins the JSON."""
-        diff = self.ws.diff(plan) if self.args.dry_run else None
+        diff = self.ws.diff(plan, with_log=True) if self.args.dry_run else None
         if self.args.json:
             found = () if self.args.dry_run else filter(None, map(self.ws.index.get, plan.refs))
             result = {
@@ -109,20 +103,24 @@ class Call:
             }
             output.print_json(result | extra)
         elif diff is not None:
-            logged = (f"+ {d.ref}: {d.describe()}\n" for d in plan.decisions if d.verb != "alias")
-            output.show_diff(diff or "".join(logged) or "No change")
+            output.show_diff(diff or "No change")
             output.say((f"Dry run, nothing written: {plan.summary}", "dim"))
         else:
             output.say(plan.summary if record or not plan.warnings else "Nothing changed")
             for command in plan.follow_up:
                 output.say(("Next: ", "dim"), command)
 
-    def _approves(self, planner: Callable[[], Plan]) -> bool:
-        if self.args.json or not sys.stdin.isatty() or not (outside := planner().approvals):
-            return False
-        return self._ask(
-            f"Write outside the workspace, to {', '.join(outside)}? [y/N] "
-        ).lower() in ("y", "yes")
+    def _perform(self, planner: Callable[[], Plan], approve: bool) -> "tuple[Plan, Record | None]":
+        workspace = self.ws
+        try:
+            with output.progress("Working"):
+                return workspace.perform(planner, approve=approve)
+        except Unapproved as outside:
+            question = f"Write outside the workspace, to {', '.join(outside.paths)}? [y/N] "
+            may_ask = sys.stdin.isatty() and not self.args.json
+            if not (may_ask and self._ask(question).lower() in ("y", "yes")):
+                raise
+        return self._perform(planner, approve=True)
 
     def _ask(self, question: str) -> str:
         print(visible(question), end="", file=sys.stderr, flush=True)

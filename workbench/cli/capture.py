@@ -6,10 +6,10 @@ import sys
 from workbench.actions import capture
 from workbench.actions.edit import edit
 from workbench.actions.places import CAPTURE_PATHS
-from workbench.cli import output
+from workbench.cli import output, table
 from workbench.cli.call import Call
 from workbench.cli.command import REF, Command, arg, whole
-from workbench.disk.editor import edit_text
+from workbench.disk.editor import chosen_editor, edit_text
 from workbench.model.entry import KINDS, Draft
 from workbench.model.errors import Misuse
 from workbench.model.text import split_tags
@@ -38,7 +38,8 @@ def add(call: Call) -> None:
         return
 
     def show() -> None:
-        output.say("Added ", (entry.ref, "bold cyan"), f" to {entry.path}")
+        where = f"your personal workspace's {entry.path}" if args.personal else entry.path
+        output.say("Added ", (entry.ref, "bold cyan"), f" to {where}")
         rows: list[tuple[str, object]] = [
             ("category", entry.category),
             ("domain", entry.domain),
@@ -46,11 +47,11 @@ def add(call: Call) -> None:
         ]
         if entry.confidence:
             rows += [("phase", entry.phase or "none"), ("confidence", entry.confidence)]
-        output.table([row for row in rows if row[1]], ("dim",))
-        next_steps = (
-            f"workbench show {shlex.quote(entry.ref)} · workbench list · workbench search WORDS"
-        )
-        output.say((f"Next: {next_steps}", "dim"))
+        output.table([row for row in rows if row[1]], ("dim",), wrap=True)
+        program = "workbench --personal" if args.personal else "workbench"
+        listing = "list" if entry.kind == "learning" else f"list --kind {entry.kind}"
+        steps = (f"show {shlex.quote(entry.ref)}", listing, "search WORDS")
+        output.say(("Next: " + " · ".join(f"{program} {step}" for step in steps), "dim"))
 
     call.answer(entry.as_json(), show)
 
@@ -61,7 +62,7 @@ def route_learn(words: list[str]) -> tuple[str, list[str]]:
     if first not in _LEARN_WORDS:
         return "add", words
     # A slash command passes everything as one string.
-    if " --" in f" {rest}" or first not in ("add", "search"):
+    if first not in ("add", "search") or any(map(table.load(first)[""].has_option, rest.split())):
         try:
             return first, [*shlex.split(rest), *words[1:]]
         except ValueError:
@@ -74,11 +75,11 @@ def reword(call: Call) -> None:
     if call.args.text is not None:
         text = call.text(call.args.text, "")
         call.change(lambda: edit(call.ws, call.ws.find(entry.ref), text))
-    elif sys.stdin.isatty():
+    elif sys.stdin.isatty() or chosen_editor():
         with edit_text(entry.text, call.ws.site.own.state) as edited:
             call.change(lambda: edit(call.ws, entry, edited))
     else:
-        raise Misuse("No text was given, and there is no terminal for an editor", "Pass --text")
+        raise Misuse("No text was given, and there is no terminal", "Pass --text, or set $EDITOR")
 
 
 _ADD = Command(

@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     from workbench.cli.call import Call
 
 Argument = tuple[tuple[str, ...], dict[str, Any]]
+# What the parser adds to every command, or to each that changes files.
+SWITCHES = ("--json", "--dry-run", "--personal", "--read-only")
 
 
 class Command(NamedTuple):
@@ -18,6 +20,10 @@ class Command(NamedTuple):
     examples: Sequence[str] = ()
     # For a subcommand. A top-level command's is in `table.COMMANDS`.
     summary: str = ""
+
+    def has_option(self, word: str) -> bool:
+        own = (name for names, _ in self.arguments for name in names if name.startswith("-"))
+        return word.partition("=")[0] in (*own, *SWITCHES, "-C", "-h", "--help")
 
 
 def arg(*names: str, **options: Any) -> Argument:

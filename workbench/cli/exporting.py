@@ -15,10 +15,10 @@ def run(call: Call) -> None:
     file = None if args.output in (None, "-") else call.path(args.output)
     for_agent = args.format in instructions.DEFAULT_PATHS
     where = ws.own(chosen_filter(call, "rule" if for_agent else "learning"))
-    entries = ws.index.search("", where, order="newest")[:]
+    with output.progress("Reading entries"):
+        entries = ws.index.search("", where, order="newest")[:]
     if args.format == "markdown" and not args.archived:
-        # A page to read has no status column, so what was replaced would pass for current.
-        entries = [entry for entry in entries if entry.status != "superseded"]
+        entries = export.current(ws, entries)
     entries = entries[: args.limit or None]
     call.warn_of_problems()
     writer = instructions if for_agent else export
@@ -28,10 +28,10 @@ def run(call: Call) -> None:
     text = writer.render(entries, args.format)
     if args.json:
         output.print_json({"format": args.format, "count": len(entries), "text": text})
+    elif args.format == "jsonl" and not sys.stdout.isatty():
+        sys.stdout.write(text)  # JSON has escapes of its own, which `visible` would spoil.
     else:
-        sys.stdout.write(
-            text if args.format == "jsonl" and not sys.stdout.isatty() else visible(text)
-        )
+        sys.stdout.write(visible(text))
 
 
 COMMANDS = {

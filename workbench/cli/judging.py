@@ -1,18 +1,20 @@
 """confirm, fail, promote and demote."""
 
+import shlex
+
 from workbench.actions import demote, evidence, promote
-from workbench.cli import output
 from workbench.cli.call import Call
 from workbench.cli.command import REFS, Command, arg, flag, whole
 
 
 def confirm(call: Call) -> None:
     args = call.args
-    call.change(lambda: evidence.confirm(call.ws, call.entries(), args.task, args.note))
-    if not (args.json or args.dry_run):
-        for entry in call.entries():
-            if entry.status == "ready":
-                output.say(("Next: ", "dim"), f"workbench promote {entry.ref}")
+    plan, record = call.carry_out(
+        lambda: evidence.confirm(call.ws, call.entries(), args.task, args.note)
+    )
+    ready = (e for e in map(call.ws.index.get, plan.refs) if e and e.status == "ready")
+    promotions = (f"workbench promote {shlex.quote(entry.ref)}" for entry in ready)
+    call.report(plan._replace(follow_up=(*plan.follow_up, *promotions)), record)
 
 
 def fail(call: Call) -> None:

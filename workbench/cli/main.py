@@ -1,6 +1,7 @@
 """The entry point: pick a command, run it, and turn what went wrong into an exit code."""
 
 import gc
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 def program() -> int:
     """The whole process. Most runs are too short for collecting garbage to pay."""
+    _speak_utf8()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     code = main(sys.argv[1:])
     gc.freeze()
@@ -29,37 +31,43 @@ def main(argv: Sequence[str]) -> int:
         code = _run(argv)
         sys.stdout.flush()
     except BrokenPipeError:
-        # The reader has what it wanted. Point stdout away so that the final flush is quiet too.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # The reader has what it wanted. Point the streams away, so that the final flush is quiet.
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         return 0
     except KeyboardInterrupt:
         return _INTERRUPTED
     return code
 
 
+def _speak_utf8() -> None:
+    if sys.getfilesystemencoding() == "ascii":
+        # Such a locale can spell neither the person's words nor their files' names.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
 def _run(argv: Sequence[str]) -> int:
+    from workbench.cli import output
     from workbench.cli.call import Call
     from workbench.cli.parser import parse
 
+    as_json = "--json" in argv
     try:
         command, args = parse(argv)
-    except SystemExit as done:
+        as_json = args.json
+        command.run(Call(args))
+    except SystemExit as done:  # --help
         return int(done.code or 0)
-    call = Call(args)
-    try:
-        if command and not args.version:
-            command.run(call)
-        else:
-            from workbench.cli.setup import open_app, show_version
-
-            (show_version if args.version else open_app)(call)
     except Refusal as refusal:
-        call.refuse(refusal)
+        output.refuse(refusal, as_json)
         return 2 if isinstance(refusal, Misuse) else 1
     except BrokenPipeError:
         raise
     except OSError as error:
-        call.refuse(_as_refusal(error))
+        output.refuse(_as_refusal(error), as_json)
         return 1
     return 0
 

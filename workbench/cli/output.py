@@ -2,25 +2,36 @@
 
 import json
 import sys
+import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
+from workbench.model.errors import Refusal
 from workbench.model.text import one_line, visible
 
 # Text, or (text, Rich style). Styles apply on a terminal alone.
 Part = str | tuple[str, str]
 
+_ERASE_LINE = "\r\x1b[K"
+# Work that is over sooner shows no progress.
+_QUIET_SECONDS = 0.3
+_PROGRESS_LINE = threading.Lock()
+_GAP = 2
+# With less room than this, a table's last column goes on a line of its own.
+_LEAST_ROOM = 24
+
 
 def print_json(value: object) -> None:
     # In JSON's own escapes, a control character stays data for the reader and inert on a terminal.
     text = json.dumps(value, ensure_ascii=False)
-    print(text if visible(text) == text and _is_utf8() else json.dumps(value))
+    print(text if visible(text) == text else json.dumps(value))
 
 
 def say(*parts: Part) -> None:
     pairs = [(part, "") if isinstance(part, str) else part for part in parts]
     if not sys.stdout.isatty():
-        _plain("".join(text for text, _ in pairs))
+        print(visible("".join(text for text, _ in pairs)))
         return
     from rich.console import Console
     from rich.text import Text
@@ -29,70 +40,98 @@ def say(*parts: Part) -> None:
 
 
 def warn(message: object, label: str = "warning") -> None:
-    print(f"{label}: {visible(str(message))}", file=sys.stderr)
+    over_progress = _ERASE_LINE if sys.stderr.isatty() else ""
+    print(f"{over_progress}{label}: {visible(str(message))}", file=sys.stderr)
 
 
-def table(rows: Sequence[Sequence[object]], styles: Sequence[str] = ()) -> None:
-    """Aligned columns. On a terminal the last one is cut to fit."""
+def refuse(refusal: Refusal, as_json: bool) -> None:
+    warn(refusal, "error")
+    if as_json:
+        print_json({"error": refusal.cause, "remedy": refusal.remedy, "code": refusal.code or None})
+
+
+def table(rows: Sequence[Sequence[object]], styles: Sequence[str] = (), wrap: bool = False) -> None:
+    """Aligned columns. On a terminal the last one is cut to fit, or with `wrap` folded."""
     cells = [[one_line(visible(str("" if cell is None else cell))) for cell in row] for row in rows]
+    if not cells:
+        return
     if sys.stdout.isatty():
-        _fitted(cells, styles)
+        styles = [*styles, *[""] * len(cells[0])]
+        (_print_folded if wrap else _print_cut)(cells, styles)
         return
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
-        _plain("  ".join(map(str.ljust, row, widths)).rstrip())
+        print((" " * _GAP).join(map(str.ljust, row, widths)).rstrip())
 
 
 def show_diff(diff: str) -> None:
     colours = {"+": "green", "-": "red", "@": "cyan"}
-    lines = [line + "\n" for line in diff.removesuffix("\n").split("\n")]
-    lines[-1] = lines[-1].removesuffix("\n")
-    say(
-        *(
-            (line, "bold" if line[:4] in ("+++ ", "--- ") else colours.get(line[:1], ""))
-            for line in lines
-        )
-    )
+    parts: list[Part] = []
+    for line in diff.removesuffix("\n").split("\n"):
+        style = "bold" if line.startswith(("+++ ", "--- ")) else colours.get(line[:1], "")
+        parts += [(line, style), "\n"]
+    say(*parts[:-1])
 
 
 @contextmanager
 def progress(label: str) -> Iterator[Callable[[int, int], None]]:
-    """A callback for (done, total) that draws on stderr, if that is a terminal."""
-    drawn = False
+    """Show on stderr, if that is a terminal, that long work is under way.
 
-    def draw(done: int, total: int) -> None:
-        nonlocal drawn
-        if total and sys.stderr.isatty():
-            drawn = True
-            print(f"\r{label} {done / total:.0%}\x1b[K", end="", file=sys.stderr, flush=True)
+    It gives a callback for (done, total). Work that can't tell how far it is shows its time.
+    Of nested work, the outermost has the line.
+    """
+    if not (sys.stderr.isatty() and _PROGRESS_LINE.acquire(blocking=False)):
+        yield lambda done, total: None
+        return
+    share, over = "", threading.Event()
 
+    def advance(done: int, total: int) -> None:
+        nonlocal share
+        share = f" {done / total:.0%}" if total else ""
+
+    def draw() -> None:
+        start, line = time.monotonic(), ""
+        while not over.wait(_QUIET_SECONDS):
+            line = f"{label}{share} ({time.monotonic() - start:.0f} s)"
+            print(_ERASE_LINE + line, end="", file=sys.stderr, flush=True)
+        if line:
+            print(_ERASE_LINE, end="", file=sys.stderr, flush=True)
+
+    drawer = threading.Thread(target=draw)
+    drawer.start()
     try:
-        yield draw
+        yield advance
     finally:
-        if drawn:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+        over.set()
+        drawer.join()
+        _PROGRESS_LINE.release()
 
 
-def _fitted(cells: list[list[str]], styles: Sequence[str]) -> None:
+def _print_cut(cells: list[list[str]], styles: Sequence[str]) -> None:
     from rich.cells import cell_len, set_cell_size
     from rich.console import Console
     from rich.text import Text
 
     console = Console()
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        padded = (set_cell_size(cell, width + 2) for cell, width in zip(row, widths, strict=True))
-        line = Text.assemble(*zip(padded, [*styles, *[""] * len(row)], strict=False))
-        line.rstrip()
+    widths = [max(map(cell_len, column)) + _GAP for column in zip(*cells, strict=True)]
+    is_cramped = console.width - sum(widths[:-1]) < min(_LEAST_ROOM, widths[-1] - _GAP)
+    for *leading, last in cells:
+        line = Text.assemble(*zip(map(set_cell_size, leading, widths), styles, strict=False))
+        if is_cramped:
+            line.rstrip()
+            line.append("\n" + " " * _GAP)
+        line.append(last, styles[len(leading)])
         console.print(line, no_wrap=True, overflow="ellipsis")
 
 
-def _plain(text: str) -> None:
-    text = visible(text)
-    if not _is_utf8():
-        text = text.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding)
-    print(text)
+def _print_folded(cells: list[list[str]], styles: Sequence[str]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
 
-
-def _is_utf8() -> bool:
-    return (sys.stdout.encoding or "utf-8").lower() in ("utf-8", "utf8")
+    grid = Table.grid(padding=(0, _GAP))
+    for style in styles[: len(cells[0])]:
+        grid.add_column(style=style, overflow="fold")
+    for row in cells:
+        grid.add_row(*map(Text, row))
+    Console().print(grid)

@@ -1,47 +1,63 @@
 """Turn the command table into argument parsers."""
 
 import argparse
+import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from itertools import takewhile
+from typing import Any, NoReturn
 
 from workbench.cli import table
-from workbench.cli.command import Command
+from workbench.cli.command import SWITCHES, Command
+from workbench.model.errors import Misuse
 
 _ABOUT = "Curate what coding agents learn. With no command it opens the app."
 # A fixed width saves importing shutil on every run.
 _FORMAT = partial(argparse.RawDescriptionHelpFormatter, width=80, max_help_position=26)
 
 
-def parse(argv: Sequence[str]) -> tuple[Command | None, Namespace]:
+class _Parser(ArgumentParser):
+    def __init__(self, prog: str, **options: Any) -> None:
+        super().__init__(prog, formatter_class=_FORMAT, allow_abbrev=False, **options)
+
+    def error(self, message: str) -> NoReturn:
+        self.print_usage(sys.stderr)
+        raise Misuse(message, f"See '{self.prog} --help'")
+
+
+def parse(argv: Sequence[str]) -> tuple[Command, Namespace]:
     """Builds the parser of the chosen command alone."""
     top = _top_parser()
     top.add_argument("command", nargs="?", metavar="COMMAND", help=SUPPRESS)
     top.add_argument("rest", nargs=argparse.REMAINDER, help=SUPPRESS)
     args = top.parse_args(argv)
-    if args.command is None:
-        return None, args
-    if args.command not in table.COMMANDS:
-        from difflib import get_close_matches
+    if args.version or args.command is None:
+        from workbench.cli.setup import open_app, show_version
 
-        close = get_close_matches(args.command, table.COMMANDS, 1)
-        hint = f"did you mean '{close[0]}'?" if close else "see 'workbench --help'"
-        top.error(f"unknown command '{args.command}'; {hint}")
+        return Command(show_version if args.version else open_app), args
+    name = _known(args.command)
     # argparse drops a "--" that directly follows the command.
     rest = list(argv[len(argv) - len(args.rest) :])
     if argv[-len(rest) - 1] == "--":
         rest.insert(0, "--")
-    name, commands = args.command, table.load(args.command)
+    # Switches may stand before the word that picks a subcommand.
+    switches = list(takewhile(SWITCHES.__contains__, rest))
+    rest = rest[len(switches) :]
     if name == "learn":
         from workbench.cli.capture import route_learn
 
         name, rest = route_learn(rest)
-        commands = table.load(name)
+    commands = table.load(name)
     sub = rest.pop(0) if rest and rest[0] and rest[0] in commands else ""
-    parser = _parser(f"workbench {name} {sub}".strip())
+    parser = _Parser(f"workbench {name} {sub}".strip())
     _declare(parser, name, sub, commands)
-    return commands.get(sub), _parse_rest(parser, rest, args)
+    if sub in commands:
+        rest = _with_values_attached(rest, commands[sub])
+    args = _parse_rest(parser, [*switches, *rest], args)
+    if sub not in commands:
+        parser.error("the subcommand comes before its options")
+    return commands[sub], args
 
 
 def full_parser() -> ArgumentParser:
@@ -49,11 +65,40 @@ def full_parser() -> ArgumentParser:
     top = _top_parser()
     subparsers = top.add_subparsers(metavar="COMMAND")
     for name, (_, summary) in table.COMMANDS.items():
-        parser = subparsers.add_parser(
-            name, help=summary, prog=f"workbench {name}", formatter_class=_FORMAT
-        )
+        parser = subparsers.add_parser(name, help=summary, prog=f"workbench {name}")
         _declare(parser, name, "", table.load(name))
     return top
+
+
+def _known(name: str) -> str:
+    if name in table.COMMANDS:
+        return name
+    from difflib import get_close_matches
+
+    close = get_close_matches(name, table.COMMANDS, 1)
+    remedy = f"Perhaps you meant '{close[0]}'" if close else "'workbench --help' lists them"
+    raise Misuse(f"Unknown command '{name}'", remedy)
+
+
+def _with_values_attached(words: list[str], command: Command) -> list[str]:
+    """`--note -x` as `--note=-x`, or argparse would take the value for an option.
+
+    One of the command's own options is left alone: a forgotten value must not swallow --dry-run.
+    """
+    takes_value = {
+        name
+        for names, options in command.arguments
+        for name in names
+        if name[0] == "-" and options.get("action") != "store_true" and "nargs" not in options
+    }
+    attached: list[str] = []
+    for word in words:
+        looks_like_option = word.startswith("-") and not command.has_option(word)
+        if attached and attached[-1] in takes_value and looks_like_option and "--" not in attached:
+            attached[-1] += f"={word}"
+        else:
+            attached.append(word)
+    return attached
 
 
 def _parse_rest(parser: ArgumentParser, rest: list[str], args: Namespace) -> Namespace:
@@ -74,9 +119,7 @@ def _declare(parser: ArgumentParser, name: str, sub: str, commands: dict[str, Co
         subparsers = parser.add_subparsers(required=True, metavar="SUBCOMMAND")
         for word, command in commands.items():
             prog = f"workbench {name} {word}"
-            child = subparsers.add_parser(
-                word, help=command.summary, prog=prog, formatter_class=_FORMAT
-            )
+            child = subparsers.add_parser(word, help=command.summary, prog=prog)
             _declare(child, name, word, commands)
         return
     command = commands[sub]
@@ -100,10 +143,6 @@ def _declare(parser: ArgumentParser, name: str, sub: str, commands: dict[str, Co
         parser.add_argument(name, action="store_true", default=SUPPRESS, help=SUPPRESS)
 
 
-def _parser(prog: str, **options: Any) -> ArgumentParser:
-    return ArgumentParser(prog, formatter_class=_FORMAT, allow_abbrev=False, **options)
-
-
 def _top_parser() -> ArgumentParser:
     sections = (
         f"{title}:\n" + "\n".join(f"  {name:<12}{summary}" for name, (_, summary) in rows.items())
@@ -111,7 +150,7 @@ def _top_parser() -> ArgumentParser:
     )
     epilog = "\n\n".join([*sections, "'workbench COMMAND --help' has its options and examples."])
     usage = "workbench [-C DIR | --personal] [--read-only] [COMMAND]"
-    top = _parser("workbench", description=_ABOUT, epilog=epilog, usage=usage)
+    top = _Parser("workbench", description=_ABOUT, epilog=epilog, usage=usage)
     top.add_argument("-C", dest="folder", metavar="DIR", default=".", help="work in DIR")
     top.add_argument("--personal", action="store_true", help="work in your personal workspace")
     top.add_argument("--read-only", action="store_true", help="write nothing in the workspace")

@@ -27,7 +27,7 @@ def show(call: Call) -> None:
     def print_entry() -> None:
         output.say((entry.ref, "bold cyan"), "  ", (entry.title, "bold"))
         given = [("handed to agents", usage.describe(entry))] if handed else []
-        output.table([*facts(entry), *given], ("dim",))
+        output.table([*_facts(entry), *given], ("dim",), wrap=True)
         output.say("\n", entry.text)
         evidence = [
             (_SIDES[e.supports], e.date, e.task or e.session, e.note) for e in entry.evidence
@@ -44,7 +44,7 @@ def show(call: Call) -> None:
         ):
             if rows:
                 output.say("\n", (heading, "bold"))
-                output.table(rows, ("dim",))
+                output.table(rows, ("dim",), wrap=heading != "Related")
 
     logged = [{"time": d.time, "who": d.who, "verb": d.verb, "data": d.data} for d in history]
     times, last = handed or (0, None)
@@ -52,22 +52,25 @@ def show(call: Call) -> None:
     call.answer(entry.as_json() | more, print_entry)
 
 
-def facts(entry: Entry) -> list[tuple[str, object]]:
-    values = ((name.replace("_", " "), getattr(entry, name)) for name in _LABELLED)
-    return [
-        ("file", f"{entry.path}:{entry.line}"),
-        *(
-            (
-                name,
-                ", ".join(value) if isinstance(value, tuple) else "yes" if value is True else value,
-            )
-            for name, value in values
-            if value not in (None, ()) and value is not False
-        ),
-        *((label.lower(), value) for label, value in entry.fields),
-    ]
+def _facts(entry: Entry) -> list[tuple[str, str]]:
+    rows = [("file", f"{entry.path}:{entry.line}")]
+    rows += [(name.replace("_", " "), _spelled(getattr(entry, name))) for name in _LABELLED]
+    rows += [(label.lower(), value) for label, value in entry.fields]
+    return [(label, value) for label, value in rows if value]
+
+
+def _spelled(value: object) -> str:
+    if isinstance(value, tuple):
+        return ", ".join(value)
+    if value is None or isinstance(value, bool):
+        return "yes" if value else ""
+    return str(value)
 
 
 COMMANDS = {
-    "show": Command(show, [arg("ref", nargs="?", metavar="REF")], examples=["show pricing/HYP-001"])
+    "show": Command(
+        show,
+        [arg("ref", nargs="?", metavar="REF", help="an entry's ref, or its id")],
+        examples=["show pricing/HYP-001"],
+    )
 }

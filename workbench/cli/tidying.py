@@ -27,14 +27,15 @@ def _archiving(name: str) -> Command:
 
 def run_prune(call: Call) -> None:
     """Its JSON is the candidates, whether or not they were archived."""
-    args = call.args
-    found = prune.candidates(call.ws, args.older_than)
+    args, ws = call.args, call.ws
+    with output.progress("Checking entries"):
+        found = prune.candidates(ws, args.older_than)
     ticked = [candidate for candidate in found if candidate.ticked]
     if not args.json:
         _list_candidates(found)
     plan, record = Plan(""), None
     if args.yes or args.dry_run:
-        plan, record = call.carry_out(lambda: prune.prune(call.ws, ticked))
+        plan, record = call.carry_out(lambda: prune.prune(ws, ticked))
     if args.json:
         output.print_json([c.as_json() | {"pruned": bool(record) and c.ticked} for c in found])
     elif plan.summary:

@@ -1,10 +1,10 @@
 """status, doctor, reindex, undo, redo and history."""
 
 import os
+from collections.abc import Iterator
 from functools import partial
 from typing import Literal
 
-from workbench.actions import doctor
 from workbench.actions.status import Status, status
 from workbench.cli import output
 from workbench.cli.call import Call
@@ -12,7 +12,6 @@ from workbench.cli.command import Command, arg, flag, whole
 from workbench.model.filters import Filter
 from workbench.model.text import counted
 from workbench.model.times import age, parse_time
-from workbench.search.recall.sessions import Sessions
 
 
 def show_status(call: Call) -> None:
@@ -31,29 +30,25 @@ def _print_status(found: Status) -> None:
     counts += [f"{found.personal:,} personal"] * bool(found.personal)
     if counts:
         output.say("\n", ", ".join(counts))
-    oldest = f", oldest {age(found.oldest)}" if found.oldest else ""
-    for is_due, what, command in (
-        (
-            found.waiting,
-            f"{counted(found.waiting, 'proposal')} waiting{oldest}",
-            "list --kind proposal",
-        ),
-        (found.ready, f"{counted(found.ready, 'hypothesis')} ready to promote", "search is:ready"),
-        (found.prune_recommended, "Many learnings, so pruning is recommended", "prune"),
-        (
-            found.stale_exports,
-            f"Export out of date ({', '.join(found.stale_exports)})",
-            "export --format …",
-        ),
-        (
-            found.unread_workspace,
-            f"The team's rules in {found.unread_workspace} are not listed yet",
-            "team mine",
-        ),
-        (found.problems, f"{counted(found.problems, 'problem')} in the files", "doctor"),
-    ):
-        if is_due:
-            output.say((what, "yellow"), (f": workbench {command}", "dim"))
+    for what, command in _due(found):
+        output.say((what, "yellow"), (f": workbench {command}", "dim"))
+
+
+def _due(found: Status) -> Iterator[tuple[str, str]]:
+    """What waits for the person, each with the command that deals with it."""
+    if found.waiting:
+        oldest = f", oldest {age(found.oldest)}" if found.oldest else ""
+        yield f"{counted(found.waiting, 'proposal')} waiting{oldest}", "list --kind proposal"
+    if found.ready:
+        yield f"{counted(found.ready, 'hypothesis')} ready to promote", "search is:ready"
+    if found.prune_recommended:
+        yield "Many learnings, so pruning is recommended", "prune"
+    if found.stale_exports:
+        yield f"Export out of date ({', '.join(found.stale_exports)})", "export --format …"
+    if found.unread_workspace:
+        yield f"The team's rules in {found.unread_workspace} are not listed yet", "team mine"
+    if found.problems:
+        yield f"{counted(found.problems, 'problem')} in the files", "doctor"
 
 
 def _where(paths: list[str]) -> str:
@@ -66,12 +61,15 @@ def _where(paths: list[str]) -> str:
 
 def run_doctor(call: Call) -> None:
     """Its JSON is the problems that remain."""
+    from workbench.actions import doctor
+
     args, ws = call.args, call.ws
     if args.fix:
         plan, record = call.carry_out(lambda: doctor.repair(ws, doctor.examine(ws)))
         if not args.json:
             call.report(plan, record)
-    findings = doctor.examine(ws)
+    with output.progress("Examining"):
+        findings = doctor.examine(ws)
 
     def show() -> None:
         for finding in findings:
@@ -87,6 +85,8 @@ def run_doctor(call: Call) -> None:
 
 
 def reindex(call: Call) -> None:
+    from workbench.search.recall.sessions import Sessions
+
     ws = call.open()
     with output.progress("Indexing") as progress:
         ws.index.rebuild(progress)
@@ -108,8 +108,10 @@ def take_back(action: Literal["undo", "redo"], call: Call) -> None:
     def show() -> None:
         if diff:
             output.show_diff(diff)
-        done = "Undid" if action == "undo" else "Redid"
-        output.say((f"{done if diff is None else f'Would {action}'}: ", "bold"), record.summary)
+        lead = (
+            f"Would {action}" if call.args.dry_run else {"undo": "Undid", "redo": "Redid"}[action]
+        )
+        output.say((f"{lead}: ", "bold"), record.summary)
 
     call.answer(record.as_json() | {"applied": diff is None, "diff": diff}, show)
 
@@ -120,9 +122,13 @@ def history(call: Call) -> None:
         (_local(r.time), r.who, r.summary if r.action == "do" else f"{r.action}: {r.summary}")
         for r in records
     ]
-    call.answer(
-        [record.as_json() for record in records], lambda: output.table(rows, ("dim", "cyan"))
-    )
+
+    def show() -> None:
+        output.table(rows, ("dim", "cyan"))
+        if not rows:
+            output.warn("Nothing has been changed here yet.", "note")
+
+    call.answer([record.as_json() for record in records], show)
 
 
 def _local(time: str) -> str:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 
-from workbench.model.errors import BadFile, Problem
-from workbench.model.settings import USER_ONLY, Settings
+from workbench.model.errors import BadFile, Problem, check_version
+from workbench.model.settings import USER_ONLY, VERSION, Settings
 from workbench.stores.catalog import STORE_NAMES
 from workbench.stores.structured import load_yaml
 
@@ -101,7 +101,7 @@ def _read_toml(layer: "Layer", text: str) -> dict[str, Any]:
             layer.path, line, f"Not valid TOML ({error})", "Correct it; it is ignored"
         )
         raise BadFile(problem) from None
-    said.pop("version", None)
+    check_version(said.pop("version", None), VERSION, layer.path, _line_of("version", text))
     return said
 
 

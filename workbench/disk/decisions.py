@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from workbench.disk.reading import read_text
 from workbench.model.decision import VERSION, Decision, Scope
-from workbench.model.errors import BadFile, Problem
+from workbench.model.errors import BadFile, Problem, check_version
 from workbench.model.plan import Append
 from workbench.stores.structured import load_json
 
@@ -43,11 +43,10 @@ def append_edits(decisions: Iterable[Decision], logs: Mapping[Scope, str]) -> li
 
 
 def _decision(row: object, path: str, line: int, scope: Scope) -> Decision:
-    if isinstance(row, dict) and isinstance(row.get("data"), dict):
-        if isinstance(version := row.get("v"), int) and version > VERSION:
-            cause = f"A decision in format {version}"
-            raise BadFile(Problem(path, line, cause, "Upgrade the workbench to read it"))
+    if isinstance(row, dict):
+        check_version(row.get("v"), VERSION, path, line)
         texts = [row[key] for key in _TEXT_KEYS if isinstance(row.get(key), str)]
-        if version == VERSION and len(texts) == len(_TEXT_KEYS):
+        is_whole = len(texts) == len(_TEXT_KEYS) and isinstance(row.get("data"), dict)
+        if row.get("v") == VERSION and is_whole:
             return Decision._make([*texts, row["data"], scope])
     raise BadFile(Problem(path, line, "Not a decision", "Correct the line or remove it"))

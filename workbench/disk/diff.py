@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import unified_diff
+from itertools import islice
 
 from workbench.disk.connections import connections_file
 from workbench.disk.journal import Record
@@ -20,9 +21,13 @@ def plan_diff(site: Site, plan: Plan) -> str:
     for path in staged.edits:
         staged.site.writable(path)
     # What the workbench notes for itself matters least to the reader.
-    paths = sorted(staged.edits, key=lambda path: path == connections_file(site.folders))
+    filed_away = {move.path for move in staged.moves if move.path.startswith(site.private.base)}
+    if not staged.edits.keys() - filed_away:
+        filed_away.clear()
+    paths = [path for path in staged.edits if path not in filed_away]
+    paths.sort(key=lambda path: path == connections_file(site.folders))
     pairs = ((staged.original(path), staged.lines(path)) for path in paths)
-    return _diff(pairs, staged.moves)
+    return _diff(pairs, [move for move in staged.moves if move.path not in filed_away])
 
 
 def reversal_diff(site: Site, record: Record) -> str:
@@ -44,9 +49,8 @@ def _file_diff(before: Lines, after: Lines) -> Iterator[str]:
     yield f"--- {before.path if before.exists else '/dev/null'}"
     yield f"+++ {after.path if after.exists else '/dev/null'}"
     if len(before.lines) <= _COMPARE_UP_TO:
-        yield from list(unified_diff(_texts(before.lines), _texts(after.lines), n=2, lineterm=""))[
-            2:
-        ]
+        hunks = unified_diff(_texts(before.lines), _texts(after.lines), n=2, lineterm="")
+        yield from islice(hunks, 2, None)
         return
     for change in after.changes:
         yield f"@@ -{change.at + 1},{len(change.old)} +{change.at + 1},{len(change.new)} @@"

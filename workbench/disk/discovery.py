@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from functools import cache
 from typing import NamedTuple
 
+from workbench.disk.folders import within
 from workbench.model.errors import Problem
 from workbench.model.source import Mount, Source
 from workbench.stores.catalog import Format
@@ -120,14 +121,14 @@ class Walk:
                     remedy = f"Run 'workbench approve {file}' to follow it"
                     self._complain(local, "A link that leads outside the workspace", remedy)
                 return
+        # `is_dir` raises for a link that leads to itself.
         if os.path.isdir(file) if item.is_symlink() else item.is_dir():
-            if local.count("/") < _DEEPEST and not (
-                item.is_symlink() and item.path.startswith(file)
-            ):
+            is_loop = item.is_symlink() and within(item.path, file)
+            if local.count("/") < _DEEPEST and not is_loop:
                 self._visit(file, local + "/", nodes, expected)
-        elif (
-            matches := [node.match for node in nodes if node.match]
-        ) and file not in self._sources:
+            return
+        matches = [node.match for node in nodes if node.match]
+        if matches and file not in self._sources:
             known = min(matches)[1]
             sidecar = known.sidecar and os.path.join(self._top, known.sidecar)
             self._sources[file] = Source(known.name, self._mount, local, file, sidecar)

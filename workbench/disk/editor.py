@@ -15,13 +15,20 @@ _GOTO_FLAG = ("code", "code-insiders", "codium", "cursor", "windsurf")
 _COLON = ("subl", "zed", "hx", "helix")
 
 
+def chosen_editor() -> str:
+    """$VISUAL, else $EDITOR, else nothing."""
+    return (os.environ.get("VISUAL") or os.environ.get("EDITOR") or "").strip()
+
+
 def open_editor(file: str, line: int = 1) -> None:
     """Run $VISUAL or $EDITOR on an absolute path, and wait for it."""
-    default = "notepad" if sys.platform == "win32" else "vi"
-    chosen = (os.environ.get("VISUAL") or os.environ.get("EDITOR") or "").strip() or default
+    chosen = chosen_editor() or ("notepad" if sys.platform == "win32" else "vi")
+    # Without a terminal, an editor that wants one must fail rather than wait on a pipe.
+    stdin = None if os.isatty(0) else subprocess.DEVNULL
     try:
         command = shlex.split(chosen)
-        code = subprocess.run([*command, *_position(command[0], file, line)]).returncode
+        arguments = _position(command[0], file, line)
+        code = subprocess.run([*command, *arguments], stdin=stdin).returncode
     except (OSError, ValueError) as error:
         raise Refusal(f"Can't start '{chosen}' ({error})", "Set $VISUAL or $EDITOR") from None
     if code:

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 from workbench.disk.reading import read_bytes
 from workbench.disk.steps import Step
 from workbench.model.decision import Decision
-from workbench.model.errors import BadFile, Problem
+from workbench.model.errors import BadFile, Problem, check_version
 from workbench.model.plan import Move
 
 VERSION = 1
@@ -89,14 +89,13 @@ class Journal:
     def _record(self, line: bytes, number: int) -> Record | Problem:
         try:
             row = json.loads(line)
-            if row.pop("v") != VERSION:
-                return Problem(
-                    self.file, number, "Written by a later version", "Upgrade to read it"
-                )
+            check_version(row.pop("v"), VERSION, self.file, number)
             row["steps"] = [Step.from_json(step) for step in row["steps"]]
             row["moves"] = [Move(*move) for move in row["moves"]]
             row["decisions"] = [Decision(*decision) for decision in row["decisions"]]
             return Record(**row)
+        except BadFile as later:
+            return later.problem
         except (ValueError, TypeError, KeyError, AttributeError):
             remedy = "Your files are unharmed; remove that line to undo the steps before it"
             return Problem(self.file, number, "The undo journal is damaged", remedy)

@@ -16,7 +16,7 @@ from workbench.disk.reading import read_text
 from workbench.disk.replacement import Overtaken, Replacement
 from workbench.disk.site import Site
 from workbench.disk.steps import Step
-from workbench.model.errors import BadFile, Conflict, Problem
+from workbench.model.errors import BadFile, Conflict, Problem, check_version
 
 VERSION = 1
 
@@ -115,10 +115,10 @@ def _load(file: str) -> Pending | None:
         return None
     try:
         saved = json.loads(text)
-        del saved["v"]
+        check_version(saved.pop("v"), VERSION, file)
         swaps = [Swap(Step.from_json(step), *rest) for step, *rest in saved["swaps"]]
         return Pending(**saved | {"swaps": swaps})
-    except (ValueError, TypeError, KeyError):
+    except (ValueError, TypeError, KeyError, AttributeError):
         cause = "The note of an interrupted change is damaged"
         raise BadFile(
             Problem(file, 1, cause, "Check 'git status', then remove this file")

@@ -1,25 +1,23 @@
 """Replace one file atomically, keeping what others append to it meanwhile."""
 
-import codecs
 import os
 import stat
 import sys
+import threading
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import BinaryIO
 
+from workbench.disk import large
 from workbench.disk.lines import Lines
 from workbench.disk.reading import decode, read_bytes
+from workbench.model import limits
 from workbench.model.errors import Conflict, Refusal
 
 # How long to wait for a writer that opened the file just before it was replaced.
 DRAIN_SECONDS = 2.0
 _BLIND_DRAIN_SECONDS = 0.05
 _SETTLE_SECONDS = 0.003
-# Up to this size the last look compares bytes, which also catches a rewrite within one clock tick.
-_LARGE = 4 * 1024**2
-_PIECE = 64 * 1024
-_MARGIN = 50
 
 
 class Overtaken(Conflict):
@@ -31,14 +29,17 @@ class Replacement:
         """With `near`, the line numbers that the edits expect, the rest is not split into lines."""
         self.file, self.path, self.temporary = file, path, temporary
         self.status = os.stat(file) if os.path.exists(file) else None
-        self._original = read_bytes(file, path)
-        data = self._original or b""
-        self._is_large = len(data) > _LARGE
+        size = self.status.st_size if self.status else 0
+        self._is_large = large.SIZE < size <= limits.FILE_BYTES
+        content = large.read(file, size) if self._is_large else read_bytes(file, path)
+        self._original = data = content or b""
+        start, end, first = 0, len(data), 0
         if not self._is_large:
-            decode(data, path)
-        start, end, first = _window(data, near) if near and self._is_large else (0, len(data), 0)
+            decode(bytes(data), path)
+        elif near:
+            start, end, first = large.window(data, near)
         self._head, self._tail = memoryview(data)[:start], memoryview(data)[end:]
-        self.lines = Lines(path, self._original and data[start:end], first)
+        self.lines = Lines(path, None if content is None else data[start:end], first)
         self.existed = self.lines.exists
         self.mode = stat.S_IMODE(self.status.st_mode) if self.status else None
 
@@ -60,7 +61,7 @@ class Replacement:
         # Checking the text takes as long as waiting for the disk, so the two overlap.
         with ThreadPoolExecutor(1) as pool:
             written = pool.submit(self._write)
-            _require_utf8(self._original or b"", self.path)
+            large.require_utf8(self._original, self.path)
             written.result()
 
     def _write(self) -> None:
@@ -75,14 +76,14 @@ class Replacement:
             os.fsync(stream.fileno())
 
     def commit(self) -> None:
-        try:
-            if not self.existed:
-                # Claiming the name first makes a creation as safe as a replacement.
-                open(self.file, "xb").close()
-            old = open(self.file, "rb", buffering=0)  # noqa: SIM115
-        except (FileExistsError, FileNotFoundError):
-            raise self._overtaken() from None
-        with old:
+        with ExitStack() as closing:
+            try:
+                if not self.existed:
+                    # Claiming the name first makes a creation as safe as a replacement.
+                    open(self.file, "xb").close()
+                old = closing.enter_context(open(self.file, "rb", buffering=0))
+            except (FileExistsError, FileNotFoundError):
+                raise self._overtaken() from None
             if appended := self._last_look(old):
                 _append(self.temporary, appended)
             if sys.platform == "win32":
@@ -93,19 +94,23 @@ class Replacement:
                 os.unlink(self.file)
             if not old.closed:
                 self._drain(old)
+            if self._is_large:
+                # Closing frees the old file's blocks, which no one needs to wait for.
+                threading.Thread(target=closing.pop_all().close).start()
 
     def _last_look(self, old: BinaryIO) -> bytes:
         """The whole lines appended since the file was read."""
-        original, status = self._original or b"", os.fstat(old.fileno())
-        if self.status and status.st_size > _LARGE and _stamp(status) == _stamp(self.status):
+        original = self._original
+        # A small file is always compared, which also catches a rewrite within one clock tick.
+        if self._is_large and self.status and _stamp(os.fstat(old.fileno())) == _stamp(self.status):
             old.seek(len(original))
             return b""
         current = old.read()
+        if not current.startswith(original):
+            raise self._overtaken()
         appended = current[len(original) :]
-        clean_end = self.lines.exists and all(
-            text.endswith(b"\n") for text in (original or b"\n", appended, *self.lines.lines[-1:])
-        )
-        if not current.startswith(original) or (appended and not clean_end):
+        ends = (original[-1:] or b"\n", appended, *self.lines.lines[-1:])
+        if appended and not (self.lines.exists and all(end.endswith(b"\n") for end in ends)):
             raise self._overtaken()
         return appended
 
@@ -121,29 +126,6 @@ class Replacement:
 
     def _overtaken(self) -> Overtaken:
         return Overtaken(f"{self.path} keeps being rewritten by another program", "Try again")
-
-
-def _window(data: bytes, near: range) -> tuple[int, int, int]:
-    """Where some whole lines around `near` start and end, and the index of the first."""
-    start = first = end = passed = 0
-    while end < len(data) and passed < near.stop + _MARGIN:
-        if passed < near.start - _MARGIN:
-            start, first = end, passed
-        reached = data.find(b"\n", end + _PIECE) + 1 or len(data)
-        # `replace` skips from one line end to the next, and so is twice as fast as `count`.
-        passed += reached - end - len(data[end:reached].replace(b"\n", b""))
-        end = reached
-    return start, end, first
-
-
-def _require_utf8(data: bytes, path: str) -> None:
-    # Piece by piece is several times faster than building one large string.
-    decoder = codecs.getincrementaldecoder("utf-8")()
-    try:
-        for start in range(0, len(data), _PIECE):
-            decoder.decode(data[start : start + _PIECE], final=start + _PIECE >= len(data))
-    except UnicodeDecodeError:
-        decode(data, path)
 
 
 def _stamp(status: os.stat_result) -> tuple[int, ...]:

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from functools import partial
 from typing import Literal
 
@@ -43,7 +43,9 @@ class Writer:
                     # Two people on one checkout have separate state folders but one root.
                     if os.path.isdir(self._site.root):
                         stack.enter_context(held(self._site.root))
-                    roll_back(self._site)
+                    if os.path.exists(self._site.pending_file):
+                        with self._only_writer():
+                            roll_back(self._site)
                     self._holding = True
                     stack.callback(setattr, self, "_holding", False)
                 yield
@@ -58,10 +60,17 @@ class Writer:
 
     def apply(self, plan: Plan, who: str) -> Record:
         record = Record(
-            new_id(), stamp(), who, "do", plan.summary, None, bool(plan.agent), plan.refs
+            new_id(),
+            stamp(),
+            who,
+            "do",
+            plan.summary,
+            by_agent=bool(plan.agent),
+            refs=plan.refs,
+            decisions=plan.decisions,
+            named=plan.named,
         )
         moves = [edit for edit in plan.edits if isinstance(edit, Move)]
-        record = record._replace(decisions=plan.decisions, named=plan.named)
         return self._run(record, _jobs(plan.edits), moves, plan.decisions, not plan.bookkeeping)
 
     def take_back(self, action: Literal["undo", "redo"], who: str, only_own: bool) -> Record:
@@ -91,11 +100,15 @@ class Writer:
 
     def approve(self, paths: Iterable[str]) -> None:
         """Remember that this workspace may write to resolved paths outside it."""
-        with self.locked():
+        with self.locked(), self._only_writer():
             known = load_connections(self._site.folders)
             known = known._replace(approved=with_paths(known.approved, self._site.root, *paths))
             write_private(connections_file(self._site.folders), known.dumps().encode())
             self._site.reload()
+
+    def _only_writer(self) -> AbstractContextManager[None]:
+        """Projects share files, such as the personal workspace's, so they take turns to write."""
+        return held(os.path.join(self._site.folders.state, "lock"))
 
     def _run(
         self,
@@ -107,7 +120,7 @@ class Writer:
     ) -> Record:
         jobs = jobs + _jobs(decisions.append_edits(logged, self._site.decision_logs))
         site = self._site.approving(record.named)
-        with self.locked():
+        with self.locked(), self._only_writer():
             for _ in range(_RETRIES):
                 with suppress(Overtaken):
                     return Transaction(site, jobs, moves).run(record, journalled)

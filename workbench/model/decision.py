@@ -24,11 +24,41 @@ class Decision(NamedTuple):
     scope: Scope = "shared"
 
     def describe(self) -> str:
-        details = [f"{key}: {self.data[key]}" for key in _SHOWN if self.data.get(key)]
-        return f"{self.verb} by {self.who}" + (f" ({'; '.join(details)})" if details else "")
+        """Such as "Confirmed by Sam in PR-12: the totals match"."""
+        words = [_DONE.get(self.verb, self.verb.capitalize())]
+        words += [
+            f"{key} {self.data[key]}" for key in ("to", "into", "until") if self.data.get(key)
+        ]
+        words.append(f"by {self.who}")
+        if where := self.data.get("task") or self.data.get("session"):
+            words.append(f"in {where}")
+        why = self.data.get("note") or self.data.get("reason")
+        return " ".join(words) + (f": {why}" if why else "")
 
 
-_SHOWN = ("to", "into", "task", "note", "reason", "until", "session")
+_DONE = {
+    "archive": "Archived",
+    "cite": "Cited",
+    "confirm": "Confirmed",
+    "demote": "Demoted",
+    "doubt": "Doubted",
+    "edit": "Edited",
+    "fail": "Failure recorded",
+    "fresh": "Found in use",
+    "merge": "Kept in a merge",
+    "move": "Moved",
+    "pin": "Pinned",
+    "promote": "Promoted",
+    "prune": "Pruned",
+    "reject": "Rejected",
+    "restore": "Restored",
+    "retag": "Tagged",
+    "snooze": "Snoozed",
+    "stale": "Found stale",
+    "supersede": "Merged",
+    "tag": "Tagged",
+    "unpin": "Unpinned",
+}
 
 
 def new_id() -> str:

@@ -40,6 +40,15 @@ class Conflict(Refusal):
     """The files changed after the plan was made. Planning again may succeed."""
 
 
+class Unapproved(Refusal):
+    """A plan that writes to paths outside the workspace, which the person has yet to approve."""
+
+    def __init__(self, paths: tuple[str, ...]) -> None:
+        remedy = f"If you trust it, run 'workbench approve {paths[0]}' once, or promote with --yes"
+        super().__init__(f"{', '.join(paths)} is outside the workspace", remedy)
+        self.paths = paths
+
+
 class Misuse(Refusal):
     """A command that was called the wrong way."""
 

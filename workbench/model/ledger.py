@@ -90,12 +90,9 @@ def _apply(entry: Entry, decision: Decision) -> Entry:
             return entry._replace(rejected=said("reason"))
         case "restore":
             # A promoted learning that comes out of the archive still has its successor.
-            lifted = ("superseded",) if said("was") == "archived" else ("superseded", "promoted")
-            revived = entry.status in lifted or (entry.kind, entry.status) == (
-                "proposal",
-                "promoted",
-            )
-            status = "active" if revived else entry.status
+            stays_promoted = said("was") == "archived" and entry.kind != "proposal"
+            lifted = ("superseded",) if stays_promoted else ("superseded", "promoted")
+            status = "active" if entry.status in lifted else entry.status
             return entry._replace(
                 status=status, rejected=None, snoozed_until=None, superseded_by=None
             )

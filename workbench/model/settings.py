@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+# Of a config file, which may leave it out.
+VERSION = 1
+
 
 class Settings(NamedTuple):
     confirmations: int = 5

@@ -31,10 +31,13 @@ def slug(text: str, limit: int = 48) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    if count != 1:
-        noun = re.sub(r"(?<![aeiou])y$", "ie", noun.removesuffix("is") + "e" * noun.endswith("is"))
-        noun += "s"
-    return f"{count:,} {noun}"
+    return f"{count:,} {noun if count == 1 else _plural(noun)}"
+
+
+def _plural(noun: str) -> str:
+    if noun.endswith("is"):
+        return noun.removesuffix("is") + "es"
+    return re.sub(r"(?<![aeiou])y$", "ie", noun) + "s"
 
 
 def split_tags(*texts: str) -> tuple[str, ...]:

@@ -39,8 +39,7 @@ def iso(value: object) -> str | None:
         return None
     if isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)?", value):
         return value
-    has_clock = isinstance(value, datetime | int | float) or ":" in str(value)
-    return moment.isoformat() if has_clock else moment.date().isoformat()
+    return moment.isoformat() if _has_clock(value) else moment.date().isoformat()
 
 
 def days_since(value: object) -> float | None:
@@ -49,15 +48,24 @@ def days_since(value: object) -> float | None:
 
 
 def age(value: object) -> str:
-    """How long ago, in at most four characters: now, 5m, 3h, 12d, 2y."""
-    days = days_since(value)
-    if days is None:
+    """How long ago, in at most four characters: now, 5m, 3h, 12d, 2y. Today's date is <1d."""
+    moment = parse_time(value)
+    if moment is None:
         return ""
+    days = (now() - moment).total_seconds() / 86400
+    if not _has_clock(value):
+        days = (date.today() - moment.date()).days
+        if days < 1:
+            return "<1d"
     for unit, count, least in (("y", days / 365, 2), ("d", days, 1), ("h", days * 24, 1)):
         if count >= least:
             return f"{int(count)}{unit}"
     minutes = int(days * 1440)
     return f"{minutes}m" if minutes > 0 else "now"
+
+
+def _has_clock(value: object) -> bool:
+    return isinstance(value, datetime | int | float) or ":" in str(value)
 
 
 def _read(value: object) -> datetime | None:
