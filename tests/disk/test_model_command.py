@@ -1,11 +1,13 @@
 import json
 import os
 import select
+from types import SimpleNamespace
 
 import pytest
 
 from tests.actions.skills.library import script_model
 from tests.support import write
+from workbench.disk import model_command
 from workbench.disk.detach import MARKER
 from workbench.disk.faults import read_faults
 from workbench.disk.model_command import ModelFailed, ask_model, extract
@@ -88,11 +90,19 @@ def test_a_missing_command(repo, home):
     assert len(read_faults(Site.open(repo).own)) == 1
 
 
-def test_a_time_out_ends_the_children_too(repo, tmp_path):
+def test_a_time_out_ends_the_children_too(repo, tmp_path, monkeypatch):
     os.mkfifo(fifo := tmp_path / "held")
     reader = os.open(fifo, os.O_RDONLY | os.O_NONBLOCK)
-    hold = f"os.write(os.open({str(fifo)!r}, os.O_WRONLY), b'!'); os.fork()"
-    script_model(f"{hold}; import time; time.sleep(60)", timeout=2)
+    hold = f"held = os.open({str(fifo)!r}, os.O_WRONLY); os.fork() or os.write(held, b'!')"
+    script_model(f"{hold}; import signal; signal.pause()", timeout=2)
+
+    def clock():
+        """The time is up once the command has a child, however slowly it starts."""
+        yield 0
+        select.select([reader], [], [])
+        yield 3
+
+    monkeypatch.setattr(model_command, "time", SimpleNamespace(monotonic=clock().__next__))
     with pytest.raises(ModelFailed, match="within 2 s"):
         ask(repo)
     assert os.read(reader, 1) == b"!"

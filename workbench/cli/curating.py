@@ -1,12 +1,13 @@
 """curator status, run, pause and resume."""
 
 import os
+from typing import Any
 
 from workbench.actions.curator import schedule
 from workbench.actions.curator.report import sections
-from workbench.actions.curator.running import Ran, rehearse, run_curator
+from workbench.actions.curator.running import Ran, curate, rehearse
 from workbench.actions.curator.survey import NAME
-from workbench.actions.skills.finding import all_skills
+from workbench.actions.skills.lookup import all_skills
 from workbench.actions.skills.standing import standings
 from workbench.cli import output
 from workbench.cli.call import Call
@@ -44,24 +45,21 @@ def status(call: Call) -> None:
         "stale": sum(each.state == "stale" for each in standing),
         "waiting": waiting,
     }
-    when = (
-        f"after {next_run}"
-        if next_run
-        else f"in {counted(ws.settings.curator_interval_days, 'day')}"
-    )
-    idle = f"once no agent has been active for {counted(ws.settings.curator_idle_hours, 'hour')}"
-    rows = [
-        (
-            "Next run",
-            "paused; 'workbench curator resume' ends that" if paused else f"{when}, {idle}",
-        ),
-        ("Last run", f"{last_run}: {saved.summary}" if last_run else "never"),
+    call.answer(state, lambda: output.table(_status_rows(state), ("bold",)))
+
+
+def _status_rows(state: dict[str, Any]) -> list[tuple[str, str]]:
+    last_run, next_run = state["last_run"], state["next_run"]
+    when = f"from {next_run[:10]}" if next_run else f"in {counted(state['interval_days'], 'day')}"
+    when += f", once no agent has been active for {counted(state['idle_hours'], 'hour')}"
+    return [
+        ("Next run", "paused; 'workbench curator resume' ends that" if state["paused"] else when),
+        ("Last run", f"{last_run[:10]}: {state['summary']}" if last_run else "never"),
         ("Report", state["report"] or "none"),
-        ("Skills", f"{len(skills)}; {state['curated']} in its care, {state['stale']} stale"),
-        ("Waiting", counted(waiting, "proposal")),
+        ("Skills", f"{state['skills']}; {state['curated']} in its care, {state['stale']} stale"),
+        ("Waiting", counted(state["waiting"], "proposal")),
         ("Model", state["model"] or "none"),
     ]
-    call.answer(state, lambda: output.table(rows, ("bold",)))
 
 
 def _curate(call: Call) -> Ran:
@@ -70,7 +68,7 @@ def _curate(call: Call) -> Ran:
         return rehearse(ws, use_model)
     ws.require_writable()
     try:
-        return run_curator(ws, lambda planner: ws.perform(planner)[0], use_model)
+        return curate(ws, lambda planner: ws.perform(planner)[0], use_model)
     except (Refusal, OSError) as error:
         # Nobody reads the output of a run that a hook started.
         if os.environ.get(MARKER):
@@ -79,9 +77,9 @@ def _curate(call: Call) -> Ran:
 
 
 def run(call: Call) -> None:
-    report, path, plan, model_error = _curate(call)
-    if model_error:
-        output.warn(model_error)
+    report, plan, path = _curate(call)
+    if report["model_error"]:
+        output.warn(report["model_error"])
     diff = call.ws.diff(plan) if call.args.dry_run else None
 
     def show() -> None:

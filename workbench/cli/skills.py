@@ -1,16 +1,37 @@
-"""skill create, edit, patch, write-file and remove-file."""
+"""skill list, create, edit, patch, write-file and remove-file."""
 
 import sys
 
 from workbench.actions.skills import changing, creating
-from workbench.actions.skills.finding import find_skill
+from workbench.actions.skills.lookup import all_skills, find_skill
 from workbench.actions.skills.patching import Patched
+from workbench.actions.skills.standing import standings
+from workbench.cli import output
 from workbench.cli.call import Call
 from workbench.cli.command import Command, arg, flag
 from workbench.disk.editor import edit_text
 from workbench.disk.reading import read_text
 from workbench.model.errors import Misuse, Refusal
 from workbench.model.plan import Plan
+from workbench.model.times import age
+
+
+def list_skills(call: Call) -> None:
+    skills = all_skills(call.ws, call.args.archived)
+    standing = standings(call.ws, skills)
+
+    def show() -> None:
+        rows = [
+            (ref, each.origin, each.state, "pinned" * each.pinned, age(each.last_used) or "never")
+            for ref, each in standing.items()
+        ]
+        if rows:
+            output.table([("SKILL", "ORIGIN", "STATE", "PIN", "USED"), *rows], ("cyan",))
+        else:
+            output.warn("No skills. 'workbench skill create' makes one.", "note")
+
+    call.warn_of_problems()
+    call.answer([skill.as_json() | standing[skill.ref].as_json() for skill in skills], show)
 
 
 def create(call: Call) -> None:
@@ -106,6 +127,12 @@ _TEXT = (
     arg("--from", dest="source", metavar="PATH", help="read the text from a file"),
 )
 COMMANDS = {
+    "skill list": Command(
+        list_skills,
+        (flag("--archived", "the archived ones instead"),),
+        summary="Every skill with its origin, state, pin and last use",
+        examples=["skill list"],
+    ),
     "skill create": Command(
         create,
         (

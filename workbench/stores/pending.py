@@ -75,7 +75,7 @@ class SkillWrite(BaseModel):
             name=self.name,
             category=self.category,
             file=self.file_path,
-            old=self.old_string,
+            old=self.old_string if self.action == "patch" else "",
             text=texts.get(self.action, self.content),
             every=bool(self.replace_all),
         )

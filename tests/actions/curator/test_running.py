@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 import time_machine
-import watchfiles
 
-from tests.actions.skills.library import contents, hermes_home, record, script_model, skill
+from tests.actions.reflection.support import Transcript, watch_children
+from tests.actions.skills.library import ago, contents, hermes_home, record, script_model, skill
 from tests.support import tree, write
 from workbench.actions.curator import schedule
 from workbench.disk.site import Site
@@ -73,6 +73,22 @@ def test_a_proposal_lapses_when_the_skill_is_pinned_or_used(cli, verb):
     [proposal] = cli.json("curator", "run")["proposals"]
     cli.json(verb, "old")
     assert "no longer applies" in cli("promote", proposal["ref"]).err
+
+
+def test_so_does_one_whose_skill_an_agent_has_used_since(cli, repo):
+    marks = f"metadata:\n  origin: agent-created\n  created: '{ago(100)}'\n"
+    write(repo, {".claude/skills/old-folder/SKILL.md": skill("old", extra=marks)})
+    [proposal] = cli.json("curator", "run")["proposals"]
+    session = Transcript(repo, day=ago(1)[:10]).user("Go").tool("Skill", skill="old-folder")
+    cli.json("sessions", "add", session.file)
+    assert "no longer applies" in cli("promote", proposal["ref"]).err
+
+
+def test_a_merge_lapses_when_the_skill_that_stays_is_pinned(cli):
+    twins(cli)
+    [proposal] = cli.json("curator", "run")["proposals"]
+    cli.json("pin", "retry-ci")
+    assert "retry-ci is pinned" in cli("promote", proposal["ref"]).err
 
 
 @pytest.mark.parametrize("exempt", [record(pinned=True), record(created_by=None)])
@@ -169,9 +185,11 @@ def test_a_model_may_merge_into_a_new_skill_beside_the_old_ones(cli):
     assert cli.json("show", "flaky")["fields"]["Origin"] == "agent"
 
 
-def test_a_refinement_lapses_when_the_skill_changes(cli):
-    twins(cli, ci_rerun=record(pinned=True))
-    [proposal] = advise(cli, [MENTION])["proposals"]
+@pytest.mark.parametrize("absorbed", [[], [delete("ci-rerun", "retry-ci")]])
+def test_a_models_text_lapses_when_the_skill_changes(cli, absorbed):
+    twins(cli)
+    [proposal] = advise(cli, [MENTION, *absorbed])["proposals"]
+    cli.json("confirm", "retry-ci")
     assert "+File a ci_rerun bug." in cli("promote", proposal["ref"], "--dry-run").out
     cli.json("skill", "patch", "retry-ci", "--old", "once", "--new", "twice")
     assert "no longer applies" in cli("promote", proposal["ref"]).err
@@ -240,16 +258,15 @@ def test_a_damaged_schedule_starts_the_wait_again(repo, saved):
     assert not schedule.start_if_due(site) and schedule.load(site).first_poll
 
 
-def test_a_hook_starts_a_due_run_once(cli, repo):
+def test_a_hook_starts_a_due_run_once(cli, repo, monkeypatch):
     twins(cli)
-    site = Site.open(repo)
+    site, children = Site.open(repo), watch_children(monkeypatch, "curator")
     schedule.save(site, schedule.Schedule(first_poll=time.time() - 8 * DAY))
     cli("hook", "session-start", stdin=json.dumps({"session_id": "s", "cwd": str(repo)}))
-    assert schedule.load(site).last_start and not schedule.start_if_due(site)
-    for _ in watchfiles.watch(site.own.state, rust_timeout=200, yield_on_timeout=True):
-        if schedule.load(site).runs:
-            break
-    assert cli.json("curator", "status")["waiting"] == 1
+    assert not schedule.start_if_due(site)
+    assert [child.wait() for child in children] == [0]
+    status = cli.json("curator", "status")
+    assert (status["runs"], status["waiting"]) == (1, 1)
 
 
 def test_on_a_real_library(cli, sample):

@@ -1,6 +1,7 @@
 """Invented Claude Code transcripts, written a line at a time."""
 
 import json
+import subprocess
 import sys
 from pathlib import Path
 
@@ -87,6 +88,20 @@ class Model:
     @property
     def prompts(self):
         return [file.read_text(encoding="utf-8") for file in sorted(self.folder.glob("prompt-*"))]
+
+
+def watch_children(monkeypatch, command):
+    """The detached runs of a command, as they start, so that a test can wait for their end."""
+    children = []
+
+    class Watched(subprocess.Popen):
+        def __init__(self, arguments, **options):
+            super().__init__(arguments, **options)
+            if command in arguments:
+                children.append(self)
+
+    monkeypatch.setattr(subprocess, "Popen", Watched)
+    return children
 
 
 def proposals(cli):

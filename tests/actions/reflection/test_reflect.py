@@ -2,11 +2,10 @@
 
 import json
 import re
-import subprocess
 
 import pytest
 
-from tests.actions.reflection.support import Transcript, proposals
+from tests.actions.reflection.support import Transcript, proposals, watch_children
 from tests.support import tree
 from workbench.disk import detach
 
@@ -20,17 +19,10 @@ def outcomes(cli, session):
 
 
 def test_a_correction_reaches_the_next_session_through_the_hooks(cli, home, repo, monkeypatch):
-    children = []
-
-    class Watched(subprocess.Popen):
-        def __init__(self, command, **options):
-            super().__init__(command, **options)
-            children.extend([self] * ("reflect" in command))
-
-    monkeypatch.setattr(subprocess, "Popen", Watched)
+    children = watch_children(monkeypatch, "reflect")
     session = Transcript(repo).corrected().turns(8)
     assert cli("hook", "stop", stdin=json.dumps(session.event)) == (0, "", "")
-    assert [child.wait(120) for child in children] == [0]
+    assert [child.wait() for child in children] == [0]
     (proposal,) = proposals(cli)
     start = json.dumps({"session_id": "next", "cwd": str(repo), "source": "startup"})
     assert "pnpm" not in cli("hook", "session-start", stdin=start).out

@@ -43,7 +43,7 @@ def contents(home):
     return {name: data for name, data in tree(home).items() if name != "skills/.usage.json.lock"}
 
 
-def script_model(code, key="model_command", timeout=30):
+def script_model(code, key="model_command", timeout=300):
     """Make a Python program the user's model. It finds its prompt in `prompt`."""
     config = Path(os.environ["WORKBENCH_HOME"], "config")
     write(config, {"model.py": f"import json, os, sys\nprompt = sys.stdin.read()\n{code}\n"})

@@ -218,3 +218,26 @@ def test_a_pending_write_of_hermes_goes_to_its_own_skill(cli, ship):
     assert "Run uv." in (home / "skills/ops/ship/SKILL.md").read_text()
     assert "Run make." in ship.read_text()
     assert sidecar(home)["ship"]["patch_count"] == 1
+
+
+def test_the_list_gives_origin_state_pin_and_last_use(cli):
+    files = {f"{name}/SKILL.md": skill(name) for name in ("dusty", "mine")}
+    hermes_home(cli, files, {"dusty": record(40)})
+    cli.json("pin", "mine")
+    assert [line.split() for line in cli("skill", "list").out.splitlines()[1:]] == [
+        ["hermes:skill/dusty", "agent", "stale", "40d"],
+        ["hermes:skill/mine", "user", "active", "pinned", "never"],
+    ]
+    cli.json("archive", "dusty")
+    [row] = cli.json("skill", "list", "--archived")
+    assert (row["id"], row["origin"], row["state"]) == ("dusty", "agent", "archived")
+
+
+def test_a_description_that_stands_in_for_instructions_is_pointed_out(cli):
+    created = cli.json("skill", "create", "ship", "--description", "Use to ship", stdin="Steps")
+    assert "--text - reads stdin" in created["warnings"][0]
+
+
+def test_a_file_is_no_folder(cli, ship):
+    cli.json("skill", "write-file", "ship", "notes.md", "x")
+    assert "notes.md is a file" in cli("skill", "write-file", "ship", "notes.md/more.md", "x").err

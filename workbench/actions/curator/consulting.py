@@ -4,18 +4,26 @@ from collections.abc import Sequence
 
 from workbench.actions.curator.advice import Advice, Operation
 from workbench.actions.curator.reconcile import Verdict, reconcile
-from workbench.actions.curator.suggestions import Suggestion, tried
+from workbench.actions.curator.suggestions import Suggestion, archiving, tried
 from workbench.actions.desk import Desk
-from workbench.actions.skills.finding import staged_skill
-from workbench.actions.skills.intents import version_of
+from workbench.actions.skills.intents import text_version
+from workbench.actions.skills.lookup import staged_skill
 from workbench.actions.skills.standing import Standing
 from workbench.model.entry import Entry, Evidence
 from workbench.model.errors import Refusal
 from workbench.model.intent import Intent
 from workbench.model.safety import MASK
 
+_SIGNALS = {
+    "declaration": "the model's declaration",
+    "summary": "the model's summary",
+    "audit": "an audit of the model's operations",
+}
+
 
 class Consultation:
+    """What comes of one answer: `verdicts`, `suggestions`, `refused` and `refs`."""
+
     def __init__(
         self, desk: Desk, advice: Advice, skills: Sequence[Entry], standing: dict[str, Standing]
     ) -> None:
@@ -59,9 +67,8 @@ class Consultation:
         if verdict.signal == "none":
             raise Refusal("no skill that remains takes it in, and no reason was given")
         why = verdict.reason or "the model found it needless"
-        intent = Intent(op="skill_archive", name=skill.ref, old=version_of(skill), text=why)
-        grounds = [Evidence(f"The model's reason: {why}"), Evidence("No other skill takes it in")]
-        return Suggestion(f"Archive the skill {skill.title}: {why}", [intent], grounds)
+        grounds = f"The model's reason: {why}", "No other skill takes it in"
+        return archiving(skill, self._standing[skill.ref], why, grounds)
 
     def _merge(self, name: str, absorbed: Sequence[Verdict]) -> Suggestion:
         """With nothing absorbed, it is a refinement."""
@@ -81,12 +88,16 @@ class Consultation:
         kept = [i for i in intents if i.op == "skill_create" or i.file not in ("", "SKILL.md")]
         if others:
             refs = tuple(other.ref for other in others)
-            merge = Intent(op="skill_merge", name=target, refs=refs, text=text * is_reworded)
+            merge = Intent(op="skill_merge", name=target, refs=refs)
+            if is_reworded:
+                # The model's text would overwrite whatever a person adds in the meantime.
+                old = "" if is_new else text_version(skill)
+                merge = merge.model_copy(update={"text": text, "old": old})
             grounds = [Evidence(_explained(verdict)) for verdict in absorbed]
             names = ", ".join(other.title for other in others)
             return Suggestion(f"Merge the skill {names} into {name}", [*kept, merge], grounds)
         if is_reworded:
-            kept.append(Intent(op="skill_edit", name=target, text=text, old=version_of(skill)))
+            kept.append(Intent(op="skill_edit", name=target, text=text, old=text_version(skill)))
         if not stage.edits:
             raise Refusal("the change would leave it as it is")
         return Suggestion(f"Refine the skill {name}", kept, [Evidence("Worded by the model")])
@@ -115,7 +126,6 @@ def _intent(op: Operation, name: str) -> Intent:
 
 
 def _explained(verdict: Verdict) -> str:
-    said = f"{verdict.name} goes into {verdict.into}, by the model's {verdict.signal}"
-    said = said.replace("the model's audit", "an audit of the model's operations")
+    said = f"{verdict.name} goes into {verdict.into}, by {_SIGNALS[verdict.signal]}"
     invented = "".join(f"; the target {name} was invented" for name in verdict.invented)
     return said + invented + (f": {verdict.reason}" if verdict.reason else "")

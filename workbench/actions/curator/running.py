@@ -19,25 +19,28 @@ Perform = Callable[[Callable[[], Plan]], Plan]
 
 class Ran(NamedTuple):
     report: Report
-    # Of the report's Markdown. None after a rehearsal.
-    path: str | None
     plan: Plan
-    model_error: str | None
+    # Of the report's Markdown. None after a rehearsal.
+    path: str | None = None
 
 
-def run_curator(desk: Desk, perform: Perform, use_model: bool = True) -> Ran:
+def curate(desk: Desk, perform: Perform, use_model: bool = True) -> Ran:
     """One at a time in a workspace: a second is refused."""
     make_private(desk.site.own.state)
     with held(os.path.join(desk.site.own.state, "curator-run.lock"), patience=0):
-        ran = rehearse(desk, use_model, perform)
+        ran = _run(desk, perform, use_model)
         path, saved = save_report(desk, ran.report), schedule.load(desk.site)
         saved = saved._replace(last_run=time.time(), runs=saved.runs + 1)
         schedule.save(desk.site, saved._replace(summary=ran.report["summary"], report=path))
     return ran._replace(path=path)
 
 
-def rehearse(desk: Desk, use_model: bool = True, perform: Perform = lambda plan: plan()) -> Ran:
-    """By default the plan is only made."""
+def rehearse(desk: Desk, use_model: bool = True) -> Ran:
+    """The plan is made, and nothing is written."""
+    return _run(desk, lambda planner: planner(), use_model)
+
+
+def _run(desk: Desk, perform: Perform, use_model: bool) -> Ran:
     found = survey(desk, use_model)
     offers: list[Offer] = []
 
@@ -46,4 +49,4 @@ def rehearse(desk: Desk, use_model: bool = True, perform: Perform = lambda plan:
         return plan
 
     plan = perform(planner)
-    return Ran(compile_report(desk, found, offers), None, plan, found.model_error)
+    return Ran(compile_report(desk, found, offers), plan)

@@ -1,18 +1,16 @@
 """When the curator runs by itself. The hooks call this, so it imports little."""
 
-import json
 import os
 import time
 from contextlib import suppress
 from typing import NamedTuple
 
 from workbench.disk import detach
+from workbench.disk.counters import load_record, save_record
 from workbench.disk.folders import make_private, write_private
-from workbench.disk.reading import read_text
 from workbench.disk.site import Site
 from workbench.model.errors import Refusal
 
-VERSION = 1
 _HOUR, _DAY = 3600, 86400
 # What an agent writes to as it works, for those that have no hooks installed.
 _TRACES = {
@@ -25,9 +23,9 @@ _TRACES = {
 class Schedule(NamedTuple):
     """One workspace's. Times are seconds since 1970, and 0 is never."""
 
-    first_poll: float = 0
-    last_start: float = 0
-    last_run: float = 0
+    first_poll: float = 0.0
+    last_start: float = 0.0
+    last_run: float = 0.0
     runs: int = 0
     summary: str = ""
     report: str = ""
@@ -40,18 +38,14 @@ class Schedule(NamedTuple):
 
 
 def load(site: Site) -> Schedule:
-    """A damaged file only means that the wait starts again."""
-    with suppress(Refusal, ValueError, TypeError, KeyError):
-        saved = json.loads(read_text(_file(site)) or "{}")
-        times = (float(saved[key]) for key in Schedule._fields[:3])
-        first_poll, last_start, last_run = (t if 0 < t < time.time() + _DAY else 0 for t in times)
-        told = str(saved["summary"]), str(saved["report"])
-        return Schedule(first_poll, last_start, last_run, int(saved["runs"]), *told)
-    return Schedule()
+    saved = load_record(_file(site), Schedule())
+    # After a clock was set back, or the file damaged, the wait starts again.
+    times = saved.first_poll, saved.last_start, saved.last_run
+    return saved if all(0 <= each < time.time() + _DAY for each in times) else Schedule()
 
 
 def save(site: Site, schedule: Schedule) -> None:
-    write_private(_file(site), json.dumps({"version": VERSION, **schedule._asdict()}).encode())
+    save_record(_file(site), schedule)
 
 
 def is_paused(site: Site) -> bool:

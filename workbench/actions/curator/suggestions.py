@@ -7,7 +7,7 @@ from workbench.actions.curator.similar import NEAR_DUPLICATE, Pair
 from workbench.actions.desk import Desk
 from workbench.actions.hygiene.lessons import Lesson
 from workbench.actions.intents import stage_intent
-from workbench.actions.skills.intents import version_of
+from workbench.actions.skills.intents import idle_version
 from workbench.actions.skills.standing import Standing
 from workbench.actions.stage import Stage
 from workbench.model.entry import Entry, Evidence
@@ -33,10 +33,15 @@ def unused(desk: Desk, skill: Entry, standing: Standing) -> Suggestion | None:
     if standing.exempt or standing.idle_days < desk.settings.archive_after_days:
         return None
     why = f"unused for {standing.idle_days} days"
-    intent = Intent(op="skill_archive", name=skill.ref, old=version_of(skill), text=why)
     day = (standing.last_active or "")[:10]
     since = f"Made by an agent, with no use or change on record since {day}"
-    return Suggestion(f"Archive the skill {skill.title}: {why}", [intent], [Evidence(since)])
+    return archiving(skill, standing, why, [since])
+
+
+def archiving(skill: Entry, standing: Standing, why: str, grounds: Sequence[str]) -> Suggestion:
+    intent = Intent(op="skill_archive", name=skill.ref, old=idle_version(skill, standing), text=why)
+    title = f"Archive the skill {skill.title}: {why}"
+    return Suggestion(title, [intent], list(map(Evidence, grounds)))
 
 
 def merges(pairs: Sequence[Pair], free: set[str]) -> Iterator[Suggestion]:

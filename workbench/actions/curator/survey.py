@@ -11,7 +11,7 @@ from workbench.actions.curator.suggestions import Suggestion
 from workbench.actions.desk import Desk
 from workbench.actions.hygiene.checkup import Checkup, check_up
 from workbench.actions.proposing import Filed, stage_proposal
-from workbench.actions.skills.finding import all_skills
+from workbench.actions.skills.lookup import all_skills
 from workbench.actions.skills.merging import WOULD_NOT_SURVIVE
 from workbench.actions.skills.standing import Standing, standings
 from workbench.actions.stage import Stage

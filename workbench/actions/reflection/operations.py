@@ -9,7 +9,7 @@ from workbench.actions.desk import Desk
 from workbench.actions.intents import stage_intent
 from workbench.actions.reflection.digest import Digest
 from workbench.actions.reflection.finding import Dropped, Finding
-from workbench.actions.skills.finding import find_skill
+from workbench.actions.skills.lookup import find_skill
 from workbench.actions.stage import Stage
 from workbench.disk.model_command import Answer
 from workbench.model.categories import is_category

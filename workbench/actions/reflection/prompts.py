@@ -8,7 +8,7 @@ from workbench.actions.reflection.digest import Digest
 from workbench.actions.reflection.filing import earlier_proposals
 from workbench.actions.reflection.finding import Conversation, Finding
 from workbench.actions.reflection.operations import MOST_OPERATIONS, ProfileChange
-from workbench.actions.skills.finding import all_skills
+from workbench.actions.skills.lookup import all_skills
 from workbench.model.entry import Entry, Kind
 from workbench.model.filters import Filter
 from workbench.model.safety import mask_secrets

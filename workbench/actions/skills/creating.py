@@ -6,7 +6,7 @@ import unicodedata
 from itertools import count
 
 from workbench.actions.desk import Desk
-from workbench.actions.skills.finding import agent_mount, all_skills
+from workbench.actions.skills.lookup import agent_mount, all_skills
 from workbench.actions.stage import Stage
 from workbench.model.entry import Entry
 from workbench.model.errors import Refusal
@@ -38,6 +38,8 @@ def create(
     """`text` is the instructions, or a whole SKILL.md. `place` is one of `PLACES`."""
     stage = Stage(desk)
     stage_create(stage, name, text, description, place, category)
+    if text == description:
+        stage.warnings.append("The description stands in for instructions; --text - reads stdin")
     return stage.plan(f"Created the skill '{name}'")
 
 
@@ -78,15 +80,16 @@ def stage_skill_from(stage: Stage, entry: Entry, text: str) -> str:
 
 
 def place_of(stage: Stage, name: str, mount: Mount | None) -> tuple[str | None, str]:
-    """The place and name of a proposed skill. It is named by the ref that it is to have, or
-    plainly, with the agent's home that is meant."""
+    """The place and bare name of a proposed skill. `mount` is the agent's home that is meant.
+    Without one, `name` may be the ref that the skill is to have."""
     agents, bare = stage.desk.site.connections.agents, name.rpartition("/")[2]
-    for place in (*_IN_REPOSITORY, *(home for home in _IN_HOME if _IN_HOME[home] in agents)):
+    connected = [place for place, agent in _IN_HOME.items() if agent in agents]
+    for place in (*_IN_REPOSITORY, *connected):
         own, root = _root(stage, place)
-        if (mount and mount.name == own.name) or name == own.ref(
-            STORE.ref(f"{root}/{bare}/{SKILL_FILE}", bare, "")
-        ):
-            return place, name if mount else bare
+        if mount and mount.name == own.name:
+            return place, name
+        if not mount and name == own.ref(STORE.ref(f"{root}/{bare}/{SKILL_FILE}", bare, "")):
+            return place, bare
     return None, name
 
 

@@ -4,9 +4,10 @@ from workbench.actions.archive import stage_archive
 from workbench.actions.intents import Outdated
 from workbench.actions.skills import changing
 from workbench.actions.skills.creating import place_of, stage_create
-from workbench.actions.skills.finding import staged_skill
+from workbench.actions.skills.lookup import staged_skill
 from workbench.actions.skills.merging import stage_skill_merge
 from workbench.actions.skills.patching import Miss
+from workbench.actions.skills.standing import Standing, standing_of
 from workbench.actions.stage import Stage
 from workbench.model.entry import Entry
 from workbench.model.errors import Refusal
@@ -15,10 +16,14 @@ from workbench.model.source import Mount
 from workbench.stores.base import digest
 
 
-def version_of(skill: Entry) -> str:
-    """For the `old` of a skill_edit or skill_archive, which then lapses if the skill is changed,
-    or used in Hermes."""
-    return digest(skill.raw, skill.field("Last active") or "")[:12]
+def text_version(skill: Entry) -> str:
+    """For the `old` of a skill_edit or skill_merge, which then lapses if the skill is changed."""
+    return digest(skill.raw)[:12]
+
+
+def idle_version(skill: Entry, standing: Standing) -> str:
+    """For the `old` of a skill_archive, which then lapses if the skill is changed or used."""
+    return digest(skill.raw, standing.last_active or "")[:12]
 
 
 def stage_skill_intent(stage: Stage, intent: Intent, mount: Mount | None = None) -> str:
@@ -28,9 +33,8 @@ def stage_skill_intent(stage: Stage, intent: Intent, mount: Mount | None = None)
         category = intent.category if place == "hermes" else None
         return stage_create(stage, name, intent.text, None, place, category, by_agent=True)
     skill = _subject(stage, intent.name, mount)
+    _check_version(stage, skill, intent)
     match intent.op:
-        case "skill_edit" | "skill_archive" if intent.old not in ("", version_of(skill)):
-            raise Outdated(f"{skill.title} has been changed or used since")
         case "skill_edit":
             changing.stage_skill_edit(stage, skill, intent.text)
         case "skill_patch":
@@ -46,8 +50,18 @@ def stage_skill_intent(stage: Stage, intent: Intent, mount: Mount | None = None)
             others = [_unpinned(other) for ref, other in named.items() if ref != skill.ref]
             if not others:
                 raise Refusal("A skill can't be merged into itself", "Reject this proposal")
-            stage_skill_merge(stage, others, skill, intent.text or None)
+            stage_skill_merge(stage, others, _unpinned(skill), intent.text or None)
     return skill.ref
+
+
+def _check_version(stage: Stage, skill: Entry, intent: Intent) -> None:
+    if not intent.old or intent.op == "skill_patch":
+        return
+    if intent.op != "skill_archive":
+        if intent.old != text_version(_unpinned(skill)):
+            raise Outdated(f"{skill.title} has been changed since")
+    elif intent.old != idle_version(skill, standing_of(stage.desk, skill)):
+        raise Outdated(f"{skill.title} has been changed or used since")
 
 
 def _subject(stage: Stage, name: str, mount: Mount | None) -> Entry:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from workbench.actions.skills.changing import stage_skill_edit
-from workbench.actions.skills.finding import change, path_within, support_files
+from workbench.actions.skills.lookup import change, folder_name, path_within, support_files
 from workbench.actions.stage import Stage
 from workbench.disk.reading import read_bytes
 from workbench.model.entry import Entry
@@ -103,7 +103,7 @@ def _carry_text(stage: Stage, other: Entry, into: Entry) -> None:
     if not (news := "".join(_new_parts(_body(stage, other), known)).strip("\n")):
         return
     if len(kept) + len(news) > _INLINE_CHARACTERS:
-        file = f"references/{posixpath.basename(posixpath.dirname(other.path))}.md"
+        file = f"references/{folder_name(other)}.md"
         if not stage.staged.exists(path := path_within(stage.desk, into, file)):
             stage.write(Rewrite(path, None, news + "\n"))
             news = f"See [{file}]({file})."
@@ -131,9 +131,8 @@ def _new_parts(body: str, known: set[str]) -> Iterator[str]:
         if heading := starts.get(at):
             headings = [above for above in headings if above[0] < heading.level]
             # The skill's own title gives way to "From NAME".
-            headings += (
-                [(heading.level, heading.text)] if at > min(starts) or heading.level > 1 else []
-            )
+            if at > min(starts) or heading.level > 1:
+                headings.append((heading.level, heading.text))
 
 
 def _carry_files(stage: Stage, other: Entry, into: Entry) -> list[str]:

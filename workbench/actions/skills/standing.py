@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from workbench.actions.desk import Desk
 from workbench.actions.sessions import skill_uses
+from workbench.actions.skills.lookup import folder_name
 from workbench.actions.stage import Stage, mount_of
 from workbench.model.entry import Entry
 from workbench.model.times import days_since
@@ -40,14 +41,20 @@ def standings(desk: Desk, skills: Sequence[Entry]) -> dict[str, Standing]:
     """By ref. Ask for many at once: it reads the session index and Hermes's lists once."""
     uses, stage = skill_uses(desk) if skills else {}, Stage(desk)
     homes = {mount: hermes.lists(stage.files(mount)) for mount in set(map(mount_of, skills))}
-    return {s.ref: _standing(desk, s, homes[mount_of(s)], uses.get(s.title)) for s in skills}
+    return {skill.ref: _standing(desk, skill, homes[mount_of(skill)], uses) for skill in skills}
 
 
-def _standing(desk: Desk, skill: Entry, lists: hermes.Lists, in_session: str | None) -> Standing:
+def standing_of(desk: Desk, skill: Entry) -> Standing:
+    return standings(desk, [skill])[skill.ref]
+
+
+def _standing(desk: Desk, skill: Entry, lists: hermes.Lists, uses: dict[str, str]) -> Standing:
     origin = skill.field("Origin") or "user"
     origin = "hub" if skill.title in lists.hub else origin
     origin = "bundled" if skill.title in lists.bundled else origin
-    used = latest(skill.field("Last used"), skill.last_confirmed, in_session)
+    # An agent may call a skill by its folder, which need not have the skill's name.
+    in_sessions = map(uses.get, (skill.title, folder_name(skill)))
+    used = latest(skill.field("Last used"), skill.last_confirmed, *in_sessions)
     decided = [d.time for d in desk.history_of(skill) if d.verb in _RENEWING]
     # With no date on record, the file's own is all there is.
     changed = None if skill.field("Last active") or skill.created else _modified(desk, skill)

@@ -3,7 +3,7 @@
 from workbench.model.entry import Entry
 from workbench.model.filters import Filter
 from workbench.tui.extension import Feature
-from workbench.tui.features.skills.tab import SkillsTab, poll_curator, sections
+from workbench.tui.features.skills.tab import SkillsTab, body, files, poll_curator
 from workbench.tui.table import Action, live
 from workbench.tui.tabs import Pane
 
@@ -37,6 +37,7 @@ FEATURE = Feature(
         _action("run_curator", "run the curator", "File proposals, and read its report"),
     ),
     panes=(Pane("6", "Skills", _TABS),),
-    sections=(sections,),
+    sections=(files,),
+    body=body,
     tick=poll_curator,
 )

@@ -1,6 +1,6 @@
 """Skills as rows, with who made each and when it was last used."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from rich.text import Text
@@ -9,15 +9,17 @@ from workbench.model.entry import Entry
 from workbench.model.filters import Filter
 from workbench.model.times import age
 from workbench.search.index import Hits
-from workbench.tui import cells
-from workbench.tui.blocks import Block, Heading, Labelled, line
+from workbench.tui.blocks import Block, Heading, Labelled, joined, line, plain
+from workbench.tui.detail import framed
 from workbench.tui.entries import EntryTab
-from workbench.tui.tabs import Column
+from workbench.tui.tabs import FILL, FIT, Column
 from workbench.workspace import Workspace
 
 if TYPE_CHECKING:
     from workbench.actions.skills.standing import Standing
     from workbench.tui.ui import Ui
+
+_GLANCE_LENGTH = 1200
 
 
 class SkillsTab(EntryTab):
@@ -35,36 +37,72 @@ class SkillsTab(EntryTab):
             self._standings = self._standings | standings(ws, list(hits))
         return hits
 
+    def glance(self, ui: "Ui", row: Entry) -> Iterable[Block]:
+        """Laid out as `body` is, so that the text doesn't jump when that arrives."""
+        head = _head(row, known) if (known := self._standings.get(row.ref)) else ()
+        return framed(ui.ws.settings, row, [*head, plain(row.text[:_GLANCE_LENGTH])])
+
     def _skill_columns(self, ui: "Ui") -> Sequence[Column[Entry]]:
-        def origin(skill: Entry) -> Text:
-            made_by = known.origin if (known := self._standings.get(skill.ref)) else ""
-            return line(made_by, "secondary" if made_by == "agent" else "muted")
+        def standing(cell: Callable[["Standing"], Text]) -> Callable[[Entry], Text]:
+            return lambda skill: (
+                cell(known) if (known := self._standings.get(skill.ref)) else Text()
+            )
 
-        def state(skill: Entry) -> Text:
-            word = known.state if (known := self._standings.get(skill.ref)) else ""
-            return Text(word, "warn" if word == "stale" else "muted")
-
-        def used(skill: Entry) -> Text:
-            last = known.last_used if (known := self._standings.get(skill.ref)) else None
-            return Text(age(last) or "never", "muted")
-
-        more = Column("ORIGIN", 7, origin), Column("STATE", 8, state), Column("USED", 5, used, True)
-        return [*cells.titled(ui, "SKILL"), *more]
+        return [
+            Column("SKILL", FILL, lambda skill: line(skill.title)),
+            Column("", FIT, _marks),
+            Column("USE WHEN", 44, lambda s: line(s.field("Description") or "", "muted"), needs=92),
+            Column("ORIGIN", 7, standing(_origin), needs=44),
+            Column("STATE", 8, standing(_state)),
+            Column("USED", 5, standing(_used), right=True),
+        ]
 
 
-def sections(ws: Workspace, skill: Entry) -> Iterator[Block]:
+def _marks(skill: Entry) -> Text:
+    marks = (Text("doubted" * skill.doubted, "warn"), Text("pinned" * skill.pinned, "accent"))
+    return joined(marks, " ")
+
+
+def _origin(standing: "Standing") -> Text:
+    return line(standing.origin, "secondary" if standing.origin == "agent" else "muted")
+
+
+def _state(standing: "Standing") -> Text:
+    return Text(standing.state, "warn" if standing.state == "stale" else "muted")
+
+
+def _used(standing: "Standing") -> Text:
+    return Text(age(standing.last_used) or "never", "muted")
+
+
+def body(ws: Workspace, skill: Entry) -> Iterable[Block] | None:
     if skill.kind != "skill":
-        return
-    from workbench.actions.skills.finding import support_files
-    from workbench.actions.skills.standing import standings
+        return None
+    from workbench.actions.skills.standing import standing_of
+    from workbench.tui.markdown import StoredMarkdown
 
-    standing = standings(ws, [skill])[skill.ref]
-    care = f"leaves it alone: {standing.exempt}" if standing.exempt else "may propose changes"
-    yield Heading("Standing", standing.state)
-    yield Labelled([("Last used", (standing.last_used or "never")[:10]), ("The curator", care)])
-    if files := support_files(ws, skill):
+    return [*_head(skill, standing_of(ws, skill)), StoredMarkdown(skill.text)]
+
+
+def _head(skill: Entry, standing: "Standing") -> Iterator[Block]:
+    """Above the instructions, which can run to many screens."""
+    exempt = "archived" if skill.archived else standing.exempt
+    yield Labelled(
+        [
+            ("Use when", line(skill.field("Description") or "")),
+            ("Last used", (standing.last_used or "never")[:10]),
+            ("The curator", f"leaves it alone: {exempt}" if exempt else "may propose changes"),
+        ]
+    )
+    yield Heading("Instructions")
+
+
+def files(ws: Workspace, skill: Entry) -> Iterator[Block]:
+    from workbench.actions.skills.lookup import support_files
+
+    if skill.kind == "skill" and (found := support_files(ws, skill)):
         yield Heading("Support files")
-        yield from map(line, files)
+        yield from map(line, found)
 
 
 def poll_curator(ui: "Ui") -> None:

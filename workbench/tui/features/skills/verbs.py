@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from functools import partial
 
 from workbench.actions.curator import report
-from workbench.actions.curator.running import Ran
-from workbench.actions.curator.running import run_curator as curate
-from workbench.actions.skills import changing, creating, finding
+from workbench.actions.curator.running import Ran, curate
+from workbench.actions.skills import changing, creating, lookup
 from workbench.disk.staged import Staged
 from workbench.model.entry import Entry
 from workbench.model.plan import Plan
-from workbench.tui.blocks import Block, Heading, Labelled, notice, plain
+from workbench.tui.blocks import Block, Heading, Labelled, plain
 from workbench.tui.dialogs.base import Reader
 from workbench.tui.dialogs.fields import Choice, Line, Paragraphs, Values
 from workbench.tui.dialogs.picker import Option, Picker
@@ -59,12 +58,12 @@ def skill_files(ui: Ui) -> None:
         ]
         ui.open(Picker(ui, f"Files of {skill.title}", options))
 
-    ui.fetch(lambda: finding.support_files(ui.ws, skill), offer)
+    ui.fetch(lambda: lookup.support_files(ui.ws, skill), offer)
 
 
 def _edit_file(ui: Ui, skill: Entry, file: str) -> None:
     def read() -> str:
-        return Staged(ui.ws.site).read(finding.path_within(ui.ws, skill, file)) or ""
+        return Staged(ui.ws.site).read(lookup.path_within(ui.ws, skill, file)) or ""
 
     ui.fetch(read, partial(_write_file, ui, skill, file))
 
@@ -98,8 +97,6 @@ def run_curator(ui: Ui) -> None:
 
 def _report(ran: Ran) -> Iterator[Block]:
     yield plain(ran.report["summary"], "strong")
-    if ran.model_error:
-        yield notice(ran.model_error)
     for heading, rows in report.sections(ran.report):
         yield Heading(heading)
         yield Labelled(("·", row) for row in rows)

@@ -24,6 +24,10 @@ def all_skills(desk: Desk, archived: bool | None = False) -> list[Entry]:
     return list(desk.index.search("", Filter(kinds=("skill",), archived=archived), order="title"))
 
 
+def folder_name(skill: Entry) -> str:
+    return posixpath.basename(posixpath.dirname(skill.path))
+
+
 def find_skill(desk: Desk, name: str, mount: Mount | None = None) -> Entry:
     """By ref, name or folder name; with `mount`, there alone."""
     if (entry := desk.index.get(name)) and entry.kind == "skill":
@@ -84,6 +88,9 @@ def path_within(desk: Desk, skill: Entry, file: str) -> str:
         return skill.path
     if parts[-1].upper() == SKILL_FILE.upper():
         raise Refusal(f"{file} would be loaded as another skill", "Give it another name")
+    for end in range(1, len(parts)):
+        if os.path.isfile(os.path.join(home, *parts[:end])):
+            raise Refusal(f"{'/'.join(parts[:end])} is a file, not a folder", "Give another path")
     return path
 
 
@@ -99,7 +106,7 @@ def support_files(desk: Desk, skill: Entry) -> list[str]:
 
 
 def _answers_to(entry: Entry, name: str) -> bool:
-    return name in (entry.ref, entry.title, posixpath.basename(posixpath.dirname(entry.path)))
+    return name in (entry.ref, entry.title, folder_name(entry))
 
 
 def _created(stage: Stage) -> Iterator[Entry]:

@@ -1,0 +1,50 @@
+import json
+import re
+
+import pytest
+
+from tests.actions.reflection.support import Transcript
+from tests.actions.skills.library import contents, hermes_home, record, skill
+from tests.tui.driver import driving
+from workbench.workspace import Workspace
+
+STEPS = "\n\n".join(f"Step {number} of the ferry release." for number in range(80))
+
+
+@pytest.fixture
+def hermes(cli):
+    files = {
+        "dusty/SKILL.md": skill("dusty", STEPS, "Use when releasing."),
+        "mine/SKILL.md": skill("mine", "Water the ferns."),
+    }
+    return hermes_home(cli, files, {"dusty": record(40, state="stale"), "mine": {"pinned": True}})
+
+
+async def test_standing_is_in_the_row_once_and_above_long_instructions(hermes, repo):
+    async with driving(Workspace.open(repo, refresh=False)) as app:
+        await app.press("6")
+        await app.sees("may propose changes")
+        assert "Use when releasing." in app.text
+        assert re.search(r"dusty +agent +stale +40d", app.text)
+        assert re.search(r"mine +pinned +user +active +never", app.text)
+
+
+async def test_archiving_and_undoing_restores_every_byte(hermes, repo):
+    before = contents(hermes)
+    async with driving(Workspace.open(repo, refresh=False)) as app:
+        await app.press("6", "a")
+        await app.until(lambda: app.titles == ["mine"])
+        assert (hermes / "skills/.archive/dusty/SKILL.md").exists()
+        await app.press("u")
+        await app.until(lambda: app.titles == ["dusty", "mine"])
+    assert contents(hermes) == before
+
+
+async def test_one_key_takes_a_correction_to_the_next_session(cli, repo):
+    cli.json("reflect", "--transcript", Transcript(repo).corrected().file)
+    async with driving(Workspace.open(repo, refresh=False)) as app:
+        await app.sees("No, use pnpm instead of npm.")
+        await app.press("c", "enter")
+        await app.until(lambda: app.titles == [])
+    start = json.dumps({"session_id": "next", "cwd": str(repo)})
+    assert "Use pnpm instead of npm." in cli("hook", "session-start", stdin=start).out
