@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -57,6 +59,20 @@ FOR_THE_PROFILE = {
     "Remember this: I work on a Mac with zsh.": "I work on a Mac with zsh.",
     "Please remember to run the tests before a push": "Run the tests before a push.",
     "```\nTypeError: x\n```\nNo, never catch a bare exception.": "Never catch a bare exception.",
+    "Do not modify generated files.": "Do not modify generated files.",
+    "Don't delete files without asking.": "Don't delete files without asking.",
+    "Avoid wildcard imports.": "Avoid wildcard imports.",
+    "Every PR needs a changelog entry.": "Every PR needs a changelog entry.",
+    "No emojis in commit messages.": "No emojis in commit messages.",
+    "Make sure you run the tests before committing.": "Run the tests before committing.",
+    "Ask me before installing anything.": "Ask me before installing anything.",
+    "Please answer in German.": "Answer in German.",
+    "Looks good, but always sort the imports.": "Always sort the imports.",
+    "No, don't use black. This project uses ruff.": (
+        "In ferry: Don't use black. This project uses ruff."
+    ),
+    "不要修改生成的文件。": "不要修改生成的文件。",
+    "生成されたファイルは編集しないでください。": "生成されたファイルは編集しないでください。",
     "不对，不要用 npm，用 pnpm。": "不要用 npm，用 pnpm。",
     "以后请用中文回答。": "用中文回答。",
     "记住：我喜欢简短的回答": "我喜欢简短的回答。",
@@ -102,6 +118,16 @@ NOTHING = [
     "Remember when the cache broke?",
     "Remember me checkbox is broken",
     "Stop the server.",
+    "Don't touch the tests, fix the implementation.",
+    "Don't write any code, just explain.",
+    "don't push",
+    "All tests must pass.",
+    "No, use blue instead of green.",
+    "No, keep the old function name.",
+    "Always show the total at the bottom of the cart.",
+    "Return 404 instead of 500.",
+    "I'd prefer a modal here.",
+    "不对，应该用蓝色。",
     "Don't forget to update the changelog.",
     "Use a queue instead of the list.",
     "Every time you click save, the page reloads.",
@@ -153,6 +179,20 @@ def test_each_item_under_remember_is_its_own_finding():
 def test_a_task_is_no_correction_before_the_agent_has_done_anything():
     assert found_in("Use queues instead of lists.", before="") == []
     assert found_in("Use queues instead of lists.")
+
+
+def test_a_general_order_beside_an_opening_task_is_about_that_task():
+    assert found_in("Do not modify generated files.", before="")
+    assert found_in("Fix the fare bug. Do not modify generated files.", before="") == []
+
+
+def test_four_in_five_are_worth_keeping():
+    lines = Path(__file__).with_name("messages.txt").read_text(encoding="utf-8").splitlines()
+    labelled = [(line[0] == "+", line[2:]) for line in lines if line.startswith(("+ ", "- "))]
+    proposed = [lasts for lasts, said in labelled if found_in(said.replace("\\n", "\n"))]
+    worth, lasting = sum(proposed), sum(lasts for lasts, _ in labelled)
+    print(f"{len(labelled)} messages, {lasting} lasting; {len(proposed)} proposed, {worth} rightly")
+    assert worth >= 0.8 * len(proposed) and worth >= 0.7 * lasting
 
 
 def test_only_the_person_is_listened_to(ws, repo):

@@ -3,16 +3,13 @@
 import re
 from typing import NamedTuple
 
-from workbench.search import tokens
+from workbench.actions.hygiene.words import terms
 
 _SPURNED = re.compile(
     r"(?i)\b(?:instead of|rather than|over|not|never|don['’]?t|stop|avoid)"
     r"(?: (?:use|using|with|the))* \W?([\w.+#-]*[\w+#])"
 )
-_CHOOSING = frozenset(
-    tokens.stem(word)
-    for word in "use prefer always instead rather over not never dont stop avoid".split()  # noqa: SIM905
-)
+_CHOOSING = frozenset(terms("use prefer always instead rather over not never dont stop avoid"))
 
 
 class Choice(NamedTuple):
@@ -26,5 +23,4 @@ class Choice(NamedTuple):
 
 def choice_in(text: str) -> Choice | None:
     spurned = frozenset(word.casefold() for word in _SPURNED.findall(text))
-    words = (word for word in tokens.words(text) if word not in tokens.STOP_WORDS)
-    return Choice(spurned, frozenset(map(tokens.stem, words)) - _CHOOSING) if spurned else None
+    return Choice(spurned, frozenset(terms(text)) - _CHOOSING) if spurned else None

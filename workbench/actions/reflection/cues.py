@@ -20,6 +20,11 @@ class Cues(NamedTuple):
     habit: re.Pattern[str]
     choice: re.Pattern[str]
     instruction: re.Pattern[str]
+    # An order in general terms, as "Do not modify generated files". It needs a word of `craft`.
+    general: re.Pattern[str]
+    # How work is done, and the thing that is being built. Only the first outlasts the task.
+    craft: re.Pattern[str]
+    product: re.Pattern[str]
     # And none of these: it holds for now only, or needs its context to be understood.
     passing: re.Pattern[str]
     dangling: re.Pattern[str]
@@ -49,16 +54,19 @@ _NOT_A_COMMAND = r"\w+(?:[^e]ed|[^r]ing|[^su]s)\b"
 # "The bug is in the parser" corrects a guess, and is of no use once it is fixed.
 _TROUBLE = r"""(?:\w+ )?(?:bug|error|problem|issue|failure|crash|typo|fault|mistake|leak|answer
     |result|output|count|total|change|fix)\w*\b"""
+_ARTICLE = "(?:the|an?|your) "
 _END = r"(?:\s*[,.:;!—–]+\s*|\s+-+\s+|$)"
 
 ENGLISH = _cues(
     "In {project}: ",
-    filler=r"""^(?:(?:please|pls|and|also|but|so|oh|ok(?:ay)?|hey|btw|by the way|just|then|note
-        |important|one more thing|thanks|thank you|sorry|hmm+|ugh|fyi|yes|good|great)
+    filler=r"""^(?:(?:please|pls|and|also|but|so|oh|ok(?:ay)?|hey|btw|by the way|just|then
+        |note(?: that| (?!for ))?
+        |important|one (?:more )?thing(?: though)?|for the record|thanks|thank you|sorry|hmm+|ugh
+        |fyi|yes|(?:looks )?(?:good|great)|nice|perfect)
         (?:[\s,:;!.—–]+(?:- )?|$)
         |(?:i (?:want|need|would like)|i'd like) you to |you (?:should|must|need to) (?!have)
         |(?:can|could|would) you (?=(?:please )?(?:always|never|stop \w+ing|remember that))
-        |make sure (?:to|you|that you) (?=always|never))+
+        |make sure (?:to|you|that you) )+
         |,? (?:please|thanks|thank you)(?=[.!?]*$)""",
     objection=rf"""^(?:(?:no+(?: no)*|nope|wrong|incorrect|wait|stop|again|correction
         |not (?:quite|that|like that)|you keep \w+ing [^,.]+|why did you [^?]+\?
@@ -70,7 +78,8 @@ ENGLISH = _cues(
         (?: before| already| twice| earlier)?(?: to\b| that\b|[,:])? ?)+""",
     # A bare "remember to" or "don't forget" is most often a part of the task in hand.
     remember=rf"""^(?:(?:always )?remember|keep in mind|bear in mind|never forget|memori[sz]e
-        |{_NOT} forget(?= that| to|:)|make a note|for future reference|for the future)\b
+        |{_NOT} forget(?= that| to|:)|make a note|for future reference|for the future
+        |(?:save|add) (?:this )?to (?:your )?memory)\b
         (?! to (?!use\b|.*\b(?:always|never|before|after|when|whenever|every|each|any|all)\b))
         (?![ -](?:when|how|what|why|where|me|earlier|the time)\b)(?: (?:this|it)(?=[,:.!]| for|$))?
         (?: for (?:next time|later|the future|future \w+))?(?: to\b| that\b)?[\s,:;.!—–-]*
@@ -83,39 +92,61 @@ ENGLISH = _cues(
         |{_NOT} ever|prefer \w+|my preference is|my (?:preferred|favou?rite) \w+
         |i (?:(?:really|much|strongly|generally|usually|always|personally) )?
         (?:prefer|dislike|hate|can't stand|(?:{_NOT} )?like (?!the\b|your\b|how\b|what\b|where\b))
-        |i(?:'d| would) (?:much )?(?:rather|prefer)
+        |i(?:'d| would) (?:much )?(?:rather|prefer)\b(?! {_ARTICLE}| go with)
         |(?:i|we) (?:always|never|only|usually) (?:want|{_MANNER})\b|we prefer
         |we (?:always|never) (?!{_NOT_A_COMMAND}|(?:ha[dv]e?|g[eo]t|see|saw|said|did|kn[eo]w)\b)
         [\w-]+ \S|i {_NOT} want (?!to\b|th|an? |you\b)(?:\w+ ){{1,2}}in (?:\w+ )?\w+[^su]s\b
-        |{_NOT} {_MANNER}\b.*\b(?:automatically|without (?:asking|my \w+)|unless i (?:ask|say))
+        |(?:{_NOT}|i {_NOT} want you to) \w+\b.*\b(?:automatically|by hand|manually
+        |without (?:asking|my \w+)|unless i (?:ask|say|tell))
+        |(?:ask|check with) (?:me )?(?:first )?before \w+ing|be (?:more )?(?:concise|brief|terse)
+        |(?:answer|reply|respond|talk to me) in (?-i:[A-Z][a-z]+)|my name is
+        |i(?:'m on| am on| use| work on) (?:an? )?(?:windows|mac|linux|wsl|ubuntu|nixos|fish|zsh)
         |we (?:{_NOT} )?use\b.*(?:\bnot\b|\bnever\b|instead of|rather than|\bhere\b|in (?:this|our))
-        |stop (?!\w*(?:thing|string)\b|running )\w{{2,}}ing\b|call me (?!when|if|back))
-        |^(?:whenever|(?:every|each|any|next) time) you [^,]+, (?:always |never |{_MANNER}\b)
+        |(?:stop|quit) (?!\w*(?:thing|string)\b|running )\w{{2,}}ing\b|call me (?!when|if|back))
+        |^(?:whenever|(?:every|each|any|next) time) you (?!get |have |can)[^,]+,
+        [ ](?:always |never |{_MANNER}\b)
         |^keep (?:your )?(?:answers|replies|responses|explanations|summaries)\b
         |^in (?:this|our) \w+,? we (?:{_NOT} )?{_MANNER}\b""",
     # "Use a queue instead of the list" settles one design.
     choice=rf"""^(?!(?:{_NOT} )?(?:use|add|put|write|include) (?:an?|the) )
-        (?:{_NOT} (?:use|add|put|write|mock|commit|push|include|hard-?code|apologi[sz]e)\b
+        (?:(?:{_NOT}|you shouldn't) (?:use|add|put|write|mock|commit|push|include
+        |hard-?code|apologi[sz]e)\b
         |i {_NOT} want you to {_MANNER}\b|instead of [^,]+, use\b
         |(?:use|we use|this \w+ uses)\b.*(?:\bnot\b|\bnever\b|instead\b|rather than)
         |{_MANNER}\b.*(?:, not\b|instead of|rather than)|we {_NOT} use\b)""",
     instruction=rf"""^(?:(?:{_NOT}|not to|never) (?!worry|bother|know|think|care|need|see)\w+
         |(?:use|prefer|avoid|indent|put|write|keep|name|stick (?:to|with))\b(?! going| trying)
-        |i {_NOT} want (?!to\b)|\S+,? not \S+$
+        |i {_NOT} want (?!to\b)|(?:it's )?\S+,? not \S+$|no \w+(?: \w+)?[^s]s\W*$
         |{_MANNER}\b.*\binstead\W*$|(?:run|install|format) .*\b(?:with|through|via) \S
         |(?:the|our) (?!{_TROUBLE})(?:\w+ ){{1,3}}
         (?:(?:is|are) (?:(?:in|under|called|named) |\d+\W*$)|(?:expects|requires) )
         |we (?:{_NOT} )?(?:{_MANNER}|deploy|target|support)\b|(?:this|our|the) \w+ uses\b
-        |[\w./-]+ .*\b(?:is|are|lives?|go(?:es)?|runs?|uses?)\b.*, not\b
+        |[\w./-]+ .*\b(?:is|are|lives?|go(?:es)?|runs?|uses?|returns|takes)\b.*, not\b
         |[\w./-]+ (?:\w+ ){{0,3}}(?:must|should (?:always|never|be|use|go)
-        |(?:belongs?|go(?:es)?|lives?) in)\b)""",
+        |(?:belongs?|go(?:es)?|lives?) (?:in|through))\b)""",
+    general=rf"""^(?:(?:{_NOT}|avoid|(?:only )?use|no more)[ ]
+        (?!forget|(?:\w+ )?{_ARTICLE}|{_TROUBLE})
+        |no (?!{_TROUBLE})\w+ in (?!{_ARTICLE})
+        |(?:all |every )?(?!{_ARTICLE})(?:\w+ ){{1,3}}(?:must|should|needs?) (?!pass|now|be fine)
+        |{_MANNER}\b.*\b(?:(?:before|after) (?:every|each|any|\w+ing)|everywhere)\b
+        |in (?:this|our) (?:repo|repository|project|codebase)\b.*\b(?:live|go|belong)s?\b)""",
+    craft=r"""\b(?:commit\w*|push\w*|rebas\w+|prs?|pull requests?|branches|diffs?|changelog|tests
+        |lint\w*|formatter|imports|exports|comments|docstrings?|type (?:hints|annotations)|mocks
+        |dependencies|lock ?files?|generated|vendor\w*|migrations|apis|secrets|logging|logger
+        |indent\w*|tabs|spaces|semicolons|snake_case|camelcase|emojis?|answers|replies)\b""",
+    product=rf"""\b(?:buttons?|pages?|modal|dialog|drop-?down|sidebar|banner|header|footer|spinner
+        |menu|icon|logo|font|chart|cart|cards?|form|screen|component|clicks?|render|users
+        |the (?:tab|title|user|list|row)|red|green|blue|grey|gray|bold|cent(?:e?red)|\d+px)\b
+        |^(?:{_NOT} )?\w+ {_ARTICLE}(?!.*\b(?:not|never|instead|rather|with|via|through|by hand)\b)
+        |^(?:return|add|call) .*(?:instead of|rather than)""",
     passing=r"""\b(?:for now|right now|just now|this time|(?:this|just) once|yet|today|tonight
-        |tomorrow|for the moment|at the moment|temporar\w+|until|nothing else
+        |tomorrow|for the moment|at the moment|temporar\w+|until|(?:no|any)thing else
+        |^(?:don't|do not) \w+(?=[,.!]|$)|(?:don't|do not) .*, (?:just|only)|the goal is
         |(?:this|the current|the next) (?:one|turn|task|step|case|session|chat|conversation|pr
         |change|commit|run|test|file|function|line|message|bug|fix)
         |(?:line|option|step|phase) \d+)\b""",
     dangling=r"""^(?:\S+ ){0,3}?(?:it|them|that|this|those|these)\b
-        (?! (?:repo|repository|project|codebase|you|we|i|when|if)\b)
+        (?! (?:repo|repository|project|codebase|you|we|i|when|if)\b)(?!'s \S+,? not )
         |\bdo (?:it|that|this|so)\b|\b(?:like|of|than|not) (?:that|this)[.!]*$
         |\b(?:the (?:other|first|second|third|last|previous|old|new|same|former|latter)
         (?: (?:one|ones|way|option|approach|version|file|idea)\b|[.!]*$)
@@ -137,6 +168,9 @@ CHINESE = _cues(
         |一律|统一(?:用|使用)|每次.{1,20}都要""",
     choice=r"""(?:不要|别|不能)再?(?:用|使用|加|写)|(?:用|使用).{1,40}(?:而不是|而非|代替)""",
     instruction=r"""^(?:不要|别|应该|应当|必须|要?用|使用|改用|我们|这个项目)|应该(?:用|放|使用|写)|不是.{1,30}[，,]而?是|是.{1,30}[，,]而?不是""",
+    general=r"^(?:不要|别|禁止|避免|用.文)|(?:之?前|之?后)(?:先|要|必须)",
+    craft=r"提交|推送|测试|注释|依赖|生成的|缩进|类型|回答|回复",
+    product=r"按钮|页面|弹窗|标题|图标|字体|[颜红绿蓝灰]色",
     passing=r"暂时|这次|这一次|先别|先不|现在|今天|明天|这个文件|这一步|这一?行|吗[。！!]*$|呢[。！!]*$",
     dangling=r"这样|那样|这么|那么|那个|这个(?!项目|仓库)|它|上面|刚才|另一个|第[一二三]个",
     personal=r"我(?!们)",
@@ -155,6 +189,9 @@ JAPANESE = _cues(
         |(?:が好き|が好み|を好みます|が嫌い|は好きでは(?:ない|ありません))(?:です|だ)?[。！!]*$""",
     choice=r"""(?:ではなく|じゃなくて?|の代わりに).*(?:使|にして|書いて)|[はを]使わないで""",
     instruction=r"""(?:使って|使う|使います|にして|書いて|ないで|べき)(?:ください|下さい|です)?[。！!]*$|ではなく|じゃなく""",
+    general=r"ないで(?:ください|下さい)?[。！!]*$|前に.*て(?:ください|下さい)?[。！!]*$",
+    craft=r"コミット|プッシュ|テスト|コメント|依存|生成された|インデント|絵文字",
+    product=r"ボタン|ページ|画面|タイトル|アイコン|フォント|色",
     passing=r"今回|今は|とりあえず|一旦|いったん|まだ|今日|明日|このファイル|この行|か[。！!]*$",
     dangling=r"それ|あれ|これ(?!から)|その|あの|さっき|上記|こっち|そっち",
     personal=r"私(?!たち)|僕|自分",

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from workbench.actions.hygiene.words import terms
 from workbench.actions.reflection.cues import ENGLISH, Cues, cues_for
 from workbench.actions.reflection.finding import Conversation, Finding, Quotation
 from workbench.actions.reflection.speech import own_lines, sentences
@@ -19,7 +20,8 @@ _ECHO = 30
 _REACTION_SENTENCES = 4
 _QUOTED = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^”]*”|「[^」]*」")
 _GOES_ON = re.compile(
-    r"(?i)(?:instead|(?:we |always )?use|prefer)\b|.*\binstead\W*$|改?用|使用|要用|应该|代わりに"
+    r"(?i)(?:instead|(?:we |always )?use|prefer|(?:this|our) \w+ uses)\b"
+    r"|.*\binstead\W*$|改?用|使用|要用|应该|代わりに"
 )
 _REMEMBER_TO = re.compile(r"(?i)\b(?:remember|forget) to\b")
 _THIRD_PERSON = (
@@ -27,9 +29,9 @@ _THIRD_PERSON = (
      r"(prefer|like|dislike|hate|want|use)\b(?!.*\b(?:i|my|me)\b)", r"\1\2s"),
     (r"i (?:don['’]?t|do not) (like|want)\b(?!.*\b(?:i|my|me)\b)", r"doesn't \1"),
     (r"i(?:['’]d| would) (rather|prefer)\b(?!.*\b(?:i|my|me)\b)", r"would \1"),
-    (r"not to\b", "don't"),
+    (r"(?:not to|you shouldn['’]?t)\b", "don't"),
 )  # fmt: skip
-_COMMON = frozenset(map(tokens.stem, ("use", "always", "never", "not", "dont", "prefer")))
+_COMMON = frozenset(terms("use always never not dont prefer"))
 
 
 class _Sentence(NamedTuple):
@@ -65,6 +67,7 @@ def stated(conversation: Conversation, project: str) -> Iterator[Finding]:
 def _statements(text: str, has_acted: bool) -> list[_Statement]:
     said = [_parsed(sentence) for line in own_lines(text) for sentence in sentences(line)]
     is_reaction = has_acted and len(said) <= _REACTION_SENTENCES
+    is_aside = is_reaction or len(said) == 1
     found: list[_Statement] = []
     # A cue that stands alone, as "No." or "Remember this:", is about the sentences beside it.
     lead: _Sentence | None = None
@@ -78,7 +81,7 @@ def _statements(text: str, has_acted: bool) -> list[_Statement]:
             elif not follows and _stands_alone(before):
                 found.append(_Statement("remember", [before]))
             continue
-        signal = _signal(sentence, lead, is_reaction)
+        signal = _signal(sentence, lead, is_reaction, is_aside)
         if follows and _continues(found[-1], sentence, signal):
             found[-1].sentences.append(sentence)
         elif signal and _stands_alone(sentence):
@@ -103,17 +106,27 @@ def _parsed(said: str) -> _Sentence:
     return _Sentence(said, cues, core, objects, remembers, onward)
 
 
-def _signal(sentence: _Sentence, lead: _Sentence | None, is_reaction: bool) -> str | None:
+def _signal(
+    sentence: _Sentence, lead: _Sentence | None, is_reaction: bool, is_aside: bool
+) -> str | None:
+    """`is_aside` is for a message that is too short to be setting a task as well."""
     cues, words = sentence.cues, _unquoted(sentence.core)
     both = (sentence, lead or sentence)
-    objects = any(part.objects for part in both)
+    objects, is_craft = any(part.objects for part in both), cues.craft.search(words)
+    stated_as = "correction" if objects else "preference"
     if any(part.remembers for part in both):
         return "remember"
-    if cues.habit.search(words) or any(part.onward for part in both):
-        return "correction" if objects else "preference"
+    if any(part.onward for part in both):
+        return stated_as
+    if cues.product.search(words) and not is_craft:
+        return None
+    if cues.habit.search(words):
+        return stated_as
     if (objects or is_reaction) and cues.choice.search(words):
         return "correction"
-    return "correction" if objects and cues.instruction.search(words) else None
+    if objects and cues.instruction.search(words):
+        return "correction"
+    return stated_as if is_aside and is_craft and cues.general.search(words) else None
 
 
 def _stands_alone(sentence: _Sentence) -> bool:
@@ -191,5 +204,4 @@ def _unquoted(text: str) -> str:
 
 
 def _subjects(text: str) -> set[str]:
-    words = (word for word in tokens.words(text) if len(word) > 1 and word not in tokens.STOP_WORDS)
-    return set(map(tokens.stem, words)) - _COMMON
+    return {term for term in terms(text) if len(term) > 1} - _COMMON
