@@ -20,10 +20,10 @@ NOTES = {f"n{n}": f"note number {n}" for n in range(50)}
 BUILD = """
 import os, sys
 from workbench.disk.site import Site
-from workbench.search import scanning, update
+from workbench.search import indexing, scanning
 from workbench.search.index import Index
 
-scanning._LINES_AT_ONCE, update._FIRST_STAGE_BYTES, update._STAGE_BYTES = 5, 100, 300
+scanning._LINES_AT_ONCE, indexing._FIRST_STAGE_BYTES, indexing._STAGE_BYTES = 5, 100, 300
 calls = iter(range(int(sys.argv[2])))
 Index(Site.open(sys.argv[1])).refresh(lambda *_: next(calls, None) is None and os._exit(9))
 """
@@ -94,7 +94,7 @@ def test_a_missing_or_outdated_index_is_built_without_alarm(repo, monkeypatch):
     index = indexed(repo, NOTES)
     shutil.rmtree(cache(repo))
     assert not index.refresh().rebuilt
-    monkeypatch.setattr(staleness, "_code_edition", lambda: 0)
+    monkeypatch.setattr(staleness, "code_edition", lambda: 0)
     assert index.refresh() == Refreshed(changed=True)
     assert_equal_to_files(index, repo)
 

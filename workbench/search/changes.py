@@ -3,12 +3,14 @@
 import os
 import time
 import zlib
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
 from typing import BinaryIO, NamedTuple
 
 # Some whole lines of a file: their length in bytes, their number and their checksum.
 Block = tuple[int, int, int]
-_BLOCK_BYTES = 256 * 1024
+_BLOCK_BYTES = 64 * 1024
 # How long a file's times may stand still while it is written, in nanoseconds.
 _FINE_TICK, _COARSE_TICK = 50 * 10**6, 2 * 10**9
 _SKEW = 3600 * 10**9
@@ -57,44 +59,39 @@ class Region(NamedTuple):
     after: Sequence[Block]
 
 
-def changed_region(stream: BinaryIO, blocks: Sequence[Block]) -> Region:
-    """One pass of checksums, which trusts neither the inode nor that growth is an append."""
-    start, end, first, last = 0, stream.seek(0, os.SEEK_END), 0, len(blocks)
-    stream.seek(0)
-    while first < last:
-        length, _, checksum = blocks[first]
+def changed_region(stream: BinaryIO, blocks: Sequence[Block], hasty: bool) -> Region:
+    """One pass of checksums, which trusts neither the inode nor that growth is an append.
+
+    In haste, a change of size is traced by bisection, which may miss a further edit of equal size.
+    """
+    starts = [0, *accumulate(length for length, _, _ in blocks)]
+    size = stream.seek(0, os.SEEK_END)
+    growth = size - starts[-1]
+
+    def is_lost(at: int, shift: int = 0, not_before: int = 0) -> bool:
+        length, _, checksum = blocks[at]
+        start = starts[at] + shift
+        if not not_before <= start <= size - length:
+            return True
+        stream.seek(max(start - 1, 0))
+        starts_a_line = start == 0 or stream.read(1) == b"\n"
         piece = stream.read(length)
-        ends_a_line = piece.endswith(b"\n") or start + length == end
-        if start + length > end or not ends_a_line or zlib.crc32(piece) != checksum:
-            break
-        start, first = start + length, first + 1
-    while first < last and end - blocks[last - 1][0] >= start:
-        length, _, checksum = blocks[last - 1]
-        stream.seek(max(end - length - 1, 0))
-        starts_a_line = end == length or stream.read(1) == b"\n"
-        if not starts_a_line or zlib.crc32(stream.read(length)) != checksum:
-            break
-        end, last = end - length, last - 1
-    if start < end and first and blocks[first - 1][0] < _BLOCK_BYTES:
-        # Or else every append would leave a block of its own.
-        first -= 1
-        start -= blocks[first][0]
-    stream.seek(start)
-    return Region(blocks[:first], stream.read(end - start), blocks[last:])
+        ends_a_line = piece.endswith(b"\n") or start + length == size
+        return not (starts_a_line and ends_a_line and zlib.crc32(piece) == checksum)
 
+    def count_until(some: range, test: Callable[[int], bool]) -> int:
+        if hasty and growth:
+            return bisect_left(some, True, key=test)
+        return next((count for count, at in enumerate(some) if test(at)), len(some))
 
-def appended_region(stream: BinaryIO, blocks: Sequence[Block]) -> Region | None:
-    """The last block and what now follows it, on the guess that nothing before it has changed."""
-    length, _, checksum = blocks[-1]
-    stream.seek(sum(block[0] for block in blocks[:-1]))
-    last = stream.read(length)
-    if zlib.crc32(last) != checksum or not last.endswith(b"\n") or not (added := stream.read()):
-        return None
-    return (
-        Region(blocks, added, ())
-        if length >= _BLOCK_BYTES
-        else Region(blocks[:-1], last + added, ())
-    )
+    first = count_until(range(len(blocks)), is_lost)
+    backwards = range(first, len(blocks))[::-1]
+    last = len(blocks) - count_until(backwards, lambda at: is_lost(at, growth, starts[first]))
+    end = starts[last] + growth
+    if starts[first] < end and first and blocks[first - 1][0] < _BLOCK_BYTES:
+        first -= 1  # Or else every append would leave a block of its own.
+    stream.seek(starts[first])
+    return Region(blocks[:first], stream.read(end - starts[first]), blocks[last:])
 
 
 def still_holds(file: str | None, blocks: Sequence[Block]) -> bool:

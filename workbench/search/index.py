@@ -15,13 +15,13 @@ from workbench.search import records
 from workbench.search.compiler import Compiled, Compiler, all_of, without
 from workbench.search.conditions import FILTERS, Conditions
 from workbench.search.hits import Hits, as_of, named_query
+from workbench.search.index_folder import Damaged, tantivy_failures
 from workbench.search.layout import line_of
-from workbench.search.likeness import NEAR_DUPLICATE, RELATED, most_alike
 from workbench.search.query import Term, parse
-from workbench.search.shelf import Damaged, tantivy_failures
+from workbench.search.refreshing import Refreshed, Refresher
+from workbench.search.similarity import NEAR_DUPLICATE, RELATED, most_alike
 from workbench.search.snapshot import Snapshot
 from workbench.search.staleness import Progress
-from workbench.search.upkeep import Refreshed, Upkeep
 
 __all__ = ["NEAR_DUPLICATE", "Hits", "Index", "Progress", "Refreshed"]
 
@@ -35,7 +35,7 @@ T = TypeVar("T")
 class Index:
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._upkeep = Upkeep(site)
+        self._refresher = Refresher(site)
 
     def refresh(self, progress: Progress | None = None, *, wait: bool = True) -> Refreshed:
         """Make the index equal to the files. `progress` is given bytes done and bytes in all.
@@ -43,22 +43,22 @@ class Index:
         Other threads can query a long build as it goes. With `wait=False` nothing is parsed or
         waited for: the files that have changed are reported, and queries leave their entries out.
         """
-        return self._upkeep.refresh(progress) if wait else self._upkeep.glance()
+        return self._refresher.refresh(progress) if wait else self._refresher.glance()
 
-    def take_appends(self, progress: Progress | None = None) -> Refreshed:
-        """A refresh that reads only the end of a file that grew. The next one checks the rest."""
-        return self._upkeep.refresh(progress, hasty=True)
+    def refresh_hastily(self, progress: Progress | None = None) -> Refreshed:
+        """Read only that part of a large file which changed its size. `refresh` checks the rest."""
+        return self._refresher.refresh(progress, hasty=True)
 
     def rebuild(self, progress: Progress | None = None) -> None:
-        self._upkeep.refresh(progress, afresh=True)
+        self._refresher.refresh(progress, afresh=True)
 
     def is_busy(self, patience: float = 0) -> bool:
         """Whether someone is still writing the index after `patience` seconds."""
-        return self._upkeep.shelf.is_busy(patience)
+        return self._refresher.folder.is_busy(patience)
 
     def release_memory(self) -> None:
         """Map the index afresh. What was read stays resident for as long as its mapping lives."""
-        self._upkeep.reopen()
+        self._refresher.reopen()
 
     def search(
         self,
@@ -123,12 +123,12 @@ class Index:
 
         return self._asking(ask)
 
-    def bearing_on(self, prompt: str, where: Filter = _LIVE, limit: int = 5) -> list[Entry]:
+    def relevant_to(self, prompt: str, where: Filter = _LIVE, limit: int = 5) -> list[Entry]:
         """The entries that an agent should be told of for this prompt, which may be none."""
-        from workbench.search.bearing import bearing_on
+        from workbench.search.relevance import most_relevant
 
         def ask(snapshot: Snapshot, conditions: Conditions) -> list[Entry]:
-            found = bearing_on(snapshot, prompt, conditions.query(where, (), []), limit)
+            found = most_relevant(snapshot, prompt, conditions.query(where, (), []), limit)
             return [as_of(conditions.today, entry) for entry in found]
 
         return self._asking(ask)
@@ -150,7 +150,7 @@ class Index:
 
     def problems(self) -> list[Problem]:
         """What couldn't be found, read or parsed, by file and line."""
-        found = self._upkeep.discovery_problems
+        found = self._refresher.discovery_problems
         if found is None:
             found = list(self._site.discover().problems)
         return [*found, *self._asking(lambda snapshot, _: _problems(snapshot))]
@@ -166,8 +166,8 @@ class Index:
         """Damage that a refresh couldn't see, such as a changed schema, is met here."""
 
         def attempt() -> T:
-            snapshot = self._upkeep.snapshot
-            return ask(snapshot, Conditions(snapshot, self._upkeep.stale))
+            snapshot = self._refresher.snapshot
+            return ask(snapshot, Conditions(snapshot, self._refresher.stale))
 
         try:
             with tantivy_failures():

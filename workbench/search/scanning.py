@@ -40,8 +40,6 @@ class Step(NamedTuple):
 class Scan:
     def __init__(self, source: Source, number: int, settings: Settings, hasty: bool) -> None:
         self._hasty = hasty
-        # It took growth for an append without proof, so the file must be compared again.
-        self.has_guessed = False
         self._source, self._number, self._settings = source, number, settings
         self._store = store_named(source.store)
         # Breaks ties between files the same way in every build.
@@ -139,10 +137,7 @@ class Scan:
         try:
             if blocks and os.path.isfile(file) and os.path.getsize(file) <= limits.FILE_BYTES:
                 with open(file, "rb") as stream:
-                    if self._hasty and (region := changes.appended_region(stream, blocks)):
-                        self.has_guessed = True
-                        return region
-                    return changes.changed_region(stream, blocks)
+                    return changes.changed_region(stream, blocks, self._hasty)
         except OSError:
             pass  # `read_bytes` puts it into words.
         return changes.Region((), read_bytes(file, self._source.path) or b"", ())

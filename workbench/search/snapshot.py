@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 import tantivy
 
 from workbench.model.entry import Entry
-from workbench.search import fulltext, records
+from workbench.search import records
 from workbench.search.changes import Block
 from workbench.search.compiler import Compiled, unscored
+from workbench.search.index_folder import Damaged, in_memory
 from workbench.search.layout import SLOT_BITS, SLOTS, Run, line_of
 from workbench.search.records import Record
-from workbench.search.shelf import Damaged
 
 CATALOG, STAMPS = "catalog", "stamps"
 
@@ -75,9 +75,7 @@ class Snapshot:
 
     @classmethod
     def empty(cls) -> "Snapshot":
-        index = tantivy.Index(records.SCHEMA)
-        fulltext.register_analyzers(index)
-        return cls(index.searcher())
+        return cls(in_memory(records.SCHEMA).searcher())
 
     def _count_records(self) -> int:
         notes = len(self.catalog.files) + 2 * bool(self.catalog.edition)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from workbench.disk.site import Site
 from workbench.model.source import Source
 from workbench.search import changes
-from workbench.search.shelf import Memo
+from workbench.search.index_folder import Memo
 from workbench.search.snapshot import Snapshot
 
 # Called with the bytes parsed so far, and those to parse in all.
@@ -26,7 +26,7 @@ class Backlog(NamedTuple):
     # Paths.
     gone: list[str]
     decisions: bool
-    # Take growth for an append, and leave the proof to the next refresh.
+    # Guess where large files have changed, and leave the proof to the next refresh.
     hasty: bool = False
 
     def __bool__(self) -> bool:
@@ -38,7 +38,7 @@ def origin(source: Source) -> str:
 
 
 def edition_of(site: Site) -> str:
-    return repr([_code_edition(), *(getattr(site.settings, name) for name in _PARSED_WITH)])
+    return repr([code_edition(), *(getattr(site.settings, name) for name in _PARSED_WITH)])
 
 
 def find_backlog(site: Site, sources: Sequence[Source], snapshot: Snapshot, memo: Memo) -> Backlog:
@@ -81,7 +81,7 @@ def _rewritten_unseen(
 
 
 @cache
-def _code_edition() -> int:
+def code_edition() -> int:
     """Changes with the code that fills the index, so no release has to remember to say so."""
     package = os.path.dirname(os.path.dirname(__file__))
     sizes = [

@@ -18,11 +18,11 @@ from workbench.search.snapshot import Catalog
 WORTHWHILE = 100
 
 
-class Calm:
+class DiscoveryCache:
     """A note that some commit of the index was equal to the files, and how they looked then."""
 
     def __init__(self, site: Site, folder: str) -> None:
-        self._site, self._file = site, os.path.join(folder, "calm.json")
+        self._site, self._file = site, os.path.join(folder, "discovery.json")
 
     def record(self, catalog: Catalog, found: Found, since: int) -> None:
         """`since` is when discovery began, in nanoseconds. Nothing may have moved after that."""
@@ -39,7 +39,7 @@ class Calm:
                 write_private(self._file, json.dumps(note).encode())
 
     def problems(self, catalog: Catalog) -> list[Problem] | None:
-        """What discovery would report, or None if the calm is over."""
+        """What discovery would report, or None if it has to run again."""
         if len(catalog.files) < WORTHWHILE:
             return None
         with suppress(OSError, ValueError, TypeError), open(self._file, "rb") as stream:

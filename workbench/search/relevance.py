@@ -1,4 +1,4 @@
-"""The entries that bear on a prompt, and none when nothing does.
+"""The entries that are relevant to a prompt, and none when nothing is.
 
 A search always has a best hit. Here the index only finds candidates, and each must then share
 enough telling words with the prompt to be more than chance.
@@ -11,7 +11,7 @@ from itertools import pairwise
 from tantivy import Query, Searcher
 
 from workbench.model.entry import Entry
-from workbench.search import everyday, records, tokens
+from workbench.search import common_words, records, tokens
 from workbench.search.compiler import all_of, any_of, unscored
 from workbench.search.fulltext import WORDS
 from workbench.search.snapshot import Snapshot
@@ -39,7 +39,7 @@ _ENOUGH_OF_PROMPT = 0.6
 _SHARE_OF_BEST = 0.5
 
 
-def bearing_on(snapshot: Snapshot, prompt: str, among: Query, limit: int) -> list[Entry]:
+def most_relevant(snapshot: Snapshot, prompt: str, among: Query, limit: int) -> list[Entry]:
     """Best first."""
     searcher, asked = snapshot.searcher, _prompt_features(prompt)
     weights = {feature: _weight(searcher, feature) for feature in dict.fromkeys(asked)}
@@ -83,7 +83,7 @@ def _shared(asked: tuple[Feature, ...], entry: Entry) -> dict[Feature, float]:
 
 def _worth(feature: Feature) -> float:
     word = "".join(feature)
-    is_weak = word in everyday.WEAK or word in everyday.WEAK_PAIRS or word.isdecimal()
+    is_weak = word in common_words.WEAK or word in common_words.WEAK_PAIRS or word.isdecimal()
     return _WEAK if is_weak else 1.0
 
 
@@ -110,15 +110,15 @@ def _features(text: str) -> list[Feature]:
     empty = {
         at + offset
         for at, pair in enumerate(pairwise(stems) if dense else ())
-        if "".join(pair) in everyday.EMPTY_PAIRS
+        if "".join(pair) in common_words.EMPTY_PAIRS
         for offset in (0, 1)
     }
-    dense -= everyday.EMPTY_CHARACTERS
+    dense -= common_words.EMPTY_CHARACTERS
     found: list[Feature] = []
     for at, (stem, following) in enumerate(pairwise([*stems, ""])):
         if stem in dense and following in dense and empty.isdisjoint((at, at + 1)):
             found.append((stem, following))
-        elif len(stem) > 1 and stem not in everyday.EMPTY:
+        elif len(stem) > 1 and stem not in common_words.EMPTY:
             found.append((stem,))
     return found
 

@@ -4,17 +4,18 @@ import os
 import threading
 import time
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from workbench.disk.site import Site
 from workbench.model.errors import Problem
-from workbench.search.calm import Calm
+from workbench.search.discovery_cache import DiscoveryCache
+from workbench.search.index_folder import Damaged, IndexFolder, Memo, tantivy_failures
 from workbench.search.records import SCHEMA
-from workbench.search.shelf import Damaged, Memo, Shelf, tantivy_failures
 from workbench.search.snapshot import Snapshot
 from workbench.search.staleness import Backlog, Progress, edition_of, find_backlog
 
-VERSION = 1
+_VERSION = 1
 # A backlog holds for as long as no other process commits.
 _Seen = tuple[Snapshot, Backlog] | None
 
@@ -28,13 +29,13 @@ class Refreshed(NamedTuple):
     stale: tuple[str, ...] = ()
 
 
-class Upkeep:
+class Refresher:
     def __init__(self, site: Site) -> None:
         self._site = site
-        folder = os.path.join(site.own.cache, f"entries-{VERSION}")
-        self.shelf = Shelf(folder, SCHEMA)
+        folder = os.path.join(site.own.cache, f"entries-{_VERSION}")
+        self.folder = IndexFolder(folder, SCHEMA)
         self._memo = Memo(os.path.join(folder, "compared"))
-        self._calm = Calm(site, folder)
+        self._discovered = DiscoveryCache(site, folder)
         self._refreshing = threading.RLock()
         self._loading = threading.Lock()
         self._snapshot: Snapshot | None = None
@@ -55,7 +56,9 @@ class Upkeep:
             with suppress(Damaged):  # Looked at again under the lock, where no writer interferes.
                 snapshot = Snapshot.empty() if afresh else self._load()
                 seen = snapshot, self._backlog(snapshot)._replace(hasty=hasty)
-            rebuilt = (seen is None or bool(seen[1])) and self._write(progress, afresh, seen)
+            if seen and not seen[1]:
+                return self._report(False, ())
+            rebuilt = self.folder.update(partial(self._update, progress, seen), afresh)
             return self._report(rebuilt, ())
 
     def glance(self) -> Refreshed:
@@ -74,7 +77,7 @@ class Upkeep:
         # A refresh that is under way ends with a new searcher anyway.
         if self._refreshing.acquire(blocking=False):
             try:
-                self.shelf.forget_searcher()
+                self.folder.forget_searcher()
                 with suppress(Damaged):
                     self._load()
             finally:
@@ -86,40 +89,25 @@ class Upkeep:
         changed, self._reported = state != self._reported, state
         return Refreshed(changed, rebuilt, stale)
 
-    def _write(self, progress: Progress | None, afresh: bool, seen: _Seen) -> bool:
-        """Update; failing that rebuild; failing that, as on a full disk, build in memory."""
-        damaged = False
-        try:
-            with self.shelf.locked():
-                try:
-                    self._update(progress, afresh, seen)
-                except Damaged:
-                    damaged = True
-                    self._update(progress, afresh=True)
-        except (OSError, Damaged):
-            if self.shelf.in_memory:
-                raise
-            self.shelf.move_to_memory()
-            self._update(progress, afresh=True)
-            return False
-        return damaged
-
-    def _update(self, progress: Progress | None, afresh: bool, seen: _Seen = None) -> None:
+    def _update(self, progress: Progress | None, seen: _Seen, afresh: bool) -> None:
         snapshot = Snapshot.empty() if afresh else self._load()
         backlog = seen[1] if seen and seen[0] is snapshot else self._backlog(snapshot)
         if not backlog:
             return
-        from workbench.search.update import Update
+        from workbench.search.indexing import Indexer
 
         if backlog.outdated:
-            self.shelf.wipe()
+            self.folder.wipe()
             snapshot, backlog = Snapshot.empty(), backlog._replace(gone=[])
-        with self.shelf.writer() as writer:
-            Update(self._site, snapshot, writer, self._load).run(backlog, progress)
+        with self.folder.writer() as writer:
+            Indexer(self._site, snapshot, writer, self._load).run(backlog, progress)
 
     def _backlog(self, snapshot: Snapshot) -> Backlog:
         catalog, edition = snapshot.catalog, edition_of(self._site)
-        if catalog.edition == edition and (problems := self._calm.problems(catalog)) is not None:
+        if (
+            catalog.edition == edition
+            and (problems := self._discovered.problems(catalog)) is not None
+        ):
             self.discovery_problems = problems
             return Backlog(edition, False, [], [], False)
         since, found = time.time_ns(), self._site.discover()
@@ -127,12 +115,12 @@ class Upkeep:
         with tantivy_failures():
             backlog = find_backlog(self._site, found.sources, snapshot, self._memo)
         if not backlog:
-            self._calm.record(catalog, found, since)
+            self._discovered.record(catalog, found, since)
         return backlog
 
     def _load(self) -> Snapshot:
         with self._loading, tantivy_failures():
-            searcher, snapshot = self.shelf.searcher(), self._snapshot
+            searcher, snapshot = self.folder.searcher(), self._snapshot
             if snapshot is None or snapshot.searcher is not searcher:
                 snapshot = self._snapshot = Snapshot(searcher) if searcher else Snapshot.empty()
             return snapshot

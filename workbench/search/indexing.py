@@ -10,11 +10,11 @@ import tantivy
 from workbench.disk.site import Site
 from workbench.model.source import Source
 from workbench.search import changes, records
+from workbench.search.index_folder import tantivy_failures
 from workbench.search.layout import SLOT_BITS, SLOTS
 from workbench.search.records import Record
 from workbench.search.relations import Relations
 from workbench.search.scanning import Scan
-from workbench.search.shelf import tantivy_failures
 from workbench.search.snapshot import CATALOG, STAMPS, Manifest, Snapshot, manifest_key, note
 from workbench.search.staleness import Backlog, Progress, origin
 
@@ -23,7 +23,7 @@ _FIRST_STAGE_BYTES = 256 * 1024
 _STAGE_BYTES = 8 * 1024**2
 
 
-class Update:
+class Indexer:
     """`committed` is called after each commit, and returns the index as it then is."""
 
     def __init__(
@@ -107,7 +107,7 @@ class Update:
             if (manifest.layout, manifest.problems) != (before.layout, before.problems):
                 self._noticeable = True
             yield parsed
-        is_doubtful = signature.fresh or scan.has_guessed
+        is_doubtful = signature.fresh or self._hasty
         self._files[source.path] = number, origin(source), signature.value, is_doubtful
 
     def _landed(self) -> None:

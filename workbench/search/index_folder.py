@@ -1,12 +1,12 @@
 """A Tantivy index in a cache folder that several processes share, and that may be damaged."""
 
 import json
+import math
 import os
-import sys
 import threading
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 
 import tantivy
 
@@ -53,19 +53,15 @@ class Memo:
             write_private(self._file, "\n".join(facts).encode())
 
 
-class Shelf:
-    """Read with `searcher()`. Write inside `locked()`, with `writer()` or after `wipe()`."""
+class IndexFolder:
+    """Read with `searcher()`. `writer()` and `wipe()` are for inside `update()` or `locked()`."""
 
-    def __init__(self, folder: str, schema: tantivy.Schema) -> None:
-        self.folder, self.schema = folder, schema
+    def __init__(self, path: str, schema: tantivy.Schema) -> None:
+        self._path, self._schema = path, schema
         self._memory: tantivy.Index | None = None
         self._opened: tuple[object, tantivy.Searcher] | None = None
-        self._lock_file: int | None = None
-        self._intact = Memo(os.path.join(folder, "intact"))
-
-    @property
-    def in_memory(self) -> bool:
-        return self._memory is not None
+        self._lock = ExitStack()
+        self._intact = Memo(os.path.join(path, "intact"))
 
     def searcher(self) -> tantivy.Searcher | None:
         """The latest commit, as the same object until there is another. None with no index.
@@ -90,26 +86,42 @@ class Shelf:
     def forget_searcher(self) -> None:
         self._opened = None
 
+    def update(self, work: Callable[[bool], None], afresh: bool) -> bool:
+        """Do `work(afresh)` as the only writer. True if it met damage and had to start afresh.
+
+        If that fails too, as on a full disk, the index lives in memory from here on.
+        """
+        try:
+            with self.locked():
+                with suppress(Damaged):
+                    work(afresh)
+                    return False
+                work(True)
+                return True
+        except (OSError, Damaged):
+            if self._memory is not None:
+                raise
+            self._memory = in_memory(self._schema)
+            work(True)
+            return False
+
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Wait for other writers. Tantivy's own lock can't be waited on, nor cover a wipe."""
-        if self._memory is not None:
+        from workbench.disk.locks import held
+
+        with ExitStack() as lock:
+            if self._memory is None:
+                make_private(self._path)
+                lock.enter_context(held(os.path.join(self._path, _LOCK), math.inf))
+            self._lock = lock
             yield
-            return
-        make_private(self.folder)
-        descriptor = os.open(os.path.join(self.folder, _LOCK), os.O_RDWR | os.O_CREAT, 0o600)
-        try:
-            _wait_for(descriptor)
-            self._lock_file = descriptor
-            yield
-        finally:
-            os.close(descriptor)
 
     def is_busy(self, patience: float) -> bool:
         from workbench.disk.locks import held
 
         try:
-            with suppress(OSError), held(os.path.join(self.folder, _LOCK), patience):
+            with suppress(OSError), held(os.path.join(self._path, _LOCK), patience):
                 pass
         except Refusal:
             return True
@@ -118,59 +130,49 @@ class Shelf:
     def wipe(self) -> None:
         """Start again with an empty index. Searchers that are open keep their view."""
         if self._memory is not None:
-            self.move_to_memory()
+            self._memory = in_memory(self._schema)
             return
         # The list of segments goes first, so that a kill leaves no index rather than half of one.
-        for name in sorted(os.listdir(self.folder), key=lambda name: name != "meta.json"):
+        for name in sorted(os.listdir(self._path), key=lambda name: name != "meta.json"):
             if name != _LOCK:
                 with suppress(FileNotFoundError):
-                    os.unlink(os.path.join(self.folder, name))
+                    os.unlink(os.path.join(self._path, name))
         with tantivy_failures():
-            tantivy.Index(self.schema, self.folder)
-
-    def move_to_memory(self) -> None:
-        """Give up on the folder, for the life of this process."""
-        self._memory = _prepared(tantivy.Index(self.schema))
+            tantivy.Index(self._schema, self._path)
 
     @contextmanager
     def writer(self) -> Iterator[tantivy.IndexWriter]:
-        """What is not committed inside the block is dropped."""
+        """The last thing to do under the lock. What the block doesn't commit is dropped."""
         with tantivy_failures():
             # Opened afresh: an Index remembers which files exist, and others have written since.
             index = self._memory or self._open()
             writer = index.writer(_WRITER_HEAP, 1)
         try:
             yield writer
-        finally:
-            segments = self._segments()
-            if self._memory or self._lock_file is None or len(segments) < _MERGES_FROM:
-                self._finish(writer, None)
-            else:
-                # Nobody needs to wait for a merge but the next writer.
-                arguments = writer, os.dup(self._lock_file)
-                threading.Thread(target=self._finish, args=arguments, daemon=False).start()
+        except BaseException:
+            _await_merges(writer)
+            raise
+        if self._memory or (self._meta() or b"").count(b'"segment_id"') < _MERGES_FROM:
+            _await_merges(writer)
+        else:
+            # Nobody needs to wait for a merge but the next writer, so the lock goes with it.
+            arguments = writer, self._lock.pop_all()
+            threading.Thread(target=self._finish, args=arguments, daemon=False).start()
 
-    def _finish(self, writer: tantivy.IndexWriter, lock: int | None) -> None:
-        # A merge that fails changes nothing, and damage is met again by the next reader.
-        with suppress(Damaged), tantivy_failures():
-            writer.wait_merging_threads()
-            if lock is not None:
-                self.searcher()
-        if lock is not None:
-            os.close(lock)
+    def _finish(self, writer: tantivy.IndexWriter, lock: ExitStack) -> None:
+        with lock, suppress(Damaged):
+            _await_merges(writer)
+            self.searcher()  # Checks the merged files now, which spares the next command.
 
     def _open(self) -> tantivy.Index:
-        return _prepared(tantivy.Index.open(self.folder))
+        return _prepared(tantivy.Index.open(self._path))
 
     def _meta(self) -> bytes | None:
         try:
-            with open(os.path.join(self.folder, "meta.json"), "rb") as stream:
+            with open(os.path.join(self._path, "meta.json"), "rb") as stream:
                 return stream.read()
         except OSError:
             return None
-
-    def _segments(self) -> list[bytes]:
-        return (self._meta() or b"").split(b'"segment_id"')[1:]
 
     def _verified_files(self, meta: bytes) -> set[str]:
         """Tantivy writes a checksum into each file but reads none, so we do, once for each."""
@@ -180,7 +182,7 @@ class Shelf:
                 deletes = segment["deletes"] or {}
                 prefixes[segment["segment_id"].replace("-", "")] = f".{deletes.get('opstamp')}.del"
             files = {}
-            for file in os.scandir(self.folder):
+            for file in os.scandir(self._path):
                 deletions = prefixes.get(file.name.partition(".")[0])
                 if deletions and (file.name.endswith(deletions) or not file.name.endswith(".del")):
                     status = file.stat()
@@ -192,6 +194,16 @@ class Shelf:
         except (OSError, LookupError, TypeError, AttributeError) as error:
             raise Damaged(str(error)) from error
         return set(files)
+
+
+def in_memory(schema: tantivy.Schema) -> tantivy.Index:
+    return _prepared(tantivy.Index(schema))
+
+
+def _await_merges(writer: tantivy.IndexWriter) -> None:
+    # A merge that fails changes nothing, and damage is met again by the next reader.
+    with suppress(Damaged), tantivy_failures():
+        writer.wait_merging_threads()
 
 
 def _prepared(index: tantivy.Index) -> tantivy.Index:
@@ -211,22 +223,3 @@ def _check_footer(file: str) -> None:
             checksum, left = zlib.crc32(piece, checksum), left - len(piece)
     if checksum != expected:
         raise Damaged(f"{file} fails its checksum")
-
-
-def _wait_for(descriptor: int) -> None:
-    """Take a lock that ends with the descriptor, and so with a killed process."""
-    if sys.platform == "win32":
-        import errno
-        import msvcrt
-
-        while True:
-            try:
-                msvcrt.locking(descriptor, msvcrt.LK_LOCK, 1)
-                return
-            except OSError as error:  # It gives up every ten seconds.
-                if error.errno != errno.EDEADLOCK:
-                    raise
-    else:
-        import fcntl
-
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
