@@ -48,3 +48,20 @@ async def test_one_key_takes_a_correction_to_the_next_session(cli, repo):
         await app.until(lambda: app.titles == [])
     start = json.dumps({"session_id": "next", "cwd": str(repo)})
     assert "Use pnpm instead of npm." in cli("hook", "session-start", stdin=start).out
+
+
+async def test_similar_skills_are_merged_from_a_list(cli, repo):
+    files = {
+        "ship/SKILL.md": skill("ship", f"{STEPS}\n\nTag it."),
+        "sail/SKILL.md": skill("sail", STEPS),
+    }
+    home = hermes_home(cli, files, {})
+    async with driving(Workspace.open(repo, refresh=False)) as app:
+        await app.press("6", ":")
+        await app.type("similar skills\n")
+        await app.sees("into ship")
+        await app.press("enter")
+        await app.sees(".archive/sail")
+        await app.press("enter")
+        await app.until(lambda: app.titles == ["ship"])
+    assert (home / "skills/.archive/sail/SKILL.md").exists()

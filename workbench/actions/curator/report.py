@@ -15,6 +15,7 @@ from workbench.model.text import counted, one_line, visible
 from workbench.model.times import now
 
 VERSION = 1
+SIMILAR = "Similar skills"
 Report = dict[str, Any]
 _LISTED = 200
 
@@ -69,13 +70,13 @@ def save_report(desk: Desk, report: Report) -> str:
     return file
 
 
-def sections(report: Report) -> Iterator[tuple[str, list[str]]]:
-    """For people: each heading that has something under it."""
+def sections(report: Report, commands: bool = True) -> Iterator[tuple[str, list[str]]]:
+    """For people: each heading that has something under it. `commands` are for a shell."""
     idle = [skill for skill in report["skills"] if skill["state"] == "stale"]
     more = report["prune_count"] - len(report["prune"])
     rows = {
         "Proposals": [line for proposal in report["proposals"] for line in _offered(proposal)],
-        "Similar skills": list(map(_similar, report["similar"])),
+        SIMILAR: [_similar(pair, commands) for pair in report["similar"]],
         "Stale skills": [f"{s['name']}: unused for {s['idle_days']} days" for s in idle],
         "What the model claimed": list(map(_claimed, report["reconciled"])),
         "What the model was refused": report["refused"],
@@ -114,10 +115,10 @@ def _offered(proposal: dict[str, Any]) -> list[str]:
     return [f"{proposal['title']} ({status})", *proposal["notes"]]
 
 
-def _similar(pair: dict[str, Any]) -> str:
+def _similar(pair: dict[str, Any], with_command: bool) -> str:
     keep, other = map(quote, pair["refs"])
-    names = " and ".join(pair["names"])
-    return f"{names}, {pair['likeness']:.0%} alike: `workbench merge {other} --into {keep}`"
+    said = f"{' and '.join(pair['names'])}, {pair['likeness']:.0%} alike"
+    return f"{said}: `workbench merge {other} --into {keep}`" if with_command else said
 
 
 def _claimed(verdict: dict[str, Any]) -> str:

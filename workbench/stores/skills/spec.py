@@ -24,7 +24,8 @@ _TEXT_KEYS = ("name", "description", "license", "compatibility", "allowed-tools"
 def checked_name(name: str) -> str:
     if len(name) > NAME_LENGTH or not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name):
         remedy = f"Use up to {NAME_LENGTH} lower-case letters and digits, with single hyphens"
-        raise Refusal(f"'{one_line(name, 80)}' can't name a skill", remedy)
+        cause = f"'{one_line(name, 80)}' can't name a skill" if name else "The skill needs a name"
+        raise Refusal(cause, remedy)
     return name
 
 

@@ -34,6 +34,7 @@ FEATURE = Feature(
     actions=(
         _action("patch_skill", "patch skill", "Replace a passage, however it is spaced", True),
         _action("skill_files", "support files", "Write, edit or remove a skill's files", True),
+        _action("similar_skills", "similar skills", "Choose a pair of look-alikes to merge"),
         _action("run_curator", "run the curator", "File proposals, and read its report"),
     ),
     panes=(Pane("6", "Skills", _TABS),),

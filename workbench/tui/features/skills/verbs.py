@@ -1,10 +1,12 @@
-"""Create and patch skills, change their support files, and run the curator."""
+"""Create and patch skills, change their support files, merge look-alikes, and run the curator."""
 
 from collections.abc import Iterator
 from functools import partial
 
-from workbench.actions.curator import report
+from workbench.actions import edit
+from workbench.actions.curator import report, similar
 from workbench.actions.curator.running import Ran, curate
+from workbench.actions.curator.similar import Pair
 from workbench.actions.skills import changing, creating, lookup
 from workbench.disk.staged import Staged
 from workbench.model.entry import Entry
@@ -84,6 +86,26 @@ def _remove_file(ui: Ui, skill: Entry, file: str) -> None:
     ui.open(Preview(ui, f"Remove {file}", plan, verb="remove"))
 
 
+def similar_skills(ui: Ui) -> None:
+    def merge(pair: Pair) -> None:
+        plan = on_entries(
+            ui, [pair.keep, pair.other], lambda _, ws, now: edit.merge(ws, now, now[0])
+        )
+        ui.open(Preview(ui, f"Merge {pair.other.title} into {pair.keep.title}", plan, verb="merge"))
+
+    def offer(pairs: list[Pair]) -> None:
+        options = [
+            Option(p.other.title, partial(merge, p), f"{p.likeness:.0%}  into {p.keep.title}")
+            for p in pairs
+        ]
+        if options:
+            ui.open(Picker(ui, "Merge similar skills", options))
+        else:
+            ui.say("No two skills are much alike")
+
+    ui.fetch(lambda: similar.similar_skills(lookup.all_skills(ui.ws)), offer)
+
+
 def run_curator(ui: Ui) -> None:
     def job(progress: Progress) -> Ran:
         return curate(ui.ws, lambda planner: ui.ws.perform(planner)[0])
@@ -97,6 +119,7 @@ def run_curator(ui: Ui) -> None:
 
 def _report(ran: Ran) -> Iterator[Block]:
     yield plain(ran.report["summary"], "strong")
-    for heading, rows in report.sections(ran.report):
-        yield Heading(heading)
+    for heading, rows in report.sections(ran.report, commands=False):
+        how = "merge them from the palette: similar skills" if heading == report.SIMILAR else ""
+        yield Heading(heading, how)
         yield Labelled(("·", row) for row in rows)
