@@ -61,3 +61,11 @@ def test_each_reviewer_undoes_only_their_own_steps(cli, repo):
     assert [entry["id"] for entry in cli.json("list", "--kind", "proposal")] == [TIDE]
     cli.json("undo", "--as", "Sam")
     assert {name: tree(repo)[name].decode() for name in PROPOSALS} == PROPOSALS
+
+
+def test_a_review_from_a_later_release_is_refused_and_left_alone(cli, repo):
+    [file] = repo.glob(".workbench/review/*.jsonl")
+    file.write_text(file.read_text() + '{"v": 2, "event": "veto"}\n')
+    before = tree(repo)
+    assert "Upgrade the workbench" in cli("review", "end").err
+    assert tree(repo) == before

@@ -6,13 +6,11 @@ from functools import partial
 from workbench.actions.curator.grouping import Advisor
 from workbench.actions.status import queue
 from workbench.actions.team import detail, exchange, mining, regroup, report, similar, trend
+from workbench.actions.team.survey import Grouped, group_again
 from workbench.cli import output
 from workbench.cli.call import Call
 from workbench.cli.command import REF, Command, arg, flag, whole
-from workbench.disk.model_command import command_for
-from workbench.disk.reading import decode, read_text
-from workbench.model import limits
-from workbench.model.errors import Refusal
+from workbench.disk.reading import decode
 from workbench.model.plan import Plan
 from workbench.model.text import counted
 
@@ -20,15 +18,11 @@ from workbench.model.text import counted
 def mine(call: Call) -> None:
     ws, args = call.ws, call.args
     fleet = call.path(args.fleet) if args.fleet else None
-    has_model = not args.no_model and command_for(ws.settings, curator=True)
-    advisor = Advisor(ws.site) if has_model else None
+    advisor = Advisor(ws.site)
     with output.progress("Mining") as progress:
-        planner = partial(mining.mine, ws, fleet, args.since, progress, advisor)
-        if advisor:
-            planner()  # The model answers once, and should not do so under the write lock.
-        # Mining has nothing to approve, and asking first would mine twice.
-        plan, _ = call.carry_out(planner, approve=True)
-    for warning in advisor.warnings if advisor else ():
+        planner = mining.mine(ws, fleet, args.since, progress, None if args.no_model else advisor)
+    plan, _ = call.carry_out(planner)
+    for warning in advisor.warnings:
         output.warn(warning)
     entries = mining.candidates(ws, plan)
     if not args.dry_run:
@@ -61,10 +55,7 @@ def run_import(call: Call) -> None:
 def _read(call: Call, name: str) -> str:
     if name == "-":
         return decode(sys.stdin.buffer.read(), "stdin")
-    text = read_text(call.path(name), name, limits.FILE_BYTES)
-    if text is None:
-        raise Refusal(f"There is no file {call.path(name)}", "Check its name")
-    return text
+    return exchange.read_file(call.path(name), name)
 
 
 def export(call: Call) -> None:
@@ -95,8 +86,6 @@ def run_report(call: Call) -> None:
 def members(call: Call) -> None:
     [entry] = call.entries()
     found = detail.detail(call.ws, entry)
-    if not found.members:
-        raise Refusal(f"{entry.ref} cites no findings", "Name a candidate from 'team mine'")
 
     def show() -> None:
         output.say((entry.title, "bold"), "  ", (detail.sparkline(found.weekly), "cyan"))
@@ -116,12 +105,13 @@ def members(call: Call) -> None:
 
 
 def tick(call: Call, ticked: bool) -> None:
-    call.change(lambda: regroup.tick(call.ws, call.entries()[0], call.args.numbers, ticked))
+    ticks = dict.fromkeys(call.args.numbers, ticked)
+    call.change(lambda: regroup.tick(call.ws, call.entries()[0], ticks))
 
 
 def run_similar(call: Call) -> None:
     entry = call.ws.find(call.args.ref) if call.args.ref else None
-    pairings = similar.similar(call.ws, entry, asked=True)[: call.args.limit or None]
+    pairings = similar.similar(call.ws, _grouped(call), entry)[: call.args.limit or None]
 
     def show() -> None:
         for into, other, _, route in pairings:
@@ -138,7 +128,13 @@ def run_similar(call: Call) -> None:
 
 
 def merge(call: Call) -> None:
-    call.change(lambda: regroup.merge_groups(call.ws, call.args.names, call.args.into))
+    grouped = _grouped(call)
+    call.change(lambda: regroup.merge_groups(call.ws, grouped, call.args.names, call.args.into))
+
+
+def _grouped(call: Call) -> Grouped:
+    with output.progress("Reading the fleet") as progress:
+        return group_again(call.ws, progress)
 
 
 _NUMBERS = arg("numbers", nargs="+", type=whole, metavar="N", help="as 'team members' lists them")

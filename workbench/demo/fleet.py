@@ -88,12 +88,12 @@ def build_fleet(workspace: Workspace) -> None:
     members = [Rewrite(f"fleet/{r}/.octopus.yml", None, "workspace: ../..\n") for r in _REPOS]
     files = Rewrite("fleet.yml", None, fleet), *members, *_logs(range(_TRIAGED, 365))
     workspace.apply(Plan("Made the fleet", files))
-    mined = _backdated(mine(workspace))
+    mined = _backdated(mine(workspace)())
     workspace.apply(mined)
     for ref in mined.refs:
         workspace.apply(_backdated(_decision(workspace, workspace.find(ref))))
     workspace.apply(Plan("Logged later reviews", tuple(_logs(range(_TRIAGED)))))
-    workspace.apply(mine(workspace))
+    workspace.perform(mine(workspace))
 
 
 def _decision(workspace: Workspace, entry: Entry) -> Plan:

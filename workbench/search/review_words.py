@@ -1,26 +1,19 @@
 """The vocabulary of code review, which stands in for a model when findings are compared."""
 
 # Each line is one subject of review, in the words that people use for it. Those after a slash
-# name its cure, so that asking for one sides with complaining of the fault.
+# name its cure, so that asking for one sides with complaining of the fault. The area in brackets
+# names the file that a rule about the subject goes to.
 SUBJECTS = """
+[testing]
 test untested coverage uncovered spec testcase
 mock stub fake
 flaky intermittent nondeterministic
 assert assertion
 sleep
-error exception failure err
-errorhandling unhandled uncaught
-errormessage
-swallow suppress silently silent ignore discard
-catch rescue
-broad bare blanket catchall
-log logger logging
-print println printf debugger
+
+[security]
 secret token password credential apikey
 pii personal email
-hardcode embed
-magic
-constant
 sql
 inject injection concatenate concatenation interpolate interpolation / parameterize parameterise
 xss / escape unescaped
@@ -29,56 +22,87 @@ validate validation sanitize sanitise unvalidated unsanitized
 authorize authorization authorise permission authz ownership unauthorized
 authenticate authentication auth unauthenticated
 encrypt encryption unencrypted
-null nil none undefined nullable nullpointer
+
+[reliability]
 timeout deadline
 retry attempt
 backoff jitter
 limit bound cap unbounded unlimited maximum forever infinite indefinitely endless
-paginate pagination paging
 ratelimit throttle
+null nil none undefined nullable nullpointer
+leak / close unclosed dispose cleanup
+idempotent idempotency
+
+[error-handling]
+error exception failure err
+errorhandling unhandled uncaught
+errormessage
+swallow suppress silently silent ignore discard
+catch rescue
+broad bare blanket catchall
+
+[concurrency]
+race concurrent concurrently / lock mutex synchronize threadsafe
+deadlock
+await unawaited
+blocking block
+
+[performance]
+paginate pagination paging
 index unindexed
 nplusone
 query
 loop iteration
 cache memoize
 stale outdated obsolete / invalidate invalidation
+
+[data]
 transaction atomic atomically
 migration
 irreversible / rollback reversible revert
-race concurrent concurrently / lock mutex synchronize threadsafe
-deadlock
-await unawaited
-blocking block
-leak / close unclosed dispose cleanup
-duplicate duplication copypaste repeated / dry
-unused dead unreachable
-import
-commentedout
+timezone utc tz
+float floating
+money currency monetary price
+
+[logging]
+log logger logging
+print println printf debugger
+metric monitoring
+
+[documentation]
 comment
 todo fixme
 document documentation doc docstring jsdoc javadoc undocumented readme
 changelog
+typo misspelled spelling
+
+[dependencies]
+deprecated deprecate
+pin unpinned
+dependency
+breaking / compatible compatibility
+
+[interface]
+translate translation i18n localize
+accessibility a11y aria alt
+
+[coding-style]
+hardcode embed
+magic
+constant
+duplicate duplication copypaste repeated / dry
+unused dead unreachable
+import
+commentedout
 annotation typehint untyped annotate
 name naming rename
 vague unclear cryptic misleading confusing / descriptive meaningful
-typo misspelled spelling
 complex complexity complicated convoluted
 nest nesting
 responsibility / split
 global singleton
 mutable mutate mutation
-deprecated deprecate
-pin unpinned
-dependency
-timezone utc tz
-float floating
-money currency monetary price
-idempotent idempotency
-translate translation i18n localize
-accessibility a11y aria alt
 format formatting lint linter
-breaking / compatible compatibility
-metric monitoring
 """
 
 # Subjects that often come up in the same complaint, and so count as partly the same.

@@ -6,6 +6,7 @@ the words that recur would count least, and two findings would drift apart as th
 """
 
 import re
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -16,7 +17,7 @@ SUBJECT, PLAIN, FILLER = 2.0, 1.0, 0.25
 # Once this much is said, later clauses give a consequence or a remedy, worded anew each time.
 _CLAIM = 3.0
 
-_CODE = re.compile(
+CODE = re.compile(
     r"`[^`]*[^`a-z][^`]*`|(?<![\w.])(?:\w++(?:\.\w\w++)+(?:\(\))?|\w++\(\)|[^\W_]*+_\w++"
     r"|[A-Z]?[a-z]++[A-Z]\w++)",
     re.A,
@@ -49,7 +50,7 @@ _URGES = re.compile(
     r"|必须|应该|总是|始终|请|需要|添加"
 )
 _BANS_VERB = re.compile(r"(?:never|not|n'?t|avoid(?= \w+ing)|stop) ([a-z]+)")
-_INSTRUCTIONS = frozenset(review_words.INSTRUCTIONS.split())
+INSTRUCTIONS = frozenset(review_words.INSTRUCTIONS.split())
 
 
 class Statement(NamedTuple):
@@ -66,11 +67,11 @@ class Statement(NamedTuple):
 
 def statement(text: str) -> Statement:
     text = _joined(text.replace("’", "'"))
-    found = _read(_CODE.sub(" ", text))
+    found = _read(CODE.sub(" ", text))
     if sum(weight for weight in found.weights.values() if weight > FILLER) >= SUBJECT:
         return found
     # With so little else, the code that it names is its subject.
-    return _read(_CODE.sub(lambda code: re.sub(r"[\W_]", "", code[0]), text))
+    return _read(CODE.sub(lambda code: re.sub(r"[\W_]", "", code[0]), text))
 
 
 def _read(text: str) -> Statement:
@@ -119,7 +120,7 @@ def _side(clause: str, first_word: str) -> tuple[bool, bool]:
     if forbids := _FORBIDS.search(clause):
         # "Never call it without a timeout" asks for the timeout.
         return ("without" in clause[forbids.end() :]), True
-    if first_word in _INSTRUCTIONS or _URGES.search(clause):
+    if first_word in INSTRUCTIONS or _URGES.search(clause):
         return True, True
     return bool(_LACKS.search(clause)), False
 
@@ -151,28 +152,36 @@ def _fault_cured_by(word: str) -> str | None:
 @cache
 def _cures() -> dict[str, str]:
     return {
-        tokens.stem(word): tokens.stem(line.split()[0])
-        for line in review_words.SUBJECTS.strip().split("\n")
-        for word in line.partition("/")[2].split()
+        cure: _stems(line)[0] for _, line in _subjects() for cure in _stems(line.partition("/")[2])
     }
 
 
 @cache
 def _vocabulary() -> dict[str, tuple[str, float]]:
     """Stem -> the term that stands for it, and its weight."""
-    found = {stem: (stem, FILLER) for stem in map(tokens.stem, review_words.FILLERS.split())}
-    for table, weight in ((review_words.SYNONYMS, PLAIN), (review_words.SUBJECTS, SUBJECT)):
-        for line in table.strip().split("\n"):
-            stems = [tokens.stem(word) for word in line.replace("/", "").split()]
-            found |= dict.fromkeys(stems, (stems[0], weight))
+    found = {stem: (stem, FILLER) for stem in _stems(review_words.FILLERS)}
+    synonyms = [(line, PLAIN) for line in review_words.SYNONYMS.strip().split("\n")]
+    for line, weight in synonyms + [(line, SUBJECT) for _, line in _subjects()]:
+        found |= dict.fromkeys(_stems(line), (_stems(line)[0], weight))
     return found
+
+
+def _subjects() -> Iterator[tuple[str, str]]:
+    """Each line of subjects, with its area."""
+    for section in review_words.SUBJECTS.strip().split("\n\n"):
+        area, *lines = section.split("\n")
+        yield from ((area.strip("[]"), line) for line in lines)
+
+
+def _stems(words: str) -> list[str]:
+    return [tokens.stem(word) for word in words.replace("/", " ").split()]
 
 
 @cache
 def families() -> dict[str, str]:
     """A subject's term -> the term that it shares with the subjects related to it."""
     lines = review_words.RELATED.strip().split("\n")
-    return {_vocabulary()[tokens.stem(word)][0]: line for line in lines for word in line.split()}
+    return {_vocabulary()[stem][0]: line for line in lines for stem in _stems(line)}
 
 
 @cache
@@ -185,6 +194,13 @@ def _poles() -> dict[str, tuple[str, bool]]:
     }
 
 
+def area_of(text: str) -> str | None:
+    """The first area, such as "testing", that has a subject of `text`'s claim."""
+    said = statement(text)
+    claim = said.weights.keys() - said.asides
+    return next((area for area, line in _subjects() if _stems(line)[0] in claim), None)
+
+
 def all_terms(text: str) -> set[str]:
     """Every term of `text`, with the parts of its identifiers."""
     return {term for term, _ in _terms(tokens.words(_joined(text)), text.isascii())}
@@ -193,17 +209,3 @@ def all_terms(text: str) -> set[str]:
 def _joined(text: str) -> str:
     """`text` with one word for each phrase that names a subject."""
     return _PHRASES.sub(lambda found: _STAND_INS[(found.lastindex or 1) - 1], text)
-
-
-def is_instruction(text: str) -> bool:
-    """Whether `text` already reads as a rule."""
-    first = text.casefold().partition(" ")[0]
-    is_order = first in _INSTRUCTIONS or first in ("never", "avoid", "don't", "do", "remove")
-    return not text.endswith("?") and (is_order or bool(re.search(r"\b(?:should|must)\b", text)))
-
-
-def without_own_code(text: str, group: list[str]) -> str:
-    """`text` less a closing "in `this_function`" that most of its group doesn't name."""
-    ending = re.search(rf" (?:in|at|of|for|on) ({_CODE.pattern})$", text, re.A)
-    is_own = ending and 2 * sum(ending[1] in other for other in group) <= len(group)
-    return text[: ending.start()] if ending and is_own else text

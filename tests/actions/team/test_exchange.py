@@ -39,6 +39,13 @@ def test_comments_are_mined_and_importing_twice_adds_nothing(cli, repo, tmp_path
     assert (found["route"], found["repos"]) == ("workspace", ["kiln", "loom", "mill"])
 
 
+def test_a_comment_whose_line_has_moved_since_is_not_imported_again(cli):
+    [comment] = json.loads(comments("mill"))
+    for lines, new in (((4, 30), 2), ((9, 35), 0)):
+        saved = json.dumps([comment | {"line": line} for line in lines])
+        assert cli.json("team", "import", "-", stdin=saved)["findings"] == new
+
+
 def test_one_bad_file_imports_nothing(cli, repo, tmp_path):
     write(tmp_path, {"good.json": comments("mill"), "bad.json": "[{"})
     code, _, err = cli("team", "import", "../good.json", "../bad.json")

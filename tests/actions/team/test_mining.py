@@ -79,15 +79,59 @@ def test_a_second_run_updates_and_keeps_what_the_person_wrote(fleet, repo):
     first = fleet.one()
     file = repo / first["path"]
     file.write_text(
-        file.read_text().replace("Prevent this", "Do prevent this") + "\n## Notes\n\nMine\n"
+        file.read_text().replace("Prevent the", "Do prevent the") + "\n## Notes\n\nMine\n"
     )
     before = tree(repo)
     assert (fleet.one()["ref"], tree(repo)) == (first["ref"], before)
     fleet.everywhere("Missing timeout on the HTTP call", 7)
     second = fleet.one()
     assert (second["ref"], second["route"], second["occurrences"]) == (first["ref"], "workspace", 8)
-    assert "Do prevent this" in second["text"]
+    assert "Do prevent the" in second["text"]
     assert second["text"].endswith("## Notes\n\nMine")
+
+
+def test_deciding_goes_on_while_the_fleet_is_read_and_is_respected(fleet, cli, ws):
+    fleet.everywhere(TIMEOUT, 1)
+    ref = fleet.one()["ref"]
+    fleet.log("mill", TIMEOUT, 2)
+    planner = mining.mine(ws)
+    cli.json("reject", ref, "--reason", "no")
+    assert ws.perform(planner)[0].refs == ()
+    assert cli.json("list", "--kind", "proposal") == []
+
+
+def test_two_runs_at_once_write_one_candidate(fleet, cli, ws):
+    fleet.everywhere(TIMEOUT, 1)
+    planner = mining.mine(ws)
+    ref = fleet.one()["ref"]
+    assert ws.perform(planner)[0].refs == (ref,)
+    assert len(cli.json("list", "--kind", "proposal")) == 1
+
+
+def test_an_empty_window_names_the_first_step_beside_any_warning(cli, repo):
+    write(repo, {"fleet.yml": "repos: [../gone]\n"})
+    err = cli("team", "mine").err
+    assert ("team import" in err, "../gone is missing" in err) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("said", "rule", "area"),
+    [
+        ("Please add a timeout here.", "Add a timeout here.", "reliability"),
+        ("Can we add a test for the error path?", "Add a test for the error path.", "testing"),
+        ("Don't log the API token", "Don't log the API token.", "security"),
+        (
+            "Return value is ignored",
+            'Prevent the finding "Return value is ignored".',
+            "error-handling",
+        ),
+        ("Could you explain this?", 'Prevent the finding "Could you explain this?".', "general"),
+    ],
+)
+def test_the_proposed_rule_and_its_file(fleet, repo, said, rule, area):
+    fleet.everywhere(said, 1)
+    ending = f"\n{rule}\n\n## Route\n\nworkspace — `rules/common/{area}.local.md`\n"
+    assert (repo / fleet.one()["path"]).read_text().endswith(ending)
 
 
 def test_a_route_changed_by_hand_is_kept(fleet, repo):
@@ -194,7 +238,7 @@ def test_advice_joins_groups_and_words_the_rule_but_never_joins_opposites(fleet,
         names = [pile.name for pile in sorted(piles, key=lambda pile: pile.title)]
         return [mining.Advice([*names, "made-up"], "Fake the bank.")]
 
-    [entry] = mining.candidates(ws, mining.mine(ws, advisor=advisor))
+    [entry] = mining.candidates(ws, mining.mine(ws, advisor=advisor)())
     assert (entry.occurrences, entry.wording) == (3, "Fake the bank.")
     assert "Never" not in entry.text
 
@@ -203,7 +247,7 @@ def test_the_detail_of_a_candidate(fleet, ws):
     fleet.everywhere(TIMEOUT, 15)
     fleet.log("loom", "Missing timeout on the HTTP call", 0, 1)
     steps = []
-    plan = mining.mine(ws, progress=lambda done, total: steps.append(done / total))
+    plan = mining.mine(ws, progress=lambda done, total: steps.append(done / total))()
     ws.apply(plan)
     found = detail.detail(ws, ws.find(plan.refs[0]))
     assert {repo: len(each) for repo, each in found.by_repo.items()} == {

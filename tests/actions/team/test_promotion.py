@@ -9,7 +9,7 @@ from workbench.actions.team import trend
 from workbench.workspace import Workspace
 
 TIMEOUT = "Set a timeout on HTTP calls"
-FILE = "rules/common/set-timeout-http-calls.local.md"
+FILE = "rules/common/reliability.local.md"
 
 
 @pytest.fixture
@@ -31,11 +31,24 @@ def test_the_shared_rule_needs_approval_once_and_undo_takes_it_out(fleet, member
     assert (member("promote", ref).code, tree(repo)) == (1, before)
     rule = member.json("promote", ref, "--yes")["entries"][0]
     assert (rule["kind"], rule["path"]) == ("rule", str(repo / FILE))
-    assert f"- {TIMEOUT}.\n" in (repo / FILE).read_text()
+    assert (repo / FILE).read_text() == f"# Reliability\n\n- {TIMEOUT}.\n"
     member.json("undo")
     assert tree(repo) == before
     assert member.json("team", "report")["rules"] == []
     assert member("promote", ref).code == 0
+
+
+@pytest.mark.parametrize(
+    "was", ["\ufeff# Ours\r\n\r\n- Retry twice.\r\n", "# Ours\n\n- Retry twice."]
+)
+def test_a_rule_joins_a_file_as_it_was_saved_and_undo_leaves_a_later_one(fleet, cli, repo, was):
+    write(repo, {FILE: was})
+    fleet.everywhere(TIMEOUT, 1)
+    cli.json("promote", fleet.one()["ref"])
+    assert tree(repo)[FILE].startswith(was.encode())
+    write(repo, {FILE: tree(repo)[FILE].replace(b"# Ours", b"# Theirs")})
+    cli.json("undo")
+    assert tree(repo)[FILE] == was.replace("Ours", "Theirs").encode()
 
 
 def test_a_local_route_writes_in_each_repository_over_the_threshold(fleet, cli, repo, tmp_path):
@@ -142,6 +155,15 @@ def test_the_trend_follows_a_rewording_and_ends_with_the_rule(fleet, cli, repo):
     write(repo, {FILE: "# Waiting\n\n- Bound every wait.\n"})
     assert report(fleet)["title"] == "Bound every wait."
     cli.json("demote", report(fleet)["ref"], "--note", "streams must wait")
+    assert cli.json("team", "report")["rules"] == []
+
+
+def test_a_rule_deleted_by_hand_does_not_hand_its_trend_to_a_neighbour(fleet, cli, repo):
+    before = {FILE: "# Reliability\n\n- Retry with jitter.\n"}
+    write(repo, before)
+    promoted(fleet, 20)
+    assert report(fleet)["title"] == f"{TIMEOUT}."
+    write(repo, before)
     assert cli.json("team", "report")["rules"] == []
 
 

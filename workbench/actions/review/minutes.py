@@ -1,28 +1,17 @@
 """End a review with Markdown that can be pasted into a pull request."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from workbench.actions.desk import Desk
 from workbench.actions.review.session import End, Item, Review, open_review, recorded
-from workbench.actions.review.voting import entry_of, outcome, reason_of
+from workbench.actions.review.voting import OUTCOMES, entry_of, outcome, reason_of
 from workbench.disk.staged import Staged
 from workbench.model.decision import Decision
 from workbench.model.plan import Plan, Rewrite
-from workbench.model.text import counted, one_line, visible
+from workbench.model.text import counted
+from workbench.stores.markdown.inline import code_span, literal
 
 FOLDER = ".workbench/minutes"
-_DONE = {
-    "promote": "Promoted",
-    "demote": "Demoted",
-    "confirm": "Confirmed",
-    "fail": "Failure recorded",
-    "doubt": "Doubted",
-    "archive": "Archived",
-    "reject": "Rejected",
-    "prune": "Pruned",
-    "supersede": "Merged",
-}
 
 
 def end(desk: Desk) -> Plan:
@@ -64,7 +53,7 @@ def minutes(desk: Desk, review: Review) -> str:
             sections[heading] += [f"- {_subject(item)}", *_votes(item)]
     reached = sum(line.startswith("- ") for lines in sections.values() for line in lines)
     lines = [f"# Review of {review.started[:10]}", ""]
-    lines += [f"Reviewers: {', '.join(map(_inert, review.reviewers))}.", ""]
+    lines += [f"Reviewers: {', '.join(map(literal, review.reviewers))}.", ""]
     lines += [f"Discussed {reached} of {counted(len(review.items), 'item')}.", ""]
     for heading, body in sections.items():
         lines += [f"## {heading}", "", *body, ""] if body else []
@@ -72,16 +61,16 @@ def minutes(desk: Desk, review: Review) -> str:
 
 
 def _decided(desk: Desk, review: Review, item: Item, done: Sequence[Decision]) -> Iterator[str]:
-    yield f"- **{_DONE[done[-1].verb] if done else 'Kept'}:** {_subject(item)}"
+    yield f"- **{OUTCOMES[done[-1].verb] if done else 'Kept'}:** {_subject(item)}"
     said = (d.data.get("reason") or d.data.get("note") for d in done)
-    yield f"  - Reason: {_inert(reason_of(item) or str(next(filter(None, said), 'none given')))}"
+    yield f"  - Reason: {literal(reason_of(item) or str(next(filter(None, said), 'none given')))}"
     if review.agreement(item):
-        yield f"  - Agreed by {', '.join(map(_inert, item.votes))}"
+        yield f"  - Agreed by {', '.join(map(literal, review.reviewers))}"
     else:
-        yield f"  - Done by {_inert(done[-1].who)}, without a common vote"
+        yield f"  - Done by {literal(done[-1].who)}, without a common vote"
         yield from _votes(item)
     if done:
-        yield f"  - Files: {', '.join(map(_code, _files(desk, item, done)))}"
+        yield f"  - Files: {', '.join(map(code_span, _files(desk, item, done)))}"
 
 
 def _files(desk: Desk, item: Item, done: Sequence[Decision]) -> list[str]:
@@ -95,20 +84,11 @@ def _files(desk: Desk, item: Item, done: Sequence[Decision]) -> list[str]:
 
 
 def _subject(item: Item) -> str:
-    return f"{_inert(item.topic.title)} ({item.topic.kind}, {_code(item.topic.ref)})"
+    return f"{literal(item.topic.title)} ({item.topic.kind}, {code_span(item.topic.ref)})"
 
 
 def _votes(item: Item) -> Iterator[str]:
     for vote in item.votes.values():
-        yield f"  - {_inert(vote.who)}: {vote.verdict}" + (
-            f", {_inert(vote.note)}" if vote.note else ""
+        yield f"  - {literal(vote.who)}: {vote.verdict}" + (
+            f", {literal(vote.note)}" if vote.note else ""
         )
-
-
-def _inert(text: str) -> str:
-    """Text that renders as itself in a pull request."""
-    return re.sub(r"[\\`*\[\]<>]|(?<!\w)_|_(?!\w)", r"\\\g<0>", one_line(visible(text)))
-
-
-def _code(text: str) -> str:
-    return "`" + one_line(visible(text)).replace("`", "'") + "`"

@@ -6,19 +6,20 @@ from typing import Annotated, Literal, NamedTuple, get_args
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from workbench.actions.desk import Desk
+from workbench.actions.review import FOLDER
 from workbench.disk.staged import Staged
 from workbench.model.decision import stamp
-from workbench.model.errors import Problem, Refusal
+from workbench.model.errors import Problem, Refusal, check_version
 from workbench.model.plan import Append
 from workbench.stores.base import lines_of
 
-FOLDER = ".workbench/review"
+VERSION = 1
 Verdict = Literal["promote", "confirm", "fail", "archive", "reject", "keep"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 
 
 class Event(BaseModel):
-    v: Literal[1] = 1
+    v: int = VERSION
     time: str = Field(default_factory=stamp)
 
 
@@ -84,6 +85,10 @@ class Review(NamedTuple):
     def is_disputed(self, item: Item) -> bool:
         return len({vote.verdict for vote in item.votes.values()}) > 1
 
+    @property
+    def item(self) -> Item:
+        return self.items[self.position]
+
     def yet_to_vote(self, item: Item) -> list[str]:
         return [name for name in self.reviewers if name not in item.votes]
 
@@ -123,9 +128,12 @@ def _fold(path: str, text: str) -> Review | None:
     items: dict[str, Item] = {}
     for number, line in enumerate(lines_of(text), 1):
         try:
-            event = _EVENT.validate_json(line) if line.strip() else None
+            # The version first: a later release may write events that are unknown here.
+            check_version(Event.model_validate_json(line).v, VERSION, path, number)
+            event = _EVENT.validate_json(line)
         except ValidationError:
-            problems.append(Problem(path, number, "Not an event of a review", "Remove the line"))
+            if line.strip():
+                problems.append(Problem(path, number, "Not a review's event", "Remove the line"))
             continue
         match event:
             case Start():

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from workbench.actions import archive, evidence, promote, prune
 from workbench.actions.desk import Desk
+from workbench.actions.review import FOLDER
 from workbench.actions.review.session import (
-    FOLDER,
     Event,
     Item,
     Review,
@@ -26,17 +26,18 @@ from workbench.model.plan import Append, Plan
 from workbench.model.text import counted, one_line
 from workbench.model.times import now
 
-_OUTCOMES = (
-    "promote",
-    "demote",
-    "confirm",
-    "fail",
-    "doubt",
-    "archive",
-    "reject",
-    "prune",
-    "supersede",
-)
+# The decision log's verbs that settle an item, and how to say that one was done.
+OUTCOMES = {
+    "promote": "Promoted",
+    "demote": "Demoted",
+    "confirm": "Confirmed",
+    "fail": "Failure recorded",
+    "doubt": "Doubted",
+    "archive": "Archived",
+    "reject": "Rejected",
+    "prune": "Pruned",
+    "supersede": "Merged",
+}
 
 
 def start(desk: Desk, others: Sequence[str], agenda: Sequence[Entry] = ()) -> Plan:
@@ -44,8 +45,10 @@ def start(desk: Desk, others: Sequence[str], agenda: Sequence[Entry] = ()) -> Pl
     if running := current_review(desk):
         cause = f"A review by {' and '.join(running.reviewers)} is in progress"
         raise Refusal(cause, "End it with 'workbench review end'")
-    names = filter(None, map(one_line, (desk.who, *others)))
-    reviewers = list({name.casefold(): name for name in names}.values())
+    names: dict[str, str] = {}
+    for name in filter(None, map(one_line, (desk.who, *others))):
+        names.setdefault(name.casefold(), name)
+    reviewers = list(names.values())
     if len(reviewers) < 2:
         raise Refusal(f"A review needs someone besides {desk.who}", "Name them with --with")
     topics = [_topic(entry, "chosen") for entry in agenda] or list(_waiting(desk))
@@ -74,6 +77,14 @@ def vote(desk: Desk, entry: Entry, verdict: Verdict, who: str, note: str = "") -
 def go_to(desk: Desk, position: int) -> Plan:
     edit = recorded(open_review(desk).path, Step(to=position))
     return Plan(f"Moved to item {position + 1}", (edit,), bookkeeping=True)
+
+
+def move_past(desk: Desk, ref: str) -> Plan:
+    """Go on from this item if it has been dealt with, unless someone else has gone on already."""
+    review = current_review(desk)
+    if review and review.item.topic.ref == ref and outcome(desk, review, review.item):
+        return go_to(desk, min(review.position + 1, len(review.items) - 1))
+    return Plan("Stayed")
 
 
 def carry_out(desk: Desk, entry: Entry, how: promote.Promotion = promote.Promotion()) -> Plan:
@@ -117,7 +128,7 @@ def item_for(desk: Desk, review: Review, entry: Entry) -> Item | None:
 def outcome(desk: Desk, review: Review, item: Item) -> list[Decision]:
     """What has been done to the item since the review began, by any route, less what was undone."""
     history = desk.ledger.history(desk.ledger.current(item.topic.ref))
-    return [d for d in history if d.time >= review.started and d.verb in _OUTCOMES]
+    return [d for d in history if d.time >= review.started and d.verb in OUTCOMES]
 
 
 def reason_of(item: Item) -> str:

@@ -27,7 +27,6 @@ class Detail(NamedTuple):
 
 
 def detail(desk: Desk, entry: Entry) -> Detail:
-    """A proposal that a model wrote cites nothing that can be read, so its lists are empty."""
     findings = sorted(candidate.cited(entry).findings, reverse=True)
     repos = Counter(finding.repo for finding in findings).most_common()
     by_repo: dict[str, list[Finding]] = {repo: [] for repo, _ in repos}

@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 from workbench.actions.desk import Desk
 from workbench.actions.stage import Stage
 from workbench.actions.team.findings import first_day, gather
-from workbench.actions.team.fleet import Checkout
+from workbench.actions.team.fleet import own_checkout
+from workbench.disk.reading import read_text
+from workbench.model import limits
 from workbench.model.entry import Entry
 from workbench.model.errors import Refusal
 from workbench.model.filters import Filter
@@ -31,11 +33,19 @@ class Tally(NamedTuple):
     skipped: dict[str, int]
 
 
+def read_file(file: str, name: str) -> str:
+    """`name` is `file` as the person gave it."""
+    text = read_text(file, name, limits.FILE_BYTES)
+    if text is None:
+        raise Refusal(f"There is no file {name}", "Name the saved output of gh, or a log's export")
+    return text
+
+
 def import_files(
     desk: Desk, texts: Mapping[str, str], repo: str | None = None
 ) -> tuple[Plan, Tally]:
     """`texts` holds each file's text by its name. `repo` overrides the repository they name."""
-    stage, own = Stage(desk), log.repo_name(os.path.basename(desk.root))
+    stage, own = Stage(desk), own_checkout(desk.site).name
     read = [exchange.read_import(text, path, own) for path, text in texts.items()]
     stage.warnings += [str(problem) for each in read for problem in each.problems]
     findings = [finding for each in read for finding in each.findings]
@@ -57,7 +67,7 @@ def import_files(
 
 def export_log(desk: Desk, since_days: int | None = None) -> tuple[dict[str, Any], list[str]]:
     """This repository's findings as one JSON value, and any warnings."""
-    own = Checkout(log.repo_name(os.path.basename(desk.root)), desk.root)
+    own = own_checkout(desk.site)
     found = gather(desk.site, [own], "" if since_days is None else first_day(since_days))
     return exchange.exported(found.findings), list(map(str, found.problems))
 
@@ -82,8 +92,17 @@ def _not_logged(stage: Stage, findings: Sequence[Finding], own: str) -> list[Fin
     for name in stage.staged.names(log.FOLDER) if findings else ():
         if name.endswith(".md"):
             path = f"{log.FOLDER}/{name}"
-            logged.update(f.key for f in log.read_log(stage.staged.read(path) or "", path, own)[0])
-    return sorted(finding for finding in findings if finding.key not in logged)
+            for finding in log.read_log(stage.staged.read(path) or "", path, own)[0]:
+                logged |= _marks(finding)
+    return sorted(finding for finding in findings if logged.isdisjoint(_marks(finding)))
+
+
+def _marks(finding: Finding) -> set[str]:
+    """GitHub moves a comment's line as its pull request changes, so its time identifies it too."""
+    if finding.source != exchange.COMMENT_SOURCE:
+        return {finding.key}
+    unplaced = finding._replace(file=finding.file.partition(":")[0])
+    return {finding.key, f"{finding.time}|{unplaced.key}"}
 
 
 def _stage_issues(stage: Stage, listed: Sequence[Issue]) -> int:

@@ -2,7 +2,7 @@
 
 import glob
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from typing import NamedTuple
@@ -12,11 +12,11 @@ from workbench.disk.folders import within
 from workbench.disk.reading import read_text
 from workbench.disk.site import Site
 from workbench.model.errors import BadFile, Problem
+from workbench.search.staleness import Progress
 from workbench.stores.team import earlier, log
 from workbench.stores.team.candidate import wording_of
 from workbench.stores.team.log import Finding
 
-Progress = Callable[[int, int], None]
 _LOGS = f"{log.FOLDER}/*.md"
 
 
@@ -28,15 +28,12 @@ class Gathered(NamedTuple):
     reviewed: dict[str, tuple[str, str]]
 
 
-class _File(NamedTuple):
+class File(NamedTuple):
     checkout: Checkout
     pattern: str
     path: str
+    # Changes when the file does.
     signature: tuple[int, ...]
-
-
-# The latest two results, for the window and for the trends, while their files stay as they were.
-_recent: dict[tuple[str, tuple[_File, ...]], Gathered] = {}
 
 
 def first_day(days: int, before: date | None = None) -> str:
@@ -44,20 +41,12 @@ def first_day(days: int, before: date | None = None) -> str:
     return (end - timedelta(min(days, (end - date.min).days))).isoformat()
 
 
-def gather(
-    site: Site, checkouts: Sequence[Checkout], since: str, progress: Progress | None = None
-) -> Gathered:
-    """What was found from the day `since` on."""
-    key = since, tuple(file for checkout in checkouts for file in _files(checkout, since))
-    if (found := _recent.get(key)) is None:
-        found = _read(site, checkouts, *key, progress)
-        for old in list(_recent)[:-1]:
-            _recent.pop(old, None)
-        _recent[key] = found
-    return found
+def files_of(checkouts: Sequence[Checkout], since: str) -> tuple[File, ...]:
+    """Those that may hold findings from the day `since` on."""
+    return tuple(file for checkout in checkouts for file in _files(checkout, since))
 
 
-def _files(checkout: Checkout, since: str) -> Iterator[_File]:
+def _files(checkout: Checkout, since: str) -> Iterator[File]:
     for pattern in (_LOGS, *earlier.READERS):
         for name in sorted(glob.glob(pattern, root_dir=checkout.folder)):
             path = os.path.join(checkout.folder, name)
@@ -68,16 +57,14 @@ def _files(checkout: Checkout, since: str) -> Iterator[_File]:
                 with suppress(OSError):  # It has just gone, or is a link to nothing.
                     status = os.stat(path)
                     signature = status.st_ino, status.st_size, status.st_mtime_ns
-                    yield _File(checkout, pattern, path, signature)
+                    yield File(checkout, pattern, path, signature)
 
 
-def _read(
-    site: Site,
-    checkouts: Sequence[Checkout],
-    since: str,
-    files: Sequence[_File],
-    progress: Progress | None,
+def gather(
+    site: Site, checkouts: Sequence[Checkout], since: str, progress: Progress | None = None
 ) -> Gathered:
+    """What was found from the day `since` on."""
+    files = files_of(checkouts, since)
     logged: list[Finding] = []
     others: list[Finding] = []
     problems: list[Problem] = []
@@ -112,7 +99,7 @@ def _read(
     return Gathered(sorted(findings), problems, reviewed)
 
 
-def _findings_in(site: Site, file: _File, problems: list[Problem]) -> list[Finding]:
+def _findings_in(site: Site, file: File, problems: list[Problem]) -> list[Finding]:
     shown = site.shown(file.path)
     if not within(os.path.realpath(file.path), file.checkout.folder):
         raise BadFile(Problem(shown, 1, "It leads outside its repository", "Replace the link"))

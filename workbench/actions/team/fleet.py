@@ -13,7 +13,7 @@ from workbench.disk.folders import within
 from workbench.disk.reading import read_text
 from workbench.disk.site import Site
 from workbench.model.decision import Decision
-from workbench.model.errors import BadFile, Problem, Refusal
+from workbench.model.errors import BadFile, Problem, Refusal, check_version
 from workbench.model.ledger import Ledger
 from workbench.model.plan import Rewrite
 from workbench.stores.structured import load_json
@@ -57,7 +57,7 @@ def find_fleet(site: Site, given: str | None = None, *, asked: bool = True) -> F
     if given and text is None:
         raise Refusal(f"There is no fleet file at {file}", "Name a fleet.yml")
     if file is None or text is None:
-        return Fleet(None, _named([site.root]), Thresholds(), ())
+        return Fleet(None, (own_checkout(site),), Thresholds(), ())
     paths, thresholds, problems = fleet_file.read_fleet(text, site.shown(file))
     folders, warnings = [], list(map(str, problems))
     for path in paths:
@@ -71,6 +71,10 @@ def find_fleet(site: Site, given: str | None = None, *, asked: bool = True) -> F
                 f"The checkout {path} is missing; clone it or correct {site.shown(file)}"
             )
     return Fleet(file, _named([*folders, site.root]), thresholds, tuple(warnings))
+
+
+def own_checkout(site: Site) -> Checkout:
+    return Checkout(repo_name(os.path.basename(site.root)), site.root)
 
 
 def workspace_folder(site: Site, fleet: str | None = None) -> str | None:
@@ -111,11 +115,17 @@ def upstream_decisions(site: Site, fleet: Fleet) -> list[Decision]:
 
 
 def last_mined(site: Site) -> LastMined:
+    file = _state_file(site)
     try:
-        saved = load_json(read_text(_state_file(site)) or "{}", _state_file(site))
-        return LastMined(saved["fleet"], tuple(saved["folders"]), saved["days"])
-    except (BadFile, KeyError, TypeError):
-        return LastMined()  # The next run of `team mine` writes it again.
+        saved = load_json(read_text(file) or "{}", file)
+    except BadFile:
+        saved = None
+    match saved:
+        case {"version": 1, "fleet": fleet, "folders": list(folders), "days": days}:
+            return LastMined(fleet, tuple(folders), days)
+        case {"version": version}:
+            check_version(version, VERSION, file)
+    return LastMined()  # The next run of `team mine` writes it again.
 
 
 def stage_remember(stage: Stage, fleet: Fleet, days: int | None) -> None:

@@ -7,14 +7,15 @@ from typing import NamedTuple
 from workbench.actions.archive import stage_archive
 from workbench.actions.desk import Desk
 from workbench.actions.stage import Stage, named
-from workbench.actions.team.findings import Progress, first_day
+from workbench.actions.team.findings import first_day
 from workbench.actions.team.fleet import find_fleet, stage_remember
-from workbench.actions.team.survey import Pile, Survey, survey
-from workbench.actions.team.topics import WITHDRAW, Topic
+from workbench.actions.team.phrasing import file_for, rule_for
+from workbench.actions.team.survey import Grouped, Pile, Survey, group_fleet, survey
+from workbench.actions.team.topics import WITHDRAW, Topic, patterns
 from workbench.model.entry import Entry
 from workbench.model.plan import Plan, Replace, Rewrite
 from workbench.model.text import counted
-from workbench.search.statements import is_instruction
+from workbench.search.staleness import Progress
 from workbench.stores.base import Document
 from workbench.stores.identity import read_entries
 from workbench.stores.proposals import FOLDER, STORE, TEAM_PATTERN
@@ -36,18 +37,42 @@ class Advice(NamedTuple):
     rule: str = ""
 
 
+Advise = Callable[[Sequence[Pile]], Sequence[Advice]]
+
+
 def mine(
     desk: Desk,
     fleet: str | None = None,
     since_days: int | None = None,
     progress: Progress | None = None,
-    advisor: Callable[[Sequence[Pile]], Sequence[Advice]] | None = None,
-) -> Plan:
-    """`Plan.refs` are the candidates, changed or not, by impact. See `candidates`."""
+    advisor: Advise | None = None,
+) -> Callable[[], Plan]:
+    """Does the slow work now, and gives a planner that is quick enough for the write lock.
+
+    Its `Plan.refs` are the candidates, changed or not, by impact. See `candidates`.
+    """
     days = desk.settings.team_window_days if since_days is None else since_days
-    found = survey(desk, find_fleet(desk.site, fleet), first_day(days), progress)
+    grouped = group_fleet(desk.site, find_fleet(desk.site, fleet), first_day(days), progress)
+    desk.index.refresh()
+    ready = [(_basis(desk), _plan(desk, grouped, since_days, advisor))]
+
+    def planner() -> Plan:
+        # It is used once: a second call means that it met a conflict.
+        basis, plan = ready.pop() if ready else (None, Plan(""))
+        return plan if basis == _basis(desk) else _plan(desk, grouped, since_days, advisor)
+
+    return planner
+
+
+def _basis(desk: Desk) -> object:
+    """What a plan rests on that a person, or another run, can change meanwhile."""
+    return desk.ledger.decisions, {entry.path: entry.raw for entry in patterns(desk)}
+
+
+def _plan(desk: Desk, grouped: Grouped, since_days: int | None, advisor: Advise | None) -> Plan:
+    found = survey(desk, grouped)
     stage, thresholds = Stage(desk), found.fleet.thresholds
-    stage.warnings += warnings_of(found) or [_NO_FINDINGS] * (not found.gathered.findings)
+    stage.warnings += [_NO_FINDINGS] * (not found.gathered.findings) + warnings_of(found)
     rules = _follow(advisor(found.piles), found.piles) if advisor else {}
     routed = [
         (pile, route) for pile in found.piles if (route := route_for(pile.findings, thresholds))
@@ -103,9 +128,9 @@ def stage_pile(
     name, title = next(names), pile.title
     text = candidate.new_candidate(
         title,
-        rule or _proposed_rule(title, pile.wordings),
+        rule or rule_for(title, pile.wordings),
         route,
-        datetime.now().astimezone().isoformat(timespec="seconds"),
+        file_for(title),
         topic.name if topic else "",
         [verdict.describe() for verdict in topic.verdicts] if topic else [],
     )
@@ -122,7 +147,7 @@ def stage_update(stage: Stage, entry: Entry, now: Cited, thresholds: Thresholds)
     written = Route(entry.route or "", tuple(sorted(candidate.local_repos(entry))))
     # A route other than the one that its counts gave was chosen by the person.
     if route and route != written and before in (written, None):
-        text = candidate.with_route(text, route, entry.target or candidate.rules_file(entry.title))
+        text = candidate.with_route(text, route, entry.target or file_for(entry.title))
     if text != entry.raw:
         stage.write(Replace(entry.path, entry.raw, text))
 
@@ -157,12 +182,6 @@ def _stage_lapsed(stage: Stage, entry: Entry, thresholds: Thresholds) -> None:
         stage.warnings.append(f"{named([entry])} is now below the thresholds and was withdrawn")
     else:
         stage.warnings.append(f"{named([entry])} is below the thresholds now and was left as it is")
-
-
-def _proposed_rule(title: str, wordings: list[str]) -> str:
-    """A reviewer's own instruction where there is one. Rewording a complaint needs a model."""
-    rule = next(filter(is_instruction, [title, *wordings[:10]]), None)
-    return f"{rule[:1].upper()}{rule[1:]}." if rule else f"Prevent this: {title}."
 
 
 def _follow(advice: Sequence[Advice], piles: list[Pile]) -> dict[Pile, str]:

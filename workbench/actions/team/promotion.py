@@ -7,10 +7,12 @@ from datetime import date
 from workbench.actions.capture import BY_DECISION
 from workbench.actions.stage import Stage, named
 from workbench.actions.team.fleet import find_fleet, named_workspace, stage_mount, workspace_folder
+from workbench.actions.team.phrasing import file_for
 from workbench.actions.team.survey import SPEAKERS
 from workbench.actions.team.topics import RULE, strings, topic_name, wordings_of
 from workbench.model.entry import Draft, Entry
 from workbench.model.errors import Refusal
+from workbench.model.plan import Rewrite
 from workbench.model.source import Place
 from workbench.model.text import normalised
 from workbench.stores.base import Document, digest
@@ -26,7 +28,7 @@ def stage_team_rule(stage: Stage, entry: Entry, text: str, route: str) -> str:
     """Gives the path of the rules file, or of each when a local route names several."""
     folders = {"": _workspace(stage, entry)} if route == "workspace" else _locals(stage, entry)
     wanted = unmounted(entry).path if entry.store == "rules" else entry.target or ""
-    local = wanted if _RULES_FILE.fullmatch(wanted) else candidate.rules_file(entry.title)
+    local = wanted if _RULES_FILE.fullmatch(wanted) else file_for(entry.title)
     draft = Draft("rule", text, origin=entry, by_decision=not _is_earned(stage, entry))
     stage.warnings += [BY_DECISION] * draft.by_decision
     paths = []
@@ -38,10 +40,17 @@ def stage_team_rule(stage: Stage, entry: Entry, text: str, route: str) -> str:
             raise Refusal(
                 f"{named([entry])} is already in the {route} rules", "Name another target"
             )
-        ref = _same_rule(stage, place, text) or stage.add(place, draft)
+        ref, beside = _stage_rule(stage, place, draft)
         rule = Entry("rule", title_of(text), text, "rules", place.path, 1, "", ref)
         rule = rule._replace(mount=place.mount.name, base=place.mount.base)
-        stage.decide(RULE, rule, route=route, repo=repo, **_evidence(stage, entry))
+        stage.decide(
+            RULE,
+            rule,
+            route=route,
+            repo=repo,
+            beside=beside,
+            **_evidence(stage, entry),
+        )
         paths.append(path)
     return ", ".join(paths)
 
@@ -93,22 +102,27 @@ def _is_earned(stage: Stage, entry: Entry) -> bool:
     return candidate.route_for(cited.findings, thresholds) is not None
 
 
-def _same_rule(stage: Stage, place: Place, text: str) -> str | None:
-    """A candidate that came back may be promoted again in the same words."""
-    document = Document(place.local, stage.files(place.mount).read(place.local) or "")
-    for rule in read_entries(STORE, document, place.mount).entries:
-        if normalised(rule.text) == normalised(text):
-            stage.warnings.append(f"{place.local} already says this, so it is not written again")
-            return rule.ref
-    return None
+def _stage_rule(stage: Stage, place: Place, draft: Draft) -> tuple[str, list[str]]:
+    """Gives its ref, and those of the file's other rules."""
+    text = stage.files(place.mount).read(place.local) or ""
+    rules = read_entries(STORE, Document(place.local, text), place.mount).entries
+    refs = {normalised(rule.text): rule.ref for rule in rules}
+    # A candidate that came back may be promoted again in the same words.
+    if same := refs.pop(normalised(draft.text), None):
+        stage.warnings.append(f"{place.local} already says this, so it is not written again")
+        return same, list(refs.values())
+    if text:
+        # It changes nothing, but conflicts if the rules that were shown beside it have changed.
+        stage.write(Rewrite(place.path, text, text))
+    return stage.add(place, draft), list(refs.values())
 
 
 def _evidence(stage: Stage, entry: Entry) -> dict[str, object]:
+    today = date.today().isoformat()
     for decision in reversed(stage.desk.history_of(entry)):
         if decision.verb == RULE:
             lists = {key: strings(decision, key) for key in ("wordings", "repos")}
-            return {"topic": decision.data.get("topic"), "day": date.today().isoformat(), **lists}
-    today = date.today().isoformat()
+            return {"topic": decision.data.get("topic"), "day": today, **lists}
     findings = candidate.cited(entry).findings
     return {
         "topic": topic_name(entry),

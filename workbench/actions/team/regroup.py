@@ -1,13 +1,13 @@
 """Untick a candidate's members, and merge groups. Later runs remember both."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from workbench.actions.desk import Desk
 from workbench.actions.stage import Stage, live, named, store_of
 from workbench.actions.team.fleet import find_fleet
 from workbench.actions.team.mining import free_names, stage_pile, stage_update
-from workbench.actions.team.survey import Pile, Survey, survey_again
+from workbench.actions.team.survey import Grouped, Pile, Survey, survey
 from workbench.actions.team.topics import MERGE, TICK, UNTICK, Topic, topic_name, wordings_of
 from workbench.model.entry import Entry
 from workbench.model.errors import Refusal
@@ -16,7 +16,6 @@ from workbench.model.text import counted, normalised, one_line
 from workbench.stores.team import candidate
 from workbench.stores.team.candidate import Cited, route_for, wording_of
 from workbench.stores.team.log import Finding, distinct
-from workbench.stores.team.prose import gist
 
 
 class Member(NamedTuple):
@@ -29,37 +28,40 @@ class Member(NamedTuple):
 
 def members(entry: Entry) -> list[Member]:
     """In the order of its Pattern, and then those that were unticked."""
+    cited = candidate.cited(entry)
+    if not any(cited):
+        raise Refusal(f"{named([entry])} cites no findings", "Choose a candidate from 'team mine'")
     return [
-        Member(gist(member[0].topic), member, ticked)
-        for findings, ticked in zip(candidate.cited(entry), (True, False), strict=True)
-        for member in candidate.by_wording(findings)
+        Member(text, member, ticked)
+        for findings, ticked in zip(cited, (True, False), strict=True)
+        for text, member in candidate.by_wording(findings).items()
     ]
 
 
-def tick(desk: Desk, entry: Entry, numbers: Sequence[int], ticked: bool) -> Plan:
-    """Tick or untick `members(entry)`, counted from 1."""
+def tick(desk: Desk, entry: Entry, ticks: Mapping[int, bool]) -> Plan:
+    """`ticks` says which of `members(entry)`, counted from 1, are to be in and which out."""
     listed = members(live(entry))
-    if not listed:
-        raise Refusal(f"{named([entry])} cites no findings", "Name a candidate from 'team mine'")
-    if wrong := [number for number in numbers if not 1 <= number <= len(listed)]:
+    if wrong := [number for number in ticks if not 1 <= number <= len(listed)]:
         raise Refusal(f"There is no member {wrong[0]}", f"Choose from 1 to {len(listed)}")
-    changed = [listed[n - 1] for n in sorted(set(numbers)) if listed[n - 1].ticked != ticked]
-    if not changed:
-        return Plan(f"Already {'ticked' if ticked else 'unticked'}", refs=(entry.ref,))
     now = Cited([], [])
-    for member in listed:
-        is_in = ticked if member in changed else member.ticked
+    changed: dict[str, list[str]] = {}
+    for number, member in enumerate(listed, 1):
+        is_in = ticks.get(number, member.ticked)
         (now.findings if is_in else now.left_out).extend(member.findings)
+        if is_in != member.ticked:
+            changed.setdefault(TICK if is_in else UNTICK, []).append(member.text)
+    if not changed:
+        return Plan("Its members are ticked like that already", refs=(entry.ref,))
     if not now.findings:
         raise Refusal("That would leave it with no member", "Reject the candidate instead")
     stage, thresholds = Stage(desk), find_fleet(desk.site, asked=False).thresholds
     stage_update(stage, entry, now, thresholds)
-    texts = [member.text for member in changed]
-    stage.decide(TICK if ticked else UNTICK, entry, topic=topic_name(entry), wordings=texts)
+    for verb, texts in changed.items():
+        stage.decide(verb, entry, topic=topic_name(entry), wordings=texts)
     if route_for(now.findings, thresholds) is None:
         stage.warnings.append("It is now below the thresholds; the next mining withdraws it")
-    verb = "Ticked" if ticked else "Unticked"
-    return stage.plan(f"{verb} {counted(len(changed), 'member')} of {named([entry])}")
+    kept = sum(ticks.get(number, member.ticked) for number, member in enumerate(listed, 1))
+    return stage.plan(f"{named([entry])} keeps {kept} of {counted(len(listed), 'member')}")
 
 
 def stage_candidate_merge(stage: Stage, others: Sequence[Entry], into: Entry) -> None:
@@ -73,9 +75,9 @@ def stage_candidate_merge(stage: Stage, others: Sequence[Entry], into: Entry) ->
     _stage_retire(stage, others, into, [text for entry in others for text in wordings_of(entry)])
 
 
-def merge_groups(desk: Desk, names: Sequence[str], into: str) -> Plan:
+def merge_groups(desk: Desk, grouped: Grouped, names: Sequence[str], into: str) -> Plan:
     """Merge candidates and groups below the thresholds, by the names that `similar` gives."""
-    found, stage = survey_again(desk, asked=True), Stage(desk)
+    found, stage = survey(desk, grouped), Stage(desk)
     chosen = list(dict.fromkeys(_pile(found, name) for name in (into, *names)))
     if len(chosen) < 2:
         raise Refusal("A group can't be merged into itself", "Choose a second one")

@@ -1,12 +1,12 @@
 """`team report`: the trends as Markdown, for a weekly note."""
 
-import re
 from collections.abc import Sequence
 
 from workbench.actions.team.detail import sparkline
 from workbench.actions.team.trend import Trend
-from workbench.model.text import counted, one_line
+from workbench.model.text import counted
 from workbench.model.times import today
+from workbench.stores.markdown.inline import literal
 
 
 def trend_line(trend: Trend) -> str:
@@ -28,17 +28,13 @@ def report(trends: Sequence[Trend], waiting: int, oldest: str | None) -> str:
     for trend in trends:
         verdict = f"**{trend.verdict}**" if trend.verdict == "recurring" else trend.verdict
         after = "-" if trend.verdict == "no reviews" else f"{trend.after_per_week:.1f}"
-        cells = _text(trend.title), trend.promoted, f"{trend.before_per_week:.1f}", after
+        cells = literal(trend.title), trend.promoted, f"{trend.before_per_week:.1f}", after
         lines.append(f"| {' | '.join(cells)} | {trend_line(trend)} | {verdict} |")
     for trend in trends:
         repos = ", ".join(f"{repo} ({count})" for repo, count in trend.repos_after.items())
-        lines += ["", f"## {_text(trend.title)}", "", _text(trend.summary), ""]
-        lines += [f"- Rule: {_text(trend.path)} ({_text(trend.route)})"]
+        lines += ["", f"## {literal(trend.title)}", "", literal(trend.summary), ""]
+        lines += [f"- Rule: {literal(trend.path)} ({literal(trend.route)})"]
         lines += [f"- Before: {trend.before}, of which {trend.week_before} in the last week"]
         lines += [f"- After: {trend.after}, of which {trend.week_after} in the first week"]
-        lines += [f"- Found since in: {_text(repos)}"] * bool(repos)
+        lines += [f"- Found since in: {literal(repos)}"] * bool(repos)
     return "\n".join([*lines, ""])
-
-
-def _text(text: str) -> str:
-    return re.sub(r"([\\`*_|<\[\]])", r"\\\1", one_line(text))

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from workbench.actions.desk import Desk
-from workbench.actions.team.survey import Pile, survey_again
+from workbench.actions.team.survey import Grouped, Pile, survey
 from workbench.model.entry import Entry
 from workbench.search.grouping import Finder
 from workbench.search.suggestions import Suggester
@@ -32,9 +32,9 @@ class Pairing(NamedTuple):
         return self._asdict() | {"into": self.into._asdict(), "other": self.other._asdict()}
 
 
-def similar(desk: Desk, entry: Entry | None = None, *, asked: bool = False) -> list[Pairing]:
+def similar(desk: Desk, grouped: Grouped, entry: Entry | None = None) -> list[Pairing]:
     """What is like one candidate. Without one, every pair that would make or grow a candidate."""
-    found = survey_again(desk, asked=asked)
+    found = survey(desk, grouped)
     undecided = (p for p in found.piles if not p.topic or p.topic.open or not p.topic.verdicts)
     piles = {pile.group: pile for pile in undecided}
     suggester = Suggester(piles)

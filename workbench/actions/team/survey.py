@@ -1,25 +1,25 @@
 """Findings sorted into piles: by likeness first, and then as earlier runs and people left them."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from workbench.actions.desk import Desk
-from workbench.actions.team.findings import Gathered, Progress, first_day, gather
+from workbench.actions.team.findings import Gathered, files_of, first_day, gather
 from workbench.actions.team.fleet import Fleet, find_fleet, last_mined, upstream_decisions
+from workbench.actions.team.phrasing import title_for
 from workbench.actions.team.topics import Topic, Topics
+from workbench.disk.site import Site
 from workbench.model.text import normalised
-from workbench.search.grouping import Finder, Group, group_texts, most_typical
-from workbench.search.statements import without_own_code
+from workbench.search.grouping import Finder, Group, group_texts
+from workbench.search.staleness import Progress
 from workbench.stores.base import digest
 from workbench.stores.team.candidate import by_wording, wording_of
 from workbench.stores.team.log import Finding
-from workbench.stores.team.prose import gist
 
 # How many of a pile's wordings speak for it.
 SPEAKERS = 50
-_TITLE_CHOICES = 10
 
 
 class Pile:
@@ -41,20 +41,26 @@ class Pile:
     @property
     def wordings(self) -> list[str]:
         """Most frequent first."""
-        return [gist(member[0].topic) for member in by_wording(self.findings)]
+        return list(by_wording(self.findings))
 
     @property
     def title(self) -> str:
         if self.topic and self.topic.open:
             return self.topic.open.title
-        members = by_wording(self.findings)[:_TITLE_CHOICES]
-        common = [member for member in members if 2 * len(member) > len(members[0])]
-        title = most_typical([gist(member[0].topic) for member in common])
-        return without_own_code(title, [gist(member[0].topic) for member in members])
+        return title_for(by_wording(self.findings))
 
     @cached_property
     def group(self) -> Group:
         return Group.of(self.wordings[:SPEAKERS])
+
+
+class Grouped(NamedTuple):
+    """The slow part of a survey. It depends on the logs alone, so no decision outdates it."""
+
+    fleet: Fleet
+    gathered: Gathered
+    members: dict[str, list[Finding]]
+    groups: list[Group]
 
 
 class Survey(NamedTuple):
@@ -64,30 +70,35 @@ class Survey(NamedTuple):
     piles: list[Pile]
 
 
-# The latest two groupings. They depend on the texts alone, so no decision outdates them.
-_recent: dict[tuple[str, ...], list[Group]] = {}
+# The latest two, one for the window and one for the trends, by the files that they were read from.
+_recent: deque[tuple[object, Grouped]] = deque(maxlen=2)
 
 
-def survey(desk: Desk, fleet: Fleet, since: str, progress: Progress | None = None) -> Survey:
+def group_fleet(site: Site, fleet: Fleet, since: str, progress: Progress | None = None) -> Grouped:
     def part(start: int, share: int) -> Progress | None:
         return progress and (lambda done, total: progress(start + share * done // total, 100))
 
-    gathered = gather(desk.site, fleet.checkouts, since, part(0, 40))
-    members = {gist(member[0].topic): member for member in by_wording(gathered.findings)}
-    if (groups := _recent.get(texts := tuple(members))) is None:
-        groups = group_texts(texts, part(40, 55))
-        for old in list(_recent)[:-1]:
-            _recent.pop(old, None)
-        _recent[texts] = groups
-    topics = Topics(desk, upstream_decisions(desk.site, fleet))
-    return Survey(fleet, gathered, topics, _piles(groups, members, topics))
+    key = since, fleet, files_of(fleet.checkouts, since)
+    if known := next((grouped for was, grouped in list(_recent) if was == key), None):
+        return known
+    gathered = gather(site, fleet.checkouts, since, part(0, 40))
+    members = by_wording(gathered.findings)
+    grouped = Grouped(fleet, gathered, members, group_texts(list(members), part(40, 55)))
+    _recent.append((key, grouped))
+    return grouped
 
 
-def survey_again(desk: Desk, *, asked: bool) -> Survey:
+def group_again(desk: Desk, progress: Progress | None = None) -> Grouped:
     """Over the fleet and the window that were last mined."""
     days = last_mined(desk.site).days
     since = first_day(desk.settings.team_window_days if days is None else days)
-    return survey(desk, find_fleet(desk.site, asked=asked), since)
+    return group_fleet(desk.site, find_fleet(desk.site), since, progress)
+
+
+def survey(desk: Desk, grouped: Grouped) -> Survey:
+    fleet, gathered, members, groups = grouped
+    topics = Topics(desk, upstream_decisions(desk.site, fleet))
+    return Survey(fleet, gathered, topics, _piles(groups, members, topics))
 
 
 def _piles(
@@ -101,7 +112,7 @@ def _piles(
         return known.setdefault(topic, Pile(topic))
 
     for group in groups:
-        owners = {text: topics.owners.get(normalised(text), (None,))[0] for text in group.members}
+        owners = {text: topics.owner_of(text) for text in group.members}
         votes: Counter[Topic] = Counter()
         for text, owner in owners.items():
             if owner:

@@ -58,7 +58,7 @@ class Topics:
         # Wording -> its topic, and the wording as it was written.
         self.owners: dict[str, tuple[Topic, str]] = {}
         self._merged: dict[str, str] = {}
-        entries = list(desk.index.search("", desk.own(_PATTERNS)))
+        entries = patterns(desk)
         self._names = {entry.ref: topic_name(entry) for entry in entries}
         self._open = {entry.ref for entry in entries if not entry.archived}
         ledger = desk.ledger
@@ -93,6 +93,10 @@ class Topics:
             passed.add(name := kept)
         return self.by_name.setdefault(name, Topic(name))
 
+    def owner_of(self, text: str) -> Topic | None:
+        owner = self.owners.get(normalised(text))
+        return owner[0] if owner else None
+
     def _read_entry(self, entry: Entry, leaving: Decision | None) -> None:
         topic, findings = self.named(topic_name(entry)), candidate.cited(entry).findings
         self._own(topic, wordings_of(entry))
@@ -105,8 +109,7 @@ class Topics:
     def _read_lone_verdict(self, decision: Decision) -> None:
         """Decisions travel by git and proposals don't, so a colleague's leaves only its title."""
         title = gist(decision.title)
-        owner = self.owners.get(normalised(title))
-        topic = owner[0] if owner else self.named(decision.ref)
+        topic = self.owner_of(title) or self.named(decision.ref)
         self._own(topic, [title])
         topic.verdicts.append(_decided(decision))
 
@@ -115,7 +118,7 @@ class Topics:
         if decision.verb == UNTICK:
             for text in texts:
                 topic.unticked[normalised(text)] = text
-                if self.owners.get(normalised(text), (None,))[0] is topic:
+                if self.owner_of(text) is topic:
                     del self.owners[normalised(text)]
         elif decision.verb != RULE and self._open.isdisjoint(strings(decision, "supersedes")):
             self._own(topic, texts)
@@ -126,6 +129,11 @@ class Topics:
         self.owners |= {normalised(text): (topic, text) for text in texts if text}
 
 
+def patterns(desk: Desk) -> list[Entry]:
+    """Every team pattern, open or decided."""
+    return list(desk.index.search("", desk.own(_PATTERNS)))
+
+
 def topic_name(entry: Entry) -> str:
     return entry.field(candidate.CONTINUES) or entry.ref
 
@@ -133,7 +141,7 @@ def topic_name(entry: Entry) -> str:
 def wordings_of(entry: Entry) -> list[str]:
     """Most frequent first. An entry that cites no findings stands for what it says itself."""
     members = candidate.by_wording(candidate.cited(entry).findings)
-    return [gist(member[0].topic) for member in members] or [gist(entry.title) or entry.title]
+    return list(members) or [gist(entry.title) or entry.title]
 
 
 def strings(decision: Decision, key: str) -> list[str]:

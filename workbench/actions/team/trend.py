@@ -6,16 +6,17 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from workbench.actions.desk import Desk
-from workbench.actions.team.findings import Progress, first_day
+from workbench.actions.team.findings import first_day
 from workbench.actions.team.fleet import find_fleet
 from workbench.actions.team.mining import warnings_of
-from workbench.actions.team.survey import Survey, survey
+from workbench.actions.team.survey import Survey, group_fleet, survey
 from workbench.actions.team.topics import RULE, strings
 from workbench.model.decision import Decision
 from workbench.model.entry import Entry
 from workbench.model.filters import Filter
 from workbench.model.text import counted
 from workbench.model.times import parse_time
+from workbench.search.staleness import Progress
 from workbench.stores.base import digest
 from workbench.stores.team.log import Finding
 
@@ -89,16 +90,22 @@ def _rule(desk: Desk, decision: Decision, standing: list[Entry]) -> Entry | None
         return entry if entry.store == "rules" else None
     # A repository's mount differs from person to person, and an editor leaves no alias.
     in_file = [rule for rule in standing if rule.path.removeprefix(rule.base) == decision.path]
-    same = [r for r in in_file if r.ref.rpartition(":")[2] == ref.rpartition(":")[2]]
-    unclaimed = [rule for rule in in_file if not desk.ledger.history(rule.ref)]
-    return same[0] if same else unclaimed[0] if len(unclaimed) == 1 else None
+    by_ref = {_unmounted(rule.ref): rule for rule in in_file}
+    for neighbour in strings(decision, "beside"):
+        by_ref.pop(_unmounted(neighbour), None)
+    unclaimed = [rule for rule in by_ref.values() if not desk.ledger.history(rule.ref)]
+    return by_ref.get(_unmounted(ref), unclaimed[0] if len(unclaimed) == 1 else None)
+
+
+def _unmounted(ref: str) -> str:
+    return ref.rpartition(":")[2]
 
 
 def _survey(
     desk: Desk, rules: list[tuple[Entry, Decision]], asked: bool, progress: Progress | None
 ) -> Survey:
     since = first_day(desk.settings.team_window_days, min(_day(d) for _, d in rules))
-    return survey(desk, find_fleet(desk.site, asked=asked), since, progress)
+    return survey(desk, group_fleet(desk.site, find_fleet(desk.site, asked=asked), since, progress))
 
 
 def _trend(desk: Desk, found: Survey, rule: Entry, decision: Decision) -> Trend:

@@ -7,11 +7,12 @@ proposed rule, a changed route and anything added by hand belong to the person.
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
 
 from workbench.model.entry import Entry
-from workbench.model.text import counted, normalised, one_line, slug
+from workbench.model.text import counted, normalised, one_line
 from workbench.stores.markdown import Page, as_bullet, escape, label
 from workbench.stores.proposals.sections import sections
 from workbench.stores.team.fleet import Thresholds
@@ -21,9 +22,6 @@ from workbench.stores.team.prose import gist
 SOURCE = "team mine"
 VERSION = 1
 CONTINUES = "Continues"
-
-_FILLERS = {"a", "an", "the", "is", "are", "was", "has", "this", "of", "to", "in", "for", "on"}
-_NAME_WORDS = 5
 
 
 class Route(NamedTuple):
@@ -57,17 +55,12 @@ def _wording(topic: str) -> str:
     return normalised(gist(topic))
 
 
-def by_wording(findings: Iterable[Finding]) -> list[list[Finding]]:
-    """The members of a group, most frequent first."""
+def by_wording(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
+    """The members of a group, most frequent first, each under its earliest spelling."""
     members: dict[str, list[Finding]] = {}
     for finding in sorted(findings):
         members.setdefault(wording_of(finding), []).append(finding)
-    return sorted(members.values(), key=len, reverse=True)
-
-
-def rules_file(title: str) -> str:
-    words = [word for word in slug(title, 200).split("-") if word not in _FILLERS]
-    return f"rules/common/{slug(' '.join(words[:_NAME_WORDS])) or 'team'}.local.md"
+    return {gist(each[0].topic): each for each in sorted(members.values(), key=len, reverse=True)}
 
 
 def is_mined(entry: Entry) -> bool:
@@ -93,9 +86,10 @@ def local_repos(entry: Entry) -> list[str]:
 
 
 def new_candidate(
-    title: str, rule: str, route: Route, created: str, continues: str, earlier: Sequence[str]
+    title: str, rule: str, route: Route, file: str, continues: str, earlier: Sequence[str]
 ) -> str:
     """A file that `with_findings` has yet to fill."""
+    created = datetime.now().astimezone().isoformat(timespec="seconds")
     header = {"Date": created, "Source": SOURCE, "Occurrences": 0, "Repos": "none"}
     header |= {CONTINUES: continues} if continues else {}
     bullets = "".join(f"- **{name}:** {value}\n" for name, value in header.items())
@@ -106,7 +100,7 @@ def new_candidate(
         ),
         "Frequency": "",
         "Proposed rule": escape(rule, labels=True),
-        "Route": _route(route, rules_file(title)),
+        "Route": _route(route, file),
     }
     if not earlier:
         del parts["Earlier decisions"]
@@ -118,7 +112,7 @@ def new_candidate(
 def with_findings(text: str, now: Cited) -> str:
     counts = Counter(finding.repo for finding in now.findings)
     repos = sorted(counts, key=lambda repo: (-counts[repo], repo))
-    members = (gist(member[0].topic) for member in by_wording(now.findings))
+    members = by_wording(now.findings)
     summary = f"{counted(len(now.findings), 'occurrence')} in {counted(len(repos), 'repository')}"
     summary += ": " + ", ".join(f"{repo} ({counts[repo]})" for repo in repos)
     text = _with_field(text, "Occurrences", str(len(now.findings)))

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from workbench.model.errors import BadFile, Problem
+from workbench.model.errors import BadFile, Problem, check_version
 from workbench.model.text import one_line
 from workbench.model.times import iso
 from workbench.stores.issues import Issue
@@ -17,6 +17,7 @@ from workbench.stores.team.prose import gist, remarks
 
 FORMAT = "workbench-review-log"
 VERSION = 1
+COMMENT_SOURCE = "pr-review"
 
 _TAKES = "Give the output of 'gh api --paginate', 'gh issue list --json' or 'team export'"
 _REPOSITORY = re.compile(r"https?://[^/]+/(?:api/v3/)?(?:repos/)?[\w.-]+/([\w.-]+)/(?:pull|issue)")
@@ -73,9 +74,9 @@ def _rows(value: Any, path: str, line: int) -> list[Any]:
         # With --slurp the pages are wrapped in one more array.
         return [row for page in value for row in (page if isinstance(page, list) else [page])]
     if isinstance(value, dict) and value.get("format") == FORMAT:
-        if value.get("version") != VERSION or not isinstance(value.get("findings"), list):
-            cause = f"This is not an export of version {VERSION}"
-            raise BadFile(Problem(path, line, cause, "Upgrade the workbench to read it"))
+        check_version(value.get("version"), VERSION, path, line)
+        if not isinstance(value.get("findings"), list):
+            raise BadFile(Problem(path, line, "This export lists no findings", "Export it again"))
         return list(value["findings"])
     if isinstance(value, dict) and "message" in value and "body" not in value:
         cause = f"GitHub answered '{one_line(str(value['message']), 80)}'"
@@ -99,7 +100,7 @@ def _take(row: Any, repo: str, found: Imported) -> str | None:
             found.skipped["closed issue"] += 1
         else:
             labels = row["labels"] if isinstance(row.get("labels"), list) else []
-            names = tuple(filter(None, (_name(label, "name") for label in labels)))
+            names = tuple(filter(None, (_label_name(label) for label in labels)))
             texts = said("title"), said("body"), said("html_url", "url")
             found.issues.append(Issue(row["number"], *texts, time, names))
     elif "topic" not in row and "body" not in row:
@@ -118,14 +119,14 @@ def _take(row: Any, repo: str, found: Imported) -> str | None:
         tagged = next(iter(remarks(point)), None)
         topic, severity = tagged[:2] if tagged else (point, _severity(point))
         repo = named[1] if named else repo
-        found.findings.append(new_finding(time, repo, topic, severity, "pr-review", file))
+        found.findings.append(new_finding(time, repo, topic, severity, COMMENT_SOURCE, file))
     else:
         found.skipped["empty comment"] += 1
     return None
 
 
-def _name(value: Any, key: str) -> str:
-    name = value.get(key) if isinstance(value, dict) else value
+def _label_name(label: Any) -> str:
+    name = label.get("name") if isinstance(label, dict) else label
     return name if isinstance(name, str) else ""
 
 

@@ -3,6 +3,7 @@
 import os
 from typing import TYPE_CHECKING
 
+from workbench.actions.review import FOLDER
 from workbench.model.errors import Refusal
 from workbench.tui.extension import Feature
 from workbench.tui.table import Action
@@ -11,15 +12,13 @@ from workbench.workspace import Workspace
 if TYPE_CHECKING:
     from workbench.tui.ui import Ui
 
-_FOLDER = ".workbench/review"
-
 
 def _outside_a_review(ui: "Ui") -> None:
     raise Refusal("That key works in a review", ui.keymap.spell("{review} starts or joins one"))
 
 
 def _folders(ws: Workspace) -> list[str]:
-    return list(filter(os.path.isdir, [ws.site.absolute(_FOLDER)]))
+    return list(filter(os.path.isdir, [ws.site.absolute(FOLDER)]))
 
 
 def _tick(ui: "Ui") -> None:

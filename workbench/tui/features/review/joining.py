@@ -19,11 +19,13 @@ def review(ui: Ui) -> None:
         running, who = found
         if running is None:
             _start(ui, who)
-            return
-        options = [Option(name, partial(_sit, ui, name)) for name in running.reviewers]
-        # Two terminals of one account share a name, so it can't be taken for granted.
-        mine = running.reviewers.index(who) if who in running.reviewers else 0
-        ui.open(Picker(ui, "Who is at this keyboard?", options, cursor=mine))
+        elif who in running.reviewers[1:]:
+            _sit(ui, who)
+        else:
+            # Two terminals of one account share the first name, so it can't be taken for granted.
+            options = [Option(name, partial(_sit, ui, name)) for name in running.reviewers]
+            cursor = 0 if who in running.reviewers else 1
+            ui.open(Picker(ui, "Who is at this keyboard?", options, cursor=cursor))
 
     ui.fetch(lambda: (current_review(ui.ws), ui.ws.who), go)
 

@@ -8,21 +8,24 @@ from textual.app import ComposeResult
 
 from workbench.actions.review import minutes, voting
 from workbench.actions.review.session import VERDICTS, Verdict
-from workbench.actions.stage import named
+from workbench.disk.journal import Record
 from workbench.model.errors import Refusal
 from workbench.model.plan import Plan
 from workbench.tui.blocks import Block, notice
+from workbench.tui.changes import planner
 from workbench.tui.dialogs.base import Dialog, Reader, Shortcut
 from workbench.tui.dialogs.fields import Line, Values
 from workbench.tui.dialogs.preview import Preview
 from workbench.tui.dialogs.promote import open_promotion
 from workbench.tui.features.review.view import View, look, progress, votes
 from workbench.tui.keyboard import Press
-from workbench.tui.prose import Prose
+from workbench.tui.markdown import StoredMarkdown
 from workbench.tui.ui import Ui
-from workbench.tui.verbs.judging import on_entries
 from workbench.tui.widgets.bars import Bar, Hint, hint_line
 from workbench.tui.widgets.page import Page
+
+# Runs in a worker, and may give something to say.
+Job = Callable[[], Block | None]
 
 
 class ReviewScreen(Dialog):
@@ -34,8 +37,8 @@ class ReviewScreen(Dialog):
         self._progress = Bar(lambda _: progress(self.view) if self.view else Text())
         self._votes, self._detail = Page(), Page()
         self._votes.can_focus = False
-        # The item whose action this terminal has opened, so that only it moves everyone on.
-        self._carrying_out: str | None = None
+        # The item whose promotion this terminal has opened.
+        self._promoting: str | None = None
         self._seated = ui.ws.who
         # The answer to the last key. It stays until the next, whatever the files do meanwhile.
         self._said: list[Block] = []
@@ -62,28 +65,39 @@ class ReviewScreen(Dialog):
         self.ui.work.start(self._catch_up())
 
     def on_screen_resume(self) -> None:
-        self.files_changed()
+        ref, self._promoting = self._promoting, None
+        if ref:
+            self._move_past(ref)
+        else:
+            self.files_changed()
 
     def shortcuts(self) -> Sequence[Shortcut]:
         if (view := self.view) is None:
             return ()
-        ws, is_last = self.ui.ws, view.review.position + 1 == len(view.review.items)
-        onward = (
-            (f"{view.offer}…", self._carry_out) if view.offer else ("next", partial(self._step, 1))
-        )
+        ws = self.ui.ws
         return [
-            Shortcut(
-                "enter", *(("finish…", self._finish) if is_last and not view.offer else onward)
-            ),
+            self._onward(view),
             Shortcut("swap", "swap", self._swap),
             Shortcut("edit", "note", self._note),
             Shortcut("export", "finish", self._finish),
-            Shortcut("down", "next", partial(self._step, 1)),
+            Shortcut("down", "skip", partial(self._step, 1)),
             Shortcut("up", "back", partial(self._step, -1)),
-            Shortcut("undo", "undo", lambda: self._after(lambda: ws.undo(ws.who))),
-            Shortcut("redo", "", lambda: self._after(lambda: ws.redo(ws.who))),
+            Shortcut("undo", "undo", partial(self._take_back, "Undid", ws.undo)),
+            Shortcut("redo", "", partial(self._take_back, "Redid", ws.redo)),
             *(Shortcut(verdict, "", partial(self._vote, verdict)) for verdict in VERDICTS),
         ]
+
+    def _onward(self, view: View) -> Shortcut:
+        """What enter does. It skips nothing, since both reviewers may press it for one item."""
+        review = view.review
+        if view.offer:
+            return Shortcut("enter", view.offer, partial(self._carry_out, view))
+        if view.entry and not view.done and review.yet_to_vote(view.item):
+            said = notice(self.ui.keymap.spell("Everyone votes first. {down} skips it."))
+            return Shortcut("enter", "", partial(self._show, view, said))
+        if review.position + 1 == len(review.items):
+            return Shortcut("enter", "finish", self._finish)
+        return Shortcut("enter", "next", partial(self._step, 1))
 
     def _ballot(self, width: int) -> Text:
         hints = [Hint(self.ui.keymap.key(v, False), v, v, at) for at, v in enumerate(VERDICTS, 1)]
@@ -119,16 +133,21 @@ class ReviewScreen(Dialog):
         if self.view and 0 <= (to := self.view.review.position + by) < len(self.view.review.items):
             self._record(lambda: voting.go_to(self.ui.ws, to))
 
-    def _carry_out(self) -> None:
-        ui, view = self.ui, self.view
-        if view and view.entry and view.offer:
-            self._carrying_out = view.item.topic.ref
-            if view.offer == "promote":
-                open_promotion(ui, [view.entry])
-                return
-            plan = on_entries(ui, [view.entry], lambda _, ws, now: voting.carry_out(ws, now[0]))
-            heading = f"{view.offer.capitalize()} {named([view.entry])}"
-            ui.open(Preview(ui, heading, plan, verb=view.offer))
+    def _carry_out(self, view: View) -> None:
+        """As outside a review, only a promotion has a preview."""
+        ui, ref, entries = self.ui, view.item.topic.ref, [view.entry] if view.entry else []
+        if view.offer == "promote":
+            self._promoting = ref
+            open_promotion(ui, entries)
+        else:
+            plan = planner(ui.ws, lambda ws, now: voting.carry_out(ws, now[0]), entries)
+            ui.keyboard.hold(ui.changes.make(plan, lambda _: self._move_past(ref)))
+
+    def _move_past(self, ref: str) -> None:
+        self._record(lambda: voting.move_past(self.ui.ws, ref))
+
+    def _take_back(self, said: str, step: Callable[[str], Record]) -> None:
+        self._after(lambda: notice(f"{said}: {step(self.ui.ws.who).summary}", "good"))
 
     def _finish(self) -> None:
         ui = self.ui
@@ -136,34 +155,33 @@ class ReviewScreen(Dialog):
             Preview(ui, "End the review", lambda _: minutes.end(ui.ws), verb="write the minutes")
         )
 
-    def _record(self, planner: Callable[[], Plan]) -> None:
-        self._after(lambda: self.ui.ws.perform(planner))
+    def _record(self, plan: Callable[[], Plan]) -> None:
+        def job() -> None:
+            self.ui.ws.perform(plan)
 
-    def _after(self, job: Callable[[], object]) -> None:
+        self._after(job)
+
+    def _after(self, job: Job) -> None:
         """Later keys wait, so that each vote lands on the item that was on screen."""
         self.ui.keyboard.hold(self.ui.work.start(self._catch_up(job)))
 
-    async def _catch_up(self, job: Callable[[], object] = tuple) -> None:
-        def looked() -> tuple[View | None, list[Block]]:
-            said = []
+    async def _catch_up(self, job: Job = lambda: None) -> None:
+        def looked() -> tuple[View | None, Block | None]:
             try:
-                job()
+                said = job()
             except Refusal as refusal:
-                said.append(notice(str(refusal), "bad"))
+                said = notice(str(refusal), "bad")
             return look(self.ui.ws), said
 
         view, said = await self.ui.work.write(looked)
-        if view is None:
+        if view:
+            self._show(view, said)
+        else:
             await self._show_minutes()
-            return
-        self._show(view, *said)
-        if view.done and view.item.topic.ref == self._carrying_out:
-            self._carrying_out = None
-            self._step(1)
 
-    def _show(self, view: View | None, *said: Block) -> None:
+    def _show(self, view: View | None, said: Block | None = None) -> None:
         if view and self.is_attached:
-            self._said += said
+            self._said = [said] if said else self._said
             same = bool(self.view and self.view.item.topic == view.item.topic)
             self.view = view
             self._votes.show([*votes(view, self.ui.ws.who), *self._said])
@@ -177,4 +195,4 @@ class ReviewScreen(Dialog):
         if self.is_active:
             self.close()
             del ui.ws.who
-            ui.open(Reader(ui, f"The review has ended: {path}", [Prose(text)], text))
+            ui.open(Reader(ui, f"The review has ended: {path}", [StoredMarkdown(text)], text))

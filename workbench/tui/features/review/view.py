@@ -35,7 +35,7 @@ def look(ws: Workspace) -> View | None:
     """In a worker. None once the review has ended."""
     if (review := current_review(ws)) is None:
         return None
-    item = review.items[review.position]
+    item = review.item
     entry, outcome = voting.entry_of(ws, item), voting.outcome(ws, review, item)
     gone = [line(item.topic.title, "strong"), notice("It is no longer in the files.")]
     detail = list(whole(ws, entry)) if entry else gone
@@ -69,11 +69,10 @@ def votes(view: View, seat: str) -> Iterator[Block]:
 def _standing(view: View) -> Block:
     review, item = view.review, view.item
     if view.done:
-        return notice(f"Done: {view.done}", "good")
+        return notice(voting.OUTCOMES[view.done], "good")
     if verdict := review.agreement(item):
-        return notice(
-            f"Agreed to {verdict}" + ". Enter shows the change." * bool(view.offer), "good"
-        )
+        then = "shows the change" if verdict == "promote" else "does it"
+        return notice(f"Agreed to {verdict}" + (f". Enter {then}." if view.offer else ""), "good")
     if review.is_disputed(item):
         return notice("You disagree. That goes in the minutes, and nothing changes.")
     return notice(f"Waiting for {' and '.join(review.yet_to_vote(item))}", "muted")

@@ -44,6 +44,7 @@ FEATURE = Feature(
         _action("similar", "S", "similar", "Merge a group that may be the same"),
         _action("mine", "", "team mine", "Find recurring review feedback across the fleet"),
         _action("team_import", "", "team import", "Take in saved pull-request comments or issues"),
+        _action("team_similar", "", "team similar", "Merge groups that together make a candidate"),
         _action("team_report", "", "team report", "Whether the promoted rules worked", False),
     ),
     body=_body,

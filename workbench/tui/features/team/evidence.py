@@ -7,6 +7,7 @@ from rich.text import Text
 from workbench.actions.team import detail, report, trend
 from workbench.model.entry import Entry
 from workbench.model.text import counted
+from workbench.stores.team.candidate import cited
 from workbench.tui.blocks import (
     BLANK,
     Block,
@@ -27,8 +28,7 @@ _VERDICT_STYLES = {"working": "good", "recurring": "bad"}
 
 def candidate(ws: Workspace, entry: Entry) -> list[Block] | None:
     """None for a pattern that a model wrote, which has only its prose to show."""
-    found = detail.detail(ws, entry)
-    return list(_candidate(entry, found)) if found.members else None
+    return list(_candidate(entry, detail.detail(ws, entry))) if any(cited(entry)) else None
 
 
 def _candidate(entry: Entry, found: detail.Detail) -> Iterator[Block]:

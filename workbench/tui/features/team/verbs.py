@@ -1,19 +1,22 @@
 """Mine, import, regroup and report."""
 
+import glob
 import os
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from workbench.actions.curator.grouping import Advisor
 from workbench.actions.stage import named
 from workbench.actions.status import queue
 from workbench.actions.team import exchange, mining, regroup, report, trend
 from workbench.actions.team.similar import Pairing
 from workbench.actions.team.similar import similar as pairings
-from workbench.disk.reading import read_text
+from workbench.actions.team.survey import Grouped, group_again
 from workbench.model.entry import Entry
 from workbench.model.errors import Refusal
 from workbench.model.plan import Plan
-from workbench.model.text import counted
+from workbench.model.text import counted, one_line
+from workbench.stores.team import log
 from workbench.tui.blocks import Block, Heading, line, notice, plain
 from workbench.tui.dialogs.base import Reader
 from workbench.tui.dialogs.fields import Line, Ticks, Values, ticked
@@ -26,46 +29,60 @@ from workbench.tui.verbs.judging import on_entries
 from workbench.workspace import Workspace
 
 
-def mine(ui: Ui) -> None:
+def mine(ui: Ui, *news: tuple[str, str]) -> None:
+    """`news` is said again with the result, which would otherwise replace it unread."""
+    advisor, selected = Advisor(ui.ws.site), ui.entries
+
     def job(progress: Progress) -> Plan:
-        return ui.ws.perform(lambda: mining.mine(ui.ws, progress=progress))[0]
+        return ui.ws.perform(mining.mine(ui.ws, progress=progress, advisor=advisor))[0]
 
     def mined(plan: Plan) -> None:
         ui.reload()
-        if plan.refs:
+        # Someone who has moved on meanwhile keeps their place.
+        if plan.refs and ui.entries == selected:
             ui.show("Proposals", "Open", key=plan.refs[0])
-        ui.say(plan.summary, "good", *((warning, "warn") for warning in plan.warnings))
+        ui.say(plan.summary, "good", *news, *_warned(*plan.warnings, *advisor.warnings))
 
     ui.background("Mining", job, mined)
 
 
+def _warned(*warnings: str) -> list[tuple[str, str]]:
+    return [(warning, "warn") for warning in warnings]
+
+
 def team_import(ui: Ui) -> None:
     def plan(values: Values) -> Plan:
-        name = values["file"]
-        text = read_text(ui.ws.site.absolute(os.path.expanduser(name)), name) if name else None
-        if text is None:
-            raise Refusal(
-                f"There is no file '{name}'", "Name the saved output of gh, or a log export"
-            )
-        return exchange.import_files(ui.ws, {name: text})[0]
+        given = os.path.expanduser(values["files"])
+        if not given:
+            raise Refusal("No file is named", "Type its path, or a pattern such as *.json")
+        names = sorted(glob.glob(given, root_dir=ui.ws.root)) or [given]
+        texts = {name: exchange.read_file(ui.ws.site.absolute(name), name) for name in names}
+        return exchange.import_files(ui.ws, texts)[0]
 
-    file = Line("file", "File", hint="saved from 'gh api --paginate' or 'gh issue list --json'")
-    ui.open(Preview(ui, "Import", plan, [file], verb="import", diff=False))
+    def imported(done: Plan) -> None:
+        if any(edit.path.startswith(log.FOLDER) for edit in done.edits):
+            mine(ui, (done.summary, "good"), *_warned(*done.warnings))
+
+    files = Line("files", "Files", hint="a path, or a pattern such as *.json")
+    said = "Saved from 'gh api --paginate', 'gh issue list --json' or 'team export'."
+    intro = [plain(f"{said} New findings are mined at once.", "muted")]
+    ui.open(
+        Preview(ui, "Import", plan, [files], verb="import", intro=intro, diff=False, then=imported)
+    )
 
 
 def members(ui: Ui) -> None:
     entry = ui.entries[0]
     listed = regroup.members(entry)
-    if not listed:
-        raise Refusal("It cites no findings", "Choose a candidate that mining wrote")
     were = {at for at, member in enumerate(listed) if member.ticked}
 
     def verb(values: Values, ws: Workspace, now: list[Entry]) -> Plan:
         are = set(ticked(values["members"]))
-        if were - are and are - were:
-            raise Refusal("Some are newly ticked and some unticked", "Save one of the two first")
-        numbers = sorted(at + 1 for at in were ^ are)
-        return regroup.tick(ws, now[0], numbers, bool(are - were)) if numbers else Plan("")
+        wanted = {listed[at].text: at in are for at in were ^ are}
+        # By wording, since a run of mining may have renumbered them meanwhile.
+        numbered = enumerate(regroup.members(now[0]), 1)
+        ticks = {number: wanted[m.text] for number, m in numbered if m.text in wanted}
+        return regroup.tick(ws, now[0], ticks)
 
     columns: list[Column[regroup.Member]] = [
         Column("", 5, lambda member: line(f"{len(member.findings)}×", "secondary"), right=True),
@@ -78,29 +95,36 @@ def members(ui: Ui) -> None:
 
 
 def similar(ui: Ui) -> None:
-    entry = ui.entries[0]
+    _offer_merges(ui, ui.entries[0])
 
-    def merge(pair: Pairing) -> None:
-        ui.changes.make(lambda: regroup.merge_groups(ui.ws, [pair.other.name], pair.into.name))
 
-    def option(pair: Pairing) -> Option:
-        size = f"{pair.other.occurrences}× in {counted(len(pair.other.repos), 'repo')}"
-        return Option(pair.other.title, partial(merge, pair), size)
+def team_similar(ui: Ui) -> None:
+    _offer_merges(ui, None)
 
-    def offer(pairs: list[Pairing]) -> None:
-        if not pairs:
-            ui.say("No other group is like this one")
-            return
-        options = list(map(option, pairs))
 
+def _offer_merges(ui: Ui, entry: Entry | None) -> None:
+    def job(progress: Progress) -> list[Option]:
+        grouped = group_again(ui.ws, progress)
+        return [option(grouped, pair) for pair in pairings(ui.ws, grouped, entry)]
+
+    def option(grouped: Grouped, pair: Pairing) -> Option:
+        into, other = pair.into, pair.other
+        plan = partial(regroup.merge_groups, ui.ws, grouped, [other.name], into.name)
+        name = other.title if entry else f"{one_line(into.title, 32)} + {other.title}"
+        size = f"{other.occurrences}× in {counted(len(other.repos), 'repo')}"
+        return Option(name, partial(ui.changes.make, plan), size)
+
+    def offer(options: list[Option]) -> None:
         def narrowed(text: str) -> list[Option]:
             return [each for each in options if text.casefold() in each.name.casefold()]
 
-        ui.open(
-            Picker(ui, f"Maybe the same: merge into {named([entry])}", options, search=narrowed)
-        )
+        into = f" into {named([entry])}" if entry else " two groups"
+        if options:
+            ui.open(Picker(ui, f"Maybe the same: merge{into}", options, search=narrowed))
+        else:
+            ui.say("No other group is like this one" if entry else "No groups look alike")
 
-    ui.fetch(lambda: pairings(ui.ws, entry, asked=True), offer)
+    ui.background("Comparing", job, offer)
 
 
 def team_report(ui: Ui) -> None:

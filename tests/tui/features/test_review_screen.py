@@ -1,0 +1,46 @@
+import pytest
+
+from tests.fixtures import PROPOSALS
+from tests.support import write
+from tests.tui.driver import driving
+from workbench.actions.review.session import open_review
+
+
+@pytest.fixture
+def first(repo, cli):
+    """The ref of the first of two items, in a review by Robin and Sam."""
+    write(repo, PROPOSALS)
+    return cli.json("review", "start", "--with", "Sam")["agenda"][0]["ref"]
+
+
+async def test_a_reviewer_known_by_name_joins_with_one_key(first, ws):
+    ws.who = "Sam"
+    async with driving(ws) as app:
+        await app.press("V")
+        await app.sees("▶ Sam")
+
+
+async def test_enter_carries_out_an_agreement_and_a_second_enter_skips_nothing(first, ws):
+    async with driving(ws) as app:
+        await app.press("V", "enter", "a", "w", "a", "enter", "enter")
+        await app.sees("Everyone votes first")
+        assert (ws.find(first).archived, open_review(ws).position) == (True, 1)
+        await app.press("u")
+        await app.sees("Undid: Archived")
+        assert not ws.find(first).archived
+
+
+async def test_a_vote_typed_straight_after_a_promotion_lands_on_the_next_item(first, ws):
+    async with driving(ws) as app:
+        await app.press("V", "enter", "p", "w", "p", "enter")
+        await app.sees("new file")
+        await app.press("enter", "=")
+        votes = [item.votes["Sam"].verdict for item in open_review(ws).items]
+        assert votes == ["promote", "keep"]
+
+
+async def test_a_dropped_promotion_stays_on_its_item(first, ws):
+    async with driving(ws) as app:
+        await app.press("V", "enter", "p", "w", "p", "enter", "escape")
+        await app.sees("Agreed to promote")
+        assert open_review(ws).position == 0
