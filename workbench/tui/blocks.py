@@ -2,19 +2,17 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 
 from rich.cells import cell_len, set_cell_size
-from rich.console import Console, ConsoleOptions, OverflowMethod, RenderableType, RenderResult
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.segment import Segment
 from rich.text import Text
 
-from workbench.model.text import counted, one_line, visible
+from workbench.model.text import one_line, visible
 
 Block = RenderableType
 BLANK = Text()
-_DIFF_LINES = 600
-_LINE_LENGTH = 2000
 _WIDEST_LABEL = 24
 _SHORTEST_QUOTE = 20
 
@@ -58,10 +56,11 @@ def joined(parts: Iterable[Text | str], between: str = " · ") -> Text:
 
 
 def meter(count: float, goal: float, style: str, cells: int | None = None) -> Text:
-    """A dot for each step to a small goal, or a bar of `cells`."""
+    """A dot (or a cross, if it is bad) for each step to a small goal, or a bar of `cells`."""
     if cells is None and goal <= 10:
         full = min(int(count), int(goal))
-        return Text.assemble(("●" * full, style), ("○" * (int(goal) - full), "faint"))
+        step = "✗" if style == "bad" else "●"
+        return Text.assemble((step * full, style), ("○" * (int(goal) - full), "faint"))
     cells = cells or 10
     full = min(cells, max(round(cells * count / max(goal, 1)), count > 0))
     return Text.assemble(("━" * full, style), ("─" * (cells - full), "faint"))
@@ -128,51 +127,3 @@ def notice(text: str, style: str = "warn") -> Block:
     """A sentence with a sign beside it, so that its colour is not the only signal."""
     sign = {"good": "✓", "bad": "✗", "warn": "!"}.get(style, "·")
     return Labelled([(Text(sign, style), plain(text, style))])
-
-
-class _DiffLine:
-    """It wraps beside its sign, and its tint runs to the edge."""
-
-    def __init__(self, text: str) -> None:
-        self._sign, self._style = text[:1], {"+": "added", "-": "removed"}.get(text[:1], "muted")
-        self._text = text[1:] if len(text) < _LINE_LENGTH else text[1:_LINE_LENGTH] + "…"
-
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        style, width = console.get_style(self._style), options.max_width - 2
-        changed = self._sign in ("+", "-")
-        # Context takes one line, which keeps the change itself in view.
-        overflow: OverflowMethod = "fold" if changed else "ellipsis"
-        parts = plain(self._text).wrap(console, width, overflow=overflow, no_wrap=not changed)
-        for number, part in enumerate(parts):
-            sign = " " if number else self._sign or " "
-            yield from (
-                Segment(f"{sign} {set_cell_size(part.plain, width)}", style),
-                Segment.line(),
-            )
-
-
-def diff(unified: str) -> Iterator[Block]:
-    lines = unified.removesuffix("\n").split("\n") if unified else []
-    at, opening = 0, True
-    while at < min(len(lines), _DIFF_LINES):
-        text, second, third = [*lines[at : at + 3], "", ""][:3]
-        if (text[:4], second[:4], third[:2]) == ("--- ", "+++ ", "@@") or text[:7] == "rename ":
-            yield from (*[BLANK] * bool(at), _file_line(text, second))
-            at, opening = at + 1, True
-        elif text.startswith("@@"):
-            yield from [Text("⋯", "muted")] * (not opening)
-            opening = False
-        else:
-            yield _DiffLine(text)
-        at += 1
-    if len(lines) > at:
-        yield plain(f"… and {counted(len(lines) - at, 'more line')}", "muted")
-
-
-def _file_line(first: str, second: str) -> Block:
-    if first.startswith("rename"):
-        old, new = first.removeprefix("rename from "), second.removeprefix("rename to ")
-        return Labelled([("move", plain(old, "muted")), ("to", plain(new, "strong"))])
-    old, new = first[4:], second[4:]
-    note = "  new file" if old == "/dev/null" else "  removed" if new == "/dev/null" else ""
-    return Text.assemble(plain(old if new == "/dev/null" else new, "strong"), (note, "muted"))

@@ -15,10 +15,10 @@ from workbench.tui.tabs import FILL, FIT, Column
 if TYPE_CHECKING:
     from workbench.tui.ui import Ui
 
+_MOST_DOTS = 5
 Columns = list[Column[Entry]]
 AGE: Column[Entry] = Column("AGE", 4, lambda e: Text(age(e.created), "muted"), right=True)
-_DOMAIN: Column[Entry] = Column("DOMAIN", 14, lambda e: line(e.domain or "", "muted"), needs=72)
-_TAGS: Column[Entry] = Column("TAGS", 24, lambda e: line(" ".join(e.tags), "muted"), needs=110)
+_DOMAIN: Column[Entry] = Column("DOMAIN", 12, lambda e: line(e.domain or "", "muted"), needs=86)
 _FILE: Column[Entry] = Column("FILE", 34, lambda e: line(e.path, "muted"), needs=150)
 
 
@@ -50,7 +50,7 @@ def proposals(ui: "Ui") -> Columns:
         return Text(" ".join(filter(None, [seen, repos])), "secondary")
 
     return [
-        _category("TYPE", 86)._replace(width=15),
+        _category(15, needs=86),
         *titled(ui, "PROPOSAL"),
         Column("", FIT, reach),
         _FILE,
@@ -59,20 +59,18 @@ def proposals(ui: "Ui") -> Columns:
 
 
 def hypotheses(ui: "Ui") -> Columns:
-    def tally(count: int, goal: int, sign: str, style: str) -> Text:
-        if goal > 5:
-            return Text(f"{sign}{count}/{goal}", style if count else "muted")
-        return Text.assemble(
-            (f"{sign}{count} ", style if count else "muted"), meter(count, goal, style)
-        )
+    def tally(count: int, goal: int, style: str) -> Text:
+        if goal > _MOST_DOTS or count > goal:
+            return Text(f"{count}/{goal}", style if count else "muted")
+        return meter(count, goal, style)
 
     def support(entry: Entry) -> Text:
-        return tally(entry.confirmed or 0, goals(ui.ws.settings, entry)[0], "+", "good")
+        return tally(entry.confirmed or 0, goals(ui.ws.settings, entry)[0], "good")
 
     def doubt(entry: Entry) -> Text:
-        return tally(entry.failed or 0, goals(ui.ws.settings, entry)[1], "−", "bad")
+        return tally(entry.failed or 0, goals(ui.ws.settings, entry)[1], "bad")
 
-    meters = [Column("FOR", 8, support), Column("AGAINST", 7, doubt)]
+    meters = [Column("FOR", 5, support), Column("AGAINST", 7, doubt)]
     return [*titled(ui, "HYPOTHESIS"), _DOMAIN, *meters]
 
 
@@ -80,7 +78,7 @@ def rules(ui: "Ui") -> Columns:
     def count(entry: Entry) -> Text:
         return Text(f"+{entry.confirmed}" if entry.confirmed else "", "good")
 
-    return [*titled(ui, "RULE"), _DOMAIN, Column("FOR", 4, count, True)]
+    return [*titled(ui, "RULE"), _DOMAIN, Column("FOR", 4, count, right=True)]
 
 
 def domain_entries(ui: "Ui") -> Columns:
@@ -92,15 +90,30 @@ def domain_entries(ui: "Ui") -> Columns:
 
 
 def learnings(ui: "Ui") -> Columns:
-    return [_category("CATEGORY", 44), *titled(ui, "LEARNING"), _TAGS, _FILE, AGE]
+    return [_category(11, needs=44), *titled(ui, "LEARNING"), _tags(), _FILE, AGE]
 
 
 def notes(ui: "Ui") -> Columns:
     return [*titled(ui, ""), _FILE._replace(title="")]
 
 
-def _category(title: str, needs: int) -> Column[Entry]:
+def _category(width: int, needs: int) -> Column[Entry]:
     def cell(entry: Entry) -> Text:
-        return line(entry.category or "", CATEGORY_STYLES.get(entry.category or "", "muted"))
+        category = entry.category if entry.category and entry.category != entry.kind else ""
+        return _slot(category, CATEGORY_STYLES.get(category, "muted"), width)
 
-    return Column(title, 11, cell, needs=needs)
+    return Column("", FIT, cell, needs=needs)
+
+
+def _tags() -> Column[Entry]:
+    def cell(entry: Entry) -> Text:
+        return _slot(" ".join(f"#{tag}" for tag in entry.tags), "muted", 28)
+
+    return Column("", FIT, cell, needs=110)
+
+
+def _slot(words: str, style: str, width: int) -> Text:
+    """A cell of a fixed width, unless it is empty: then the title has its room."""
+    text = line(words, style)
+    text.truncate(width, overflow="ellipsis", pad=bool(words))
+    return text

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from rich.styled import Styled
 from rich.text import Text
 
 from workbench.model.entry import Entry
@@ -34,6 +35,7 @@ _SOFT_BREAK = re.compile(r"(?<=\S)\n *(?=[^\s#*|>`\d-]|`[^`])")
 _MARKS = re.compile(r"^#+ |\*\*|`", re.M)
 _GLANCE_LENGTH = 1200
 _HEADLINE_LENGTH = 400
+_CLAIM_LENGTH = 200
 
 
 def goals(settings: Settings, entry: Entry) -> tuple[int, int]:
@@ -74,7 +76,9 @@ def framed(
     """A title leads if there is one, else a short text does."""
     leads = not entry.has_own_title and len(entry.text) <= _HEADLINE_LENGTH and not entry.route
     if leads:
-        yield from (*body, BLANK)
+        is_claim = len(entry.text) <= _CLAIM_LENGTH
+        yield from (Styled(block, "strong") if is_claim else block for block in body)
+        yield BLANK
     elif entry.has_own_title:
         yield line(entry.title, "strong")
     when = age(entry.created)
@@ -91,7 +95,8 @@ def framed(
     if entry.kind == "hypothesis":
         yield from (BLANK, _meters(settings, entry))
     for part in (warnings, () if leads else body):
-        yield from (BLANK, *part) if part else ()
+        if part:
+            yield from (BLANK, *part)
 
 
 def _meters(settings: Settings, entry: Entry) -> Block:

@@ -14,6 +14,8 @@ from workbench.model.text import counted, visible
 from workbench.tui.blocks import BLANK, plain
 
 _LONGEST = 40_000
+# Longer lines are hard to read.
+_WIDEST = 110
 # Without HTML, `Vec<T>` and <!-- comments --> stay on screen. An image is shown as its link.
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 _PARSER.disable(["image", "reference"])
@@ -44,6 +46,7 @@ class StoredMarkdown(Markdown):
         _keep_literal(self.parsed)
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        options = options.update_width(min(options.max_width, _WIDEST))
         lines = console.render_lines(_Rendered(self), options, pad=False, new_lines=True)
         # Rich puts a blank line above a list, even when the list comes first.
         first = next((at for at, line in enumerate(lines) if len(line) > 1), 0)

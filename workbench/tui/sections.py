@@ -12,9 +12,19 @@ from workbench.model.errors import Refusal
 from workbench.model.filters import Filter
 from workbench.model.safety import hazards
 from workbench.model.text import counted, normalised
-from workbench.tui import blocks
-from workbench.tui.blocks import BLANK, Block, Heading, Labelled, clipped, joined, line, notice
+from workbench.tui.blocks import (
+    BLANK,
+    Block,
+    Heading,
+    Labelled,
+    budget,
+    clipped,
+    joined,
+    line,
+    notice,
+)
 from workbench.tui.detail import KIND_NAMES, framed
+from workbench.tui.diffs import diff_blocks
 from workbench.tui.extension import Section, features
 from workbench.tui.markdown import StoredMarkdown
 from workbench.workspace import Workspace
@@ -46,8 +56,9 @@ def about(ws: Workspace, entry: Entry, target: str | None = None) -> Iterator[Bl
 
 def promotion_diff(ws: Workspace, entry: Entry, target: str | None = None) -> Iterator[Block]:
     plan = promote.promote(ws, [entry], promote.Promotion(target, force=True))
-    yield from blocks.diff(ws.diff(plan))
-    yield from (*[BLANK] * bool(plan.warnings), *map(notice, plan.warnings))
+    yield from diff_blocks(ws.diff(plan))
+    if plan.warnings:
+        yield from (BLANK, *map(notice, plan.warnings))
 
 
 def _precedents(ws: Workspace, entry: Entry) -> Iterator[Block]:
@@ -86,7 +97,7 @@ def _promotion(ws: Workspace, entry: Entry, target: str | None) -> Iterator[Bloc
 def _load(ws: Workspace, entry: Entry) -> Iterator[Block]:
     if load := profile.index_load(ws, entry):
         yield Heading("Loaded by Claude Code", "MEMORY.md")
-        yield blocks.budget(round(load.share * 1000), 1000, str(load))
+        yield budget(round(load.share * 1000), 1000, str(load))
 
 
 def _fields(ws: Workspace, entry: Entry) -> Iterator[Block]:
@@ -103,7 +114,7 @@ def _fields(ws: Workspace, entry: Entry) -> Iterator[Block]:
         ("Confirmed", counts and entry.confirmed and counted(entry.confirmed, "time")),
         ("Last confirmed", (entry.last_confirmed or "")[:10]),
         ("Handed to agents", Usage(ws).describe(entry)),
-        ("Created", (entry.created or "")[:16].replace("T", " ")),
+        ("Created", (entry.created or "")[:16].replace("T", " ").removesuffix(" 00:00")),
         ("Source", entry.source),
         ("Phase", entry.phase),
         ("Lens", entry.lens),
@@ -127,6 +138,13 @@ def _related(ws: Workspace, entry: Entry) -> Iterator[Block]:
 
 
 def _history(ws: Workspace, entry: Entry) -> Iterator[Block]:
-    if decisions := ws.history_of(entry):
+    """Without the verdicts that the evidence has shown already."""
+    tasks = {item.task for item in entry.evidence if item.task}
+    decisions = [
+        decision
+        for decision in ws.history_of(entry)
+        if not (decision.verb in ("confirm", "fail") and decision.data.get("task") in tasks)
+    ]
+    if decisions:
         yield Heading("History")
         yield Labelled((d.time[:10], d.describe()) for d in decisions[-_MOST_ROWS:])

@@ -1,5 +1,11 @@
-"""The app's own two themes. Any of Textual's works as well."""
+"""The app's own two themes, and the styles that any theme gives to text.
 
+Styles are named by meaning, such as muted, heading, key, good, warn and bad. Each is one whole
+style name, and can't be combined with another in a string.
+"""
+
+from rich.style import Style
+from textual.color import Color
 from textual.theme import BUILTIN_THEMES, Theme
 
 from workbench.model.errors import Misuse
@@ -21,11 +27,11 @@ _OWN = (
     Theme(
         "light",
         primary="#2757c4",
-        secondary="#0b6e84",
+        secondary="#09657a",
         accent="#7a3eb8",
-        success="#26733a",
-        warning="#935a00",
-        error="#bf2741",
+        success="#206a34",
+        warning="#875200",
+        error="#b3203a",
         foreground="#232634",
         background="#fbfaf7",
         surface="#f2f0ea",
@@ -37,9 +43,88 @@ THEMES = {theme.name: theme for theme in _OWN} | BUILTIN_THEMES
 DEFAULT = "dark"
 # It uses the terminal's own foreground and background, which is all that NO_COLOR leaves.
 COLOURLESS = "ansi-dark"
+_HUE_VARIABLES = {
+    "primary": "primary",
+    "secondary": "secondary",
+    "accent": "accent",
+    "good": "success",
+    "warn": "warning",
+    "bad": "error",
+}
+_MARKDOWN_PARTS = {
+    "heading": ("h1", "h2", "table.header"),
+    "strong": ("h3", "h4", "h5", "h6"),
+    "code": ("code", "code_block"),
+    "muted": ("block_quote", "link_url", "item.bullet", "item.number"),
+    "faint": ("hr", "table.border"),
+    "primary": ("link",),
+}
+_BOLD = Style(bold=True)
+_STRESSED = Style(bold=True, underline=True)
 
 
 def checked(name: str) -> str:
     if name not in THEMES:
         raise Misuse(f"There is no theme '{name}'", f"Use one of: {', '.join(THEMES)}")
     return name
+
+
+def named_styles(theme: Theme) -> dict[str, Style]:
+    variables = theme.to_color_system().generate()
+    hues = {name: Color.parse(variables[variable]) for name, variable in _HUE_VARIABLES.items()}
+    if theme.ansi:
+        styles = _terminal_styles(hues)
+    else:
+        paper, pen = Color.parse(variables["background"]), Color.parse(variables["foreground"])
+        styles = _blended_styles(hues, paper, pen, theme.dark)
+    styles |= {
+        "strong": _BOLD,
+        "heading": styles["primary"] + _BOLD,
+        "key": styles["accent"] + _BOLD,
+        "code": styles["secondary"],
+        "match": styles["warn"] + _STRESSED,
+        "leaving": styles["muted"] + Style(strike=True),
+    }
+    parts = ((part, name) for name, parts in _MARKDOWN_PARTS.items() for part in parts)
+    return styles | {f"markdown.{part}": styles[name] for part, name in parts}
+
+
+def _terminal_styles(hues: dict[str, Color]) -> dict[str, Style]:
+    """The terminal's own colours are unknown, so none can be blended."""
+    styles = {name: Style(color=hue.rich_color) for name, hue in hues.items()}
+    return styles | {
+        "muted": Style(dim=True),
+        "faint": Style(dim=True),
+        "cursor": Style(reverse=True),
+        "resting": _BOLD,
+        "added": styles["good"],
+        "removed": styles["bad"],
+        "added_part": _STRESSED,
+        "removed_part": _STRESSED,
+    }
+
+
+def _blended_styles(
+    hues: dict[str, Color], paper: Color, pen: Color, dark: bool
+) -> dict[str, Style]:
+    def wash(colour: Color, strength: float) -> Style:
+        return Style(bgcolor=paper.blend(colour, strength).rich_color)
+
+    hues = {name: _readable(hue, paper, pen) for name, hue in hues.items()}
+    styles = {name: Style(color=hue.rich_color) for name, hue in hues.items()}
+    stressed = Style(color=pen.rich_color, bold=True)
+    return styles | {
+        "muted": Style(color=paper.blend(pen, 0.7 if dark else 0.73).rich_color),
+        "faint": Style(color=paper.blend(pen, 0.3 if dark else 0.34).rich_color),
+        "cursor": wash(hues["primary"], 0.22 if dark else 0.14),
+        "resting": wash(pen, 0.07),
+        "added": styles["good"] + wash(hues["good"], 0.1),
+        "removed": styles["bad"] + wash(hues["bad"], 0.1),
+        "added_part": stressed + wash(hues["good"], 0.3),
+        "removed_part": stressed + wash(hues["bad"], 0.3),
+    }
+
+
+def _readable(hue: Color, paper: Color, pen: Color) -> Color:
+    """Some themes mean their colours for fills, and they are too close to the paper for text."""
+    return hue if abs(hue.brightness - paper.brightness) > 0.35 else hue.blend(pen, 0.45)

@@ -19,7 +19,7 @@ _PURPOSE = (
 _FIRST_KEYS = ("new", "search", "overview", "palette", "help")
 _FIRST_COMMANDS = (
     ("workbench demo", "Open a full example"),
-    ("workbench connect claude", "Or codex, or hermes"),
+    ("workbench connect claude", "Link your agent to all this"),
 )
 
 
@@ -33,8 +33,8 @@ def welcome(ui: "Ui", view: PaneView) -> Iterator[Block]:
     if problems := ui.lists.summary.problems:
         said = f"{counted(problems, 'problem')} in the files may hide entries. "
         yield from (notice(said + keymap.spell("Press {doctor} to see where.")), BLANK)
-    yield plain(_PURPOSE)
-    yield Heading("Start here")
+    if not ui.home.folded:
+        yield from (plain(_PURPOSE), Heading("Start here"))
     yield Labelled(
         (Text(keymap.key(name), "key"), keymap.actions[name].help) for name in _FIRST_KEYS
     )

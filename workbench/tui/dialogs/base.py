@@ -11,7 +11,7 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
 
-from workbench.tui.blocks import Block, line
+from workbench.tui.blocks import Block, line, notice, squeezed
 from workbench.tui.keyboard import KeyedScreen, Press
 from workbench.tui.widgets.bars import Bar, Hint, hint_line
 from workbench.tui.widgets.page import Page
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from workbench.tui.ui import Ui
 
 _DETAIL_LINES = 3
+# A small dialog is as tall as its contents. One beside the lists covers the detail.
+Shape = Literal["small", "large", "beside"]
 
 
 class Shortcut(NamedTuple):
@@ -32,19 +34,28 @@ class Shortcut(NamedTuple):
     run: Callable[[], object] | None = None
 
 
+class _Frame(Vertical):
+    def __init__(self, heading: str) -> None:
+        super().__init__(id="frame")
+        self._heading = line(heading).plain
+        self.border_title = Content(self._heading)
+
+    def on_resize(self) -> None:
+        self.border_title = Content(squeezed(self._heading, self.outer_size.width - 6))
+
+
 class Dialog(KeyedScreen, ModalScreen[None], inherit_bindings=False):
     """The table's moves go to the focused list, and scroll the last page."""
 
     AUTO_FOCUS = ""
     closing_label: ClassVar[str] = "close"
 
-    def __init__(
-        self, ui: "Ui", heading: str, shape: Literal["small", "large", "beside"] = "large"
-    ) -> None:
+    def __init__(self, ui: "Ui", heading: str, shape: Shape = "large") -> None:
         super().__init__(classes=f"-{shape}")
         self.ui, self.heading = ui, heading
-        self.frame = Vertical(id="frame")
-        self._message = Text()
+        self.frame = _Frame(heading)
+        # A message takes the place of the keys, or stands above them if it needs more lines.
+        self._message, self._long_message = Text(), Page(id="message")
         self.hints = Bar(self._hint_line, id="hints")
         self.set_class(ui.home.folded, "-folded")
 
@@ -55,10 +66,9 @@ class Dialog(KeyedScreen, ModalScreen[None], inherit_bindings=False):
         return ()
 
     def compose(self) -> ComposeResult:
-        self.frame.border_title = Content(line(self.heading).plain)
         with self.frame:
             yield from self.body()
-            yield self.hints
+            yield from (self._long_message, self.hints)
 
     def on_mount(self) -> None:
         if self.focused is None:
@@ -79,11 +89,16 @@ class Dialog(KeyedScreen, ModalScreen[None], inherit_bindings=False):
             self.ui.keyboard.hold(asyncio.shield(self.app.pop_screen()))
 
     def heard(self, text: str, style: str) -> None:
-        self._message = line(text, style)
+        width = self.hints.size.width
+        message = line(squeezed(text, width), style)
+        too_long = 0 < width < message.cell_len
+        self._message, self._long_message.display = Text() if too_long else message, too_long
+        if too_long:
+            self._long_message.show([notice(text, style)])
         self.hints.refresh()
 
     def press(self, press: Press) -> bool:
-        if self._message:
+        if self._message or self._long_message.display:
             self.heard("", "")
         shortcuts = [*self.shortcuts(), Shortcut("back", "", self.close)]
         key = None if press.typing and len(press.key) == 1 else press.key
@@ -137,16 +152,18 @@ class Reader(Dialog):
         blocks: Iterable[Block],
         text: str | None = None,
         shortcuts: Sequence[Shortcut] = (),
+        shape: Shape = "large",
     ) -> None:
-        super().__init__(ui, heading)
+        super().__init__(ui, heading, shape)
         self.page, self._text, self._shortcuts = Page(blocks), text, shortcuts
 
     def body(self) -> ComposeResult:
         yield self.page
 
     def shortcuts(self) -> Sequence[Shortcut]:
-        copying = [Shortcut("copy_text", "copy", self._copy)] * (self._text is not None)
-        return [*self._shortcuts, *copying, Shortcut("down", "scroll")]
+        copying = [] if self._text is None else [Shortcut("copy_text", "copy", self._copy)]
+        scrolling = [Shortcut("down", "scroll")] if self.page.length > self.page.room else []
+        return [*self._shortcuts, *copying, *scrolling]
 
     def _copy(self) -> None:
         from workbench.tui.clipboard import copy

@@ -51,6 +51,7 @@ class Browser(Dialog, Generic[Row]):
 
     def _loaded(self, rows: Sequence[Row]) -> None:
         self.list.empty, self._page.display = self._empty, bool(rows)
+        self.update_classes({"-large": bool(rows), "-small": not rows})
         self.list.show(rows, self.list.cursor)
         self.hints.refresh()
 

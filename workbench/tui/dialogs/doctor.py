@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
+from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
 from workbench.actions.doctor import Finding, examine, repair
 from workbench.model.text import counted
-from workbench.tui import blocks
 from workbench.tui.blocks import Block, Heading, Labelled, line
 from workbench.tui.dialogs.base import Shortcut
 from workbench.tui.dialogs.browser import Browser
 from workbench.tui.dialogs.preview import Preview
+from workbench.tui.diffs import diff_blocks
 from workbench.tui.outside import open_outside
 from workbench.tui.tabs import FILL, FIT, Column
 from workbench.tui.ui import Ui
@@ -27,24 +28,25 @@ class Doctor(Browser[Finding]):
         columns: list[Column[Finding]] = [
             Column("FILE", _PLACE_WIDTH, _place),
             Column("PROBLEM", FILL, lambda finding: finding.problem.cause),
-            Column("", FIT, lambda finding: Text("repairable" * bool(finding.repair), "good")),
+            Column("", FIT, lambda finding: Text("repairable" if finding.repair else "", "good")),
         ]
         empty = "Nothing is wrong: every file was read."
         super().__init__(ui, "Problems", columns, lambda: examine(ui.ws), empty)
 
     def shortcuts(self) -> Sequence[Shortcut]:
-        fixable = sum(bool(finding.repair) for finding in self.list.rows)
-        found = [Shortcut("enter", f"preview {counted(fixable, 'repair')}", self._fix)] * bool(
-            fixable
-        )
-        return found + [Shortcut("external", "open the file", self._open)] * bool(self.list.rows)
+        found = []
+        if fixable := sum(bool(finding.repair) for finding in self.list.rows):
+            found.append(Shortcut("enter", f"preview {counted(fixable, 'repair')}", self._fix))
+        if self.list.rows:
+            found.append(Shortcut("external", "open the file", self._open))
+        return found
 
     def about(self, row: Finding) -> Iterator[Block]:
         ws, (path, number, cause, remedy) = self.ui.ws, row.problem
         yield Labelled([("Where", f"{path}:{number}"), ("What", cause), ("Remedy", remedy)])
         if row.repair:
             yield Heading("Its repair")
-            yield from blocks.diff(ws.diff(repair(ws, [row])))
+            yield from diff_blocks(ws.diff(repair(ws, [row])))
 
     def _fix(self) -> None:
         ws = self.ui.ws
@@ -59,5 +61,8 @@ class Doctor(Browser[Finding]):
 
 
 def _place(finding: Finding) -> Text:
-    place = f"{finding.problem.path}:{finding.problem.line}"
-    return line(place if len(place) <= _PLACE_WIDTH else "…" + place[1 - _PLACE_WIDTH :], "muted")
+    """The end of a path says the most."""
+    place = line(f"{finding.problem.path}:{finding.problem.line}").plain
+    if cell_len(place) > _PLACE_WIDTH:
+        place = "…" + set_cell_size(place[::-1], _PLACE_WIDTH - 1)[::-1].lstrip()
+    return Text(place, "muted")

@@ -1,7 +1,8 @@
 """The fields of a form. Each has a name, and a value that is always text."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Generic
+from typing import Generic
 
 from rich.segment import Segment
 from rich.text import Text
@@ -24,6 +25,8 @@ from workbench.tui.widgets.viewport import Painted, clickable
 
 Values = Mapping[str, str]
 When = Callable[[Values], bool] | None
+# So many options are chosen by a digit.
+_DIGITS = 9
 
 
 class Changed(Message):
@@ -117,18 +120,30 @@ class ChoiceRow(Painted, can_focus=True):
             self.choose(option)
 
     def _lines(self, width: int) -> list[Text]:
-        lines = [Text()]
-        for number, (option, label) in enumerate(self.options.items(), 1):
-            words = line(label, limit=max(width - 5, 8)).plain
-            cell = Text(f" {words} ", "muted")
-            if option == self.chosen:
-                cell = Text.assemble((f"[{words}]", "heading"), style="cursor" * self.has_focus)
-            if self.numbered and number < 10:
-                cell = Text.assemble((str(number), "key" if self.has_focus else "faint"), cell, " ")
-            if lines[-1] and lines[-1].cell_len + cell.cell_len > width:
-                lines.append(Text())
-            lines[-1].append_text(clickable(cell, option))
-        return lines
+        """The options in columns, on as few lines as will hold them."""
+        cells = [self._cell(at, option, width) for at, option in enumerate(self.options, 1)]
+        for height in range(1, len(cells) + 1):
+            count = math.ceil(len(cells) / height)
+            widths = [max(cell.cell_len for cell in cells[at::count]) for at in range(count)]
+            if sum(widths) + count - 1 <= width:
+                break
+        for at, cell in enumerate(cells):
+            cell.pad_right(widths[at % count] - cell.cell_len)
+        return [Text(" ").join(cells[at : at + count]) for at in range(0, len(cells), count)]
+
+    def _cell(self, number: int, option: str, width: int) -> Text:
+        chosen = option == self.chosen
+        digit = f"{number} " if number <= _DIGITS else "  "
+        cell = Text.assemble(
+            (digit if self.numbered else "", "key" if self.has_focus else "muted"),
+            line(self.options[option], "heading" if chosen else "" if self.has_focus else "muted"),
+        )
+        cell.truncate(max(width - 2, 8), overflow="ellipsis")
+        opening, closing = "[]" if chosen else "  "
+        cell = Text.assemble((opening, "primary"), cell, (closing, "primary"))
+        if chosen and self.has_focus:
+            cell.stylize("cursor")
+        return clickable(cell, option)
 
 
 class Choice(Field):
@@ -152,7 +167,7 @@ class Choice(Field):
 
     def press(self, press: Press) -> bool:
         options = list(self.row.options)
-        if press.key in [str(number) for number in range(1, min(len(options), 9) + 1)]:
+        if press.key in [str(number) for number in range(1, min(len(options), _DIGITS) + 1)]:
             self.row.choose(options[int(press.key) - 1])
             return True
         step = {"right": 1, "l": 1, "space": 1, "left": -1, "h": -1}.get(press.key)
@@ -162,7 +177,8 @@ class Choice(Field):
 
 
 class TickList(RowList[Row]):
-    gutter_width = 6
+    margin_width = 6
+    shows_resting_cursor = False
 
     def __init__(
         self, columns: Sequence[Column[Row]], rows: Sequence[Row], ticked: Iterable[int]
@@ -175,9 +191,9 @@ class TickList(RowList[Row]):
         self.refresh()
         self.post_message(Changed())
 
-    def gutter(self, at: int) -> list[Segment]:
+    def margin(self, at: int) -> list[Segment]:
         box, style = ("[x] ", "good") if at in self.ticked else ("[ ] ", "muted")
-        return [*super().gutter(at), Segment(box, self.painter.styles[style])]
+        return [*super().margin(at), Segment(box, self.painter.styles[style])]
 
     def clicked(self, at: int, event: events.Click) -> None:
         self.move_to(at)
@@ -198,7 +214,7 @@ class Ticks(Field, Generic[Row]):
         *,
         tall: bool = False,
     ) -> None:
-        self.list: TickList[Any] = TickList(columns, rows, ticked)
+        self.list = TickList(columns, rows, ticked)
         super().__init__(name, label, self.list, when, tall)
 
     @property

@@ -1,7 +1,7 @@
 """Help for where the person is: a list, the search box or a dialog."""
 
-from collections.abc import Iterable, Iterator
-
+from rich.console import Console, ConsoleOptions, Group, RenderResult
+from rich.table import Column, Table
 from rich.text import Text
 
 from workbench.tui.blocks import Block, Heading, Labelled, plain
@@ -10,20 +10,47 @@ from workbench.tui.reference import IN_DIALOGS, QUERIES, grouped
 from workbench.tui.table import Action
 from workbench.tui.ui import Ui
 
-_KEY_WIDTH = 8
+Rows = list[tuple[Text, Text]]
+_KEY_WIDTH = 17
+_TWO_COLUMNS_FROM = 150
+# The verbs are what people come for.
+_FIRST_GROUPS = ("Judge", "Tidy", "Safety")
 
 
 class Help(Reader):
     pass
 
 
+class _Sections:
+    """One under another, or in two columns where there is room."""
+
+    def __init__(self, sections: dict[str, Rows]) -> None:
+        self._sections = sections
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        wide = options.max_width >= _TWO_COLUMNS_FROM
+        left, right = list[Block](), list[Block]()
+        lines_left = sum(len(rows) + 2 for rows in self._sections.values()) / 2
+        for name, rows in self._sections.items():
+            column = right if wide and lines_left < len(rows) / 2 else left
+            column += [Heading(name), Labelled(rows)]
+            lines_left -= len(rows) + 2
+        if right:
+            table = Table.grid(Column(ratio=1), Column(ratio=1), padding=(0, 3), expand=True)
+            table.add_row(Group(*left), Group(*right))
+            yield table
+        else:
+            yield from left
+
+
 def help(ui: Ui) -> None:
-    view = ui.home.pane
     if ui.home.typing:
         intro = plain("The search filters every pane as you type.")
-        ui.open(Help(ui, "Searching", [intro, Heading("Queries"), _rows(QUERIES, "code")]))
+        ui.open(Help(ui, "Searching", [intro, _Sections({"Queries": _queries()})], shape="small"))
     else:
-        ui.open(Help(ui, f"Keys in {view.pane.name}", _keys(ui)))
+        intro = plain("Verbs act on the marked rows, else on the cursor's. All can be undone.")
+        sections = _Sections(_keys(ui) | {"Queries": _queries()})
+        ui.open(Help(ui, f"Keys in {ui.home.pane.pane.name}", [intro, sections]))
 
 
 def help_here(ui: Ui, dialog: Dialog) -> None:
@@ -31,38 +58,35 @@ def help_here(ui: Ui, dialog: Dialog) -> None:
         dialog.close()
         return
     key = ui.keymap.key
-    own = [
-        (key(s.name, dialog.typing), s.label.capitalize()) for s in dialog.shortcuts() if s.label
-    ]
-    intro = plain(dialog.heading, "muted")
-    blocks: list[Block] = [
-        intro,
-        Heading("Here"),
-        _rows(own),
-        Heading("In any dialog"),
-        _rows(IN_DIALOGS),
-    ]
-    ui.open(Help(ui, "Keys", blocks))
+    own = [(key(s.name, dialog.typing), _capital(s.label)) for s in dialog.shortcuts() if s.label]
+    sections = {"Here": own, "In any dialog": list(IN_DIALOGS)}
+    rows = {name: [_row(*pair) for pair in pairs] for name, pairs in sections.items() if pairs}
+    ui.open(Help(ui, "Keys", [plain(dialog.heading), _Sections(rows)], shape="small"))
 
 
-def _keys(ui: Ui) -> Iterator[Block]:
-    rows = ui.home.pane.selected()[:1]
+def _keys(ui: Ui) -> dict[str, Rows]:
+    selected = ui.home.pane.selected()[:1]
 
     def row(action: Action) -> tuple[Text, Text]:
-        keys = (" ".join(ui.keymap.keys(action.id)) or "palette").ljust(_KEY_WIDTH)
-        label = action.label[:1].upper() + action.label[1:]
-        if objection := ui.objection(action, rows):
-            return Text(keys, "muted"), plain(f"{label}. {objection}", "muted")
-        named = action.group not in ("Move", "Panes")
-        return Text(keys, "key"), Text.assemble((f"{label}. " * named, "strong"), action.help)
+        keys, label = " ".join(ui.keymap.keys(action.id)) or "palette", _capital(action.label)
+        if objection := ui.objection(action, selected):
+            return _row(keys, plain(f"{label}. {objection}", "muted"), "muted")
+        if action.group in ("Move", "Panes"):
+            return _row(keys, action.help)
+        return _row(keys, Text.assemble((f"{label}. ", "strong"), action.help))
 
-    yield plain("Verbs act on the marked rows, else on the cursor's. All can be undone.", "muted")
     groups = grouped(ui.keymap.actions.values())
-    # The verbs are what people come for.
-    for name in sorted(groups, key=lambda name: name not in ("Judge", "Tidy", "Safety")):
-        yield from (Heading(name), Labelled(map(row, groups[name])))
-    yield from (Heading("Queries"), _rows(QUERIES, "code"))
+    names = sorted(groups, key=lambda name: name not in _FIRST_GROUPS)
+    return {name: [row(action) for action in groups[name]] for name in names}
 
 
-def _rows(pairs: Iterable[tuple[str, str]], style: str = "key") -> Block:
-    return Labelled((Text(key.ljust(_KEY_WIDTH), style), meaning) for key, meaning in pairs)
+def _queries() -> Rows:
+    return [_row(query, meaning, "code") for query, meaning in QUERIES]
+
+
+def _row(keys: str, meaning: Text | str, style: str = "key") -> tuple[Text, Text]:
+    return Text(keys.rjust(_KEY_WIDTH), style), Text.assemble(meaning)
+
+
+def _capital(label: str) -> str:
+    return label[:1].upper() + label[1:]

@@ -8,10 +8,10 @@ from rich.text import Text
 
 from workbench.disk.journal import Record
 from workbench.model.times import age
-from workbench.tui import blocks
 from workbench.tui.blocks import Block, Heading, Labelled, line, plain
 from workbench.tui.dialogs.base import Shortcut
 from workbench.tui.dialogs.browser import Browser
+from workbench.tui.diffs import diff_blocks
 from workbench.tui.tabs import FILL, FIT, Column
 from workbench.tui.ui import Ui
 from workbench.tui.verbs.safety import whose_steps
@@ -33,10 +33,8 @@ class History(Browser[_Step]):
     def __init__(self, ui: Ui) -> None:
         columns: list[Column[_Step]] = [
             Column("WHEN", 4, lambda step: Text(age(step.record.time), "muted"), right=True),
-            Column("WHO", 12, lambda step: line(step.record.who, "secondary")),
-            Column(
-                "CHANGE", FILL, lambda step: line(_summary(step.record), "muted" * step.reversed)
-            ),
+            Column("WHO", 10, lambda step: line(step.record.who, "secondary")),
+            Column("CHANGE", FILL, _change),
             Column("", FIT, _badge),
         ]
         empty = "Nothing has been changed yet. Every change will be listed here, and can be undone."
@@ -57,7 +55,7 @@ class History(Browser[_Step]):
         latest, diff = ws.preview("redo" if action == "redo" else "undo", whose_steps(ws))
         if latest.id == record.id:
             yield Heading(f"{doing} it would write", f"press {self.ui.keymap.key(action)}")
-            yield from blocks.diff(diff)
+            yield from diff_blocks(diff)
 
     def _steps(self) -> list[_Step]:
         records = self.ui.ws.history()
@@ -67,6 +65,10 @@ class History(Browser[_Step]):
 
 def _summary(record: Record) -> str:
     return {"do": "", "undo": "Undid: ", "redo": "Redid: "}[record.action] + record.summary
+
+
+def _change(step: _Step) -> Text:
+    return line(_summary(step.record), "muted" if step.reversed else "")
 
 
 def _badge(step: _Step) -> Text:

@@ -10,10 +10,11 @@ from textual import events
 from textual.app import ComposeResult
 
 from workbench.actions.status import Status, status
+from workbench.model.entry import KINDS, Kind
 from workbench.model.filters import Filter
 from workbench.model.text import counted
 from workbench.model.times import age, today
-from workbench.tui.blocks import line, meter
+from workbench.tui.blocks import joined, line
 from workbench.tui.detail import is_at_risk
 from workbench.tui.dialogs.base import Dialog, Shortcut
 from workbench.tui.tabs import FILL, Column
@@ -21,7 +22,27 @@ from workbench.tui.ui import Ui
 from workbench.tui.widgets.rows import RowList
 
 _WEEKS = 8
-_BAR = 24
+_LONGEST_BAR = 18
+_MOST_TESTED = 2000
+
+
+class _Stage(NamedTuple):
+    label: str
+    kinds: tuple[Kind, ...]
+    style: str
+    pane: str
+    tab: str
+
+
+_STAGES = (
+    _Stage("Proposals", ("proposal",), "accent", "Proposals", "Open"),
+    _Stage("↳ Learnings", ("learning",), "secondary", "Learnings", "Active"),
+    _Stage("  ↳ Hypotheses", ("hypothesis",), "warn", "Hypotheses", "Testing"),
+    _Stage("    ↳ Rules", ("rule",), "good", "Hypotheses", "Rules"),
+    _Stage("Facts", ("fact", "antipattern"), "primary", "Hypotheses", "Facts"),
+)
+# A week's bar is split by kind, in the colours of the flow above it.
+_KIND_STYLES = {kind: stage.style for stage in _STAGES for kind in stage.kinds}
 
 
 class _Line(NamedTuple):
@@ -34,9 +55,11 @@ class _Line(NamedTuple):
 
 class _Lines(RowList[_Line]):
     def move_to(self, at: int) -> None:
-        ahead = 1 if at >= self.cursor else -1
         stops = [place for place, row in enumerate(self.rows) if row.go] or [0]
-        super().move_to(min(stops, key=lambda place: ((place - at) * ahead < 0, abs(place - at))))
+        if at >= self.cursor:
+            super().move_to(next((stop for stop in stops if stop >= at), stops[-1]))
+        else:
+            super().move_to(next((stop for stop in stops[::-1] if stop <= at), stops[0]))
 
     def clicked(self, at: int, event: events.Click) -> None:
         if self.rows[at].go:
@@ -52,8 +75,8 @@ class Overview(Dialog):
     def __init__(self, ui: Ui, lines: list[_Line]) -> None:
         super().__init__(ui, "Overview", "large" if ui.home.folded else "small")
         columns: list[Column[_Line]] = [
-            Column("", 22, lambda row: row.label),
-            Column("", 7, lambda row: Text("" if row.figure is None else f"{row.figure:,}"), True),
+            Column("", 18, lambda row: row.label),
+            Column("", 6, lambda row: "" if row.figure is None else str(row.figure), right=True),
             Column("", FILL, lambda row: row.note),
         ]
         self._list = _Lines(columns)
@@ -63,13 +86,16 @@ class Overview(Dialog):
         yield self._list
 
     def shortcuts(self) -> Sequence[Shortcut]:
-        return [Shortcut("enter", "go to its rows", self.on_row_list_chosen)]
+        return [
+            Shortcut("enter", "go to its rows", self.on_row_list_chosen),
+            Shortcut("↑↓", "move"),
+        ]
 
     def files_changed(self) -> None:
-        shown = self._list
-        self.ui.work.latest(
-            "overview", lambda: _lines(self.ui), lambda x: shown.show(x, shown.cursor)
-        )
+        def show(lines: list[_Line]) -> None:
+            self._list.show(lines, self._list.cursor)
+
+        self.ui.work.latest("overview", lambda: _lines(self.ui), show)
 
     def on_row_list_chosen(self) -> None:
         if (row := self._list.row) and row.go:
@@ -79,9 +105,7 @@ class Overview(Dialog):
 
 def _lines(ui: Ui) -> list[_Line]:
     now, gap = status(ui.ws), _Line(Text())
-    calm = _Line(
-        Text("Nothing", "muted"), note=Text("all is decided, and every file was read", "muted")
-    )
+    calm = _Line(Text("✓ Nothing", "good"), None, Text("all is decided and readable", "muted"))
     return [
         _Line(Text("Needs attention", "heading")),
         *([each for each in _attention(ui, now) if each.figure] or [calm]),
@@ -89,7 +113,7 @@ def _lines(ui: Ui) -> list[_Line]:
         _Line(Text("Flow towards rules", "heading")),
         *_flow(ui, now),
         gap,
-        _Line(Text("New entries by week", "heading")),
+        _Line(Text("Growth by week", "heading")),
         *_growth(ui),
     ]
 
@@ -103,18 +127,17 @@ def _attention(ui: Ui, now: Status) -> Iterator[_Line]:
     oldest = f"the oldest for {age(now.oldest)}" if now.oldest else ""
     yield item("Proposals waiting", now.waiting, oldest, "warn", _to(ui, "Proposals", "Open"))
     ready = _to(ui, "Hypotheses", "Testing", "is:ready")
-    yield item("Ready to be rules", now.ready, "they have their confirmations", "good", ready)
-    testing = ws.index.search("", ws.own(Filter(kinds=("hypothesis",))))[:2000]
+    yield item("Ready to be rules", now.ready, "with all their confirmations", "good", ready)
+    testing = ws.index.search("", ws.own(Filter(kinds=("hypothesis",))))[:_MOST_TESTED]
     if risky := [entry for entry in testing if is_at_risk(ws.settings, entry)]:
-        note = "one more failure archives it"
+        note = "one failure from the archive"
         yield item("Hypotheses at risk", len(risky), note, "bad", partial(ui.reveal, risky[0]))
     doubted = len(ws.index.search("is:doubted", ws.own(Filter())))
-    yield item(
-        "Doubted", doubted, "not confirmed since", "warn", partial(_search, ui, "is:doubted")
-    )
-    excess = now.counts["learning"] * now.prune_recommended
-    note = f"a prune is recommended above {ws.settings.prune_above:,}"
-    yield item("Learnings", excess, note, "warn", partial(ui.run, "prune"))
+    note = "failed, and not confirmed since"
+    yield item("Doubted", doubted, note, "warn", partial(_search, ui, "is:doubted"))
+    if now.prune_recommended:
+        note = f"a prune is recommended above {ws.settings.prune_above:,}"
+        yield item("Learnings", now.counts["learning"], note, "warn", partial(ui.run, "prune"))
     note = "skipped, and kept as they are"
     yield item("Problems in files", now.problems, note, "bad", partial(ui.run, "doctor"))
     stale = now.stale_exports
@@ -122,54 +145,60 @@ def _attention(ui: Ui, now: Status) -> Iterator[_Line]:
 
 
 def _flow(ui: Ui, now: Status) -> Iterator[_Line]:
-    ws, counts = ui.ws, now.counts
-    promoted = ws.index.counts("kind", "is:promoted", ws.own(Filter())).get("learning", 0)
-    facts = counts["fact"] + counts["antipattern"]
-    stages = [
-        ("Proposals", now.waiting, "accent", "", ("Proposals", "Open")),
-        (
-            "↳ Learnings",
-            counts["learning"],
-            "secondary",
-            f"{promoted:,} promoted",
-            ("Learnings", "Active"),
-        ),
-        (
-            "  ↳ Hypotheses",
-            counts["hypothesis"],
-            "warn",
-            f"{now.ready:,} ready",
-            ("Hypotheses", "Testing"),
-        ),
-        ("    ↳ Rules", counts["rule"], "good", "", ("Hypotheses", "Rules")),
-        (
-            "Facts",
-            facts,
-            "primary",
-            counted(counts["antipattern"], "anti-pattern"),
-            ("Hypotheses", "Facts"),
-        ),
-    ]
-    most = max(stage[1] for stage in stages)
-    for label, count, style, note, place in stages:
-        chart = Text.assemble(
-            meter(count, most, style, _BAR), (f"  {note}" * (note[:1] != "0"), "muted")
-        )
-        yield _Line(Text(label), count, chart, _to(ui, *place))
+    counts = now.counts | {"proposal": now.waiting}
+    promoted = ui.ws.index.counts("kind", "is:promoted", ui.ws.own(Filter())).get("learning", 0)
+    mistakes = counts["antipattern"]
+    notes = {
+        "learning": f"{promoted:,} promoted" if promoted else "",
+        "hypothesis": f"{now.ready:,} ready" if now.ready else "",
+        "fact": counted(mistakes, "anti-pattern") if mistakes else "",
+    }
+    totals = {stage: sum(counts[kind] for kind in stage.kinds) for stage in _STAGES}
+    for stage, total in totals.items():
+        bar = _bar({stage.kinds[0]: total}, max(totals.values()))
+        chart = joined([bar, Text(notes.get(stage.kinds[0], ""), "muted")], "  ")
+        yield _Line(Text(stage.label), total, chart, _to(ui, stage.pane, stage.tab))
 
 
 def _growth(ui: Ui) -> Iterator[_Line]:
     """The weeks up to the last that has an entry, so that a quiet workspace still has a chart."""
-    by_week = ui.ws.index.counts("week", where=ui.ws.own(Filter()))
-    if not (past := [monday for monday in by_week if monday <= today()]):
-        yield _Line(Text("No dated entries yet", "muted"))
+    weeks: dict[date, dict[str, int]] = {}
+    for kind in dict.fromkeys([*_KIND_STYLES, *KINDS]):
+        for day, count in ui.ws.index.counts(
+            "week", where=ui.ws.own(Filter(kinds=(kind,)))
+        ).items():
+            if day <= today():
+                weeks.setdefault(date.fromisoformat(day), {})[kind] = count
+    if not weeks:
+        yield _Line(Text("No dated entries", "muted"))
         return
-    mondays = [date.fromisoformat(max(past)) - timedelta(weeks=back) for back in range(_WEEKS)]
-    most = max(by_week.get(str(monday), 0) for monday in mondays)
-    for monday in mondays:
-        count, query = by_week.get(str(monday), 0), f"after:{monday} before:{monday + timedelta(7)}"
-        go = partial(_search, ui, query) if count else None
-        yield _Line(Text(f"Week of {monday}"), count, meter(count, most, "primary", _BAR), go)
+    recent = (max(weeks) - timedelta(weeks=back) for back in range(_WEEKS))
+    shown = {monday: weeks.get(monday, {}) for monday in recent if monday >= min(weeks)}
+    most = max(sum(kinds.values()) for kinds in shown.values())
+    for monday, kinds in shown.items():
+        label, query = f"Week of {monday}", f"after:{monday} before:{monday + timedelta(weeks=1)}"
+        if kinds:
+            chart = joined([_bar(kinds, most), Text(_chiefly(kinds), "muted")], "  ")
+            yield _Line(Text(label), sum(kinds.values()), chart, partial(_search, ui, query))
+        else:
+            yield _Line(Text(label, "muted"), 0)
+
+
+def _bar(counts: dict[str, int], most: int) -> Text:
+    """A stretch for each kind that has entries, however few."""
+    return Text.assemble(
+        *(
+            ("▆" * max(round(_LONGEST_BAR * count / most), 1), _KIND_STYLES.get(kind, "muted"))
+            for kind, count in counts.items()
+            if count
+        )
+    )
+
+
+def _chiefly(counts: dict[str, int]) -> str:
+    kind = max(counts, key=counts.__getitem__)
+    others = sum(counts.values()) - counts[kind]
+    return counted(counts[kind], kind) + (f", {counted(others, 'other')}" if others else "")
 
 
 def _to(ui: Ui, pane: str, tab: str, query: str = "") -> Callable[[], None]:

@@ -43,7 +43,9 @@ class Picker(Dialog):
         self._input.cursor_blink = False
         widest = min(max((len(option.name) for option in options), default=0) + 1, 28)
         columns: list[Column[Option]] = [
-            Column("", FILL if search else widest, lambda o: line(o.name, "muted" * o.dimmed)),
+            Column(
+                "", FILL if search else widest, lambda o: line(o.name, "muted" if o.dimmed else "")
+            ),
             Column("", FIT if search else FILL, lambda o: line(o.note, "muted")),
             Column("", FIT, lambda o: Text(o.key, "key")),
         ]

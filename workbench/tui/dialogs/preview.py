@@ -10,11 +10,11 @@ from textual.widgets import Input, TextArea
 
 from workbench.model.errors import Conflict, Refusal
 from workbench.model.plan import Plan
-from workbench.tui import blocks
 from workbench.tui.blocks import BLANK, Block, Heading, notice, plain
 from workbench.tui.changes import REPLANNED, NeedsApproval
 from workbench.tui.dialogs.base import Dialog, Shortcut
 from workbench.tui.dialogs.fields import Changed, Choice, Field, Line, Paragraphs, Ticks, Values
+from workbench.tui.diffs import diff_blocks
 from workbench.tui.keyboard import Press
 from workbench.tui.widgets.page import Page
 from workbench.tui.work import WRITES
@@ -110,8 +110,10 @@ class Preview(Dialog):
     def shortcuts(self) -> Sequence[Shortcut]:
         field = self._focused_field
         writing = isinstance(field, Paragraphs) and not field.enter_saves
-        found = [Shortcut("save", self._verb * writing, self.apply)]
-        found += [] if writing else [Shortcut("enter", self._verb, self.apply)]
+        if writing:
+            found = [Shortcut("save", self._verb, self.apply)]
+        else:
+            found = [Shortcut("enter", self._verb, self.apply), Shortcut("save", "", self.apply)]
         if isinstance(field, Choice):
             found.append(Shortcut("←→", "choose"))
         if isinstance(field, Ticks):
@@ -120,7 +122,8 @@ class Preview(Dialog):
             found.append(Shortcut("tab", "next field", self.focus_next))
         if any(isinstance(each, Paragraphs) and each.display for each in self.fields.values()):
             found.append(Shortcut("external", "editor", self._hand_off))
-            found += [Shortcut("edit", "reword", self._reword)] * (not self.typing)
+            if not self.typing:
+                found.append(Shortcut("edit", "reword", self._reword))
         if self._diff and not self.typing:
             found.append(Shortcut("detail_down", "scroll"))
         return found
@@ -253,9 +256,10 @@ def outcome(plan: Plan, diff: str) -> Iterator[Block]:
     for path in plan.approvals:
         yield notice(f"{path} is outside the workspace. Applying this approves it from now on.")
     yield from map(notice, plan.warnings)
-    yield from [BLANK] * bool(plan.approvals or plan.warnings)
+    if plan.approvals or plan.warnings:
+        yield BLANK
     if diff:
-        yield from blocks.diff(diff)
+        yield from diff_blocks(diff)
     else:
         said = "No store changes. The decision is logged." if plan else "Nothing would change."
         yield plain(said, "muted")

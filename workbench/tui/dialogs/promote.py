@@ -68,7 +68,7 @@ class Promote(Preview):
         mixed = len({promoting.default_target(entry) for entry in entries}) > 1
         kinds = promoting.targets(first)
         common = [target for target in kinds if target not in _SELDOM or target == kinds[0]]
-        offered = [*[_OWN] * mixed, *common, *ground.files, last, _OTHER, *kinds]
+        offered = [_OWN if mixed else None, *common, *ground.files, last, _OTHER, *kinds]
         options = {target: _LABELS.get(target, target) for target in offered if target}
         choice = Choice("to", "To", options, None if mixed else last)
         self._suggested = self._suggest(choice.value, "")
@@ -84,8 +84,9 @@ class Promote(Preview):
                 ground.domains,
                 when=lambda values: values["to"] in DOMAIN_KINDS,
             ),
-            *[self._wording] * alone,
         ]
+        if alone:
+            fields.append(self._wording)
         if len(ground.parts) > 1:
             # A proposal's operations are all wanted at first; bullets are picked out of a text.
             wanted = range(len(ground.parts)) if first.intents else ()

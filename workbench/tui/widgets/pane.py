@@ -175,9 +175,9 @@ class PaneView(RowList[Any], can_focus=False):
             self._subtitle()
             self.ui.home.follow_cursor()
 
-    def gutter(self, at: int) -> list[Segment]:
+    def margin(self, at: int) -> list[Segment]:
         marked = at in self.ranged or (self.marks and self.tab.key(self.rows[at]) in self.marks)
-        return [Segment("● ", self.painter.styles["accent"])] if marked else super().gutter(at)
+        return [Segment("● ", self.painter.styles["accent"])] if marked else super().margin(at)
 
     def veil(self, at: int) -> Style | None:
         going = self.leaving and self.tab.key(self.rows[at]) in self.leaving

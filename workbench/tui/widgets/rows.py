@@ -22,7 +22,8 @@ _ROOMY_FROM = 72
 
 
 class RowList(Viewport, Generic[Row], can_focus=True):
-    gutter_width = 2
+    margin_width = 2
+    shows_resting_cursor = True
 
     class Moved(Message):
         """The cursor is on another row."""
@@ -85,8 +86,8 @@ class RowList(Viewport, Generic[Row], can_focus=True):
         if max(min(self.cursor + lines, len(self.rows) - 1), 0) != self.cursor:
             self.move_to(self.cursor + lines)
 
-    def gutter(self, at: int) -> list[Segment]:
-        """What stands before a row's cells, `gutter_width` wide."""
+    def margin(self, at: int) -> list[Segment]:
+        """What stands before a row's cells, `margin_width` wide."""
         pointer = "▌ " if at == self.cursor and self.lit else "  "
         return [Segment(pointer, self.painter.styles["primary"])]
 
@@ -117,7 +118,7 @@ class RowList(Viewport, Generic[Row], can_focus=True):
             lines = self._empty_lines(self.size.width)
             return [Segment(" "), *lines[y]] if y < len(lines) else ()
         if self.has_header and y == 0:
-            return [Segment(" " * self.gutter_width), *self._cached(-1)]
+            return [Segment(" " * self.margin_width), *self._cached(-1)]
         at = self.top + y - self.has_header
         return self._row(at) if at < len(self.rows) else ()
 
@@ -144,10 +145,10 @@ class RowList(Viewport, Generic[Row], can_focus=True):
         cells: Iterable[Segment] = self._cached(at)
         if veil := self.veil(at):
             cells = [Segment(self._cached(at).text, veil)]
-        pieces = [*self.gutter(at), *cells]
-        if not here:
-            return pieces
-        return Segment.apply_style(pieces, styles["cursor" if self.lit else "resting"])
+        pieces = [*self.margin(at), *cells]
+        if here and (self.lit or self.shows_resting_cursor):
+            return Segment.apply_style(pieces, styles["cursor" if self.lit else "resting"])
+        return pieces
 
     def _cached(self, at: int) -> Strip:
         """The cells of a row, or for -1 the header's."""
@@ -163,7 +164,7 @@ class RowList(Viewport, Generic[Row], can_focus=True):
 
     def _cells(self, texts: Iterable[Text]) -> Strip:
         pairs = [(c, t) for c, t in zip(self._shown, texts, strict=True) if c.width != FIT or t]
-        room = self.line_width - self.gutter_width
+        room = self.line_width - self.margin_width
         widths = [min(t.cell_len, room // 3) if c.width == FIT else c.width for c, t in pairs]
         gap = "  " if room >= _ROOMY_FROM else " "
         spare = max(room - sum(widths) - len(gap) * (len(pairs) - 1) - 1, 1)

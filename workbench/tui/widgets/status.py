@@ -5,11 +5,12 @@ from collections.abc import Callable, Sequence
 from rich.text import Text
 from textual.strip import Strip
 
-from workbench.tui.blocks import Block, joined, line, notice
+from workbench.tui.blocks import joined, line, notice, squeezed
 from workbench.tui.widgets.bars import spread
 from workbench.tui.widgets.viewport import Painted
 
 _TALLEST = 6
+_LONGEST = 900
 _SIGNS = {"good": "✓ ", "bad": "✗ ", "warn": "! "}
 Message = tuple[str, str]
 
@@ -26,10 +27,9 @@ class StatusLine(Painted):
 
     def say(self, messages: Sequence[Message]) -> None:
         self.messages = messages
-        fits = self._line().cell_len + self._aside().cell_len + 2 <= self.size.width
-        blocks: list[Block] = [notice(text, style) for text, style in messages]
-        tall = [] if fits or not self.size.width else self.painter.lines(blocks, self.size.width)
-        self._grow(tall[:_TALLEST])
+        too_long = 0 < self._room < self._line().cell_len
+        blocks = (notice(text, style) for text, style in messages)
+        self._grow(self.painter.lines(blocks, self.size.width)[:_TALLEST] if too_long else [])
 
     def fold(self) -> None:
         if self._tall:
@@ -42,8 +42,16 @@ class StatusLine(Painted):
         self.set_class(len(lines) > 1, "-tall")
         self.refresh()
 
+    @property
+    def _room(self) -> int:
+        aside = self._aside().cell_len
+        return self.size.width - (aside and aside + 2)
+
     def _line(self) -> Text:
-        return joined((line(_SIGNS.get(s, "") + text, s, 900) for text, s in self.messages), "  ")
+        said = [(_SIGNS.get(style, "") + text, style) for text, style in self.messages]
+        if len(said) == 1:
+            said = [(squeezed(text, self._room), style) for text, style in said]
+        return joined((line(text, style, _LONGEST) for text, style in said), "  ")
 
     def draw(self, y: int) -> Strip:
         if self._tall:
