@@ -5,6 +5,7 @@ from workbench.disk.writer import Writer
 from workbench.model.plan import Plan
 from workbench.model.source import Mount
 from workbench.stores.base import Document
+from workbench.stores.catalog import store_named
 from workbench.stores.identity import read_entries
 
 
@@ -25,6 +26,15 @@ class Folder:
 
     def entries(self, store, path):
         return list(self.parse(store, path).entries)
+
+    def everything(self):
+        """Each entry of each store that the product would find, by its ref."""
+        found = {}
+        for source in self.site.discover().sources:
+            document = Document(source.local, read_text(source.file, source.path))
+            entries = read_entries(store_named(source.store), document, source.mount).entries
+            found |= {entry.ref: entry for entry in entries}
+        return found
 
     def apply(self, outcome):
         self.writer.apply(Plan("Changed", tuple(outcome.edits)), "Robin")

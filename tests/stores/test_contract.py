@@ -1,5 +1,6 @@
 """What every store of entries owes the rest of the product, whatever its format."""
 
+import re
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
@@ -10,12 +11,10 @@ from hypothesis import strategies as st
 
 from tests.stores.bench import Folder
 from tests.support import tree, write
-from workbench.disk.reading import read_text
 from workbench.model.entry import Draft, Evidence
 from workbench.model.errors import Refusal
 from workbench.stores.base import Document, lines_of
 from workbench.stores.catalog import store_named
-from workbench.stores.identity import read_entries
 from workbench.stores.markdown import tidy
 
 
@@ -173,6 +172,13 @@ PIECES = [
     *("[LRN-20260301-001] ", "<spec-entry>", "</spec-entry>", "Rules", "None yet"),
 ]
 scraps = st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=16).map("".join)
+LABELLED = re.compile(r"(- )(Confirmed count|Failed count|Tags): (.*)")
+
+
+def _spelled(date):
+    return " March 1, 2026" if date[1] == "3" else " 1st Apr 2026"
+
+
 SAVED = {
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "mixed line ends": lambda text: text.replace("\n", "\r\n", 3),
@@ -184,6 +190,12 @@ SAVED = {
     "stars": lambda text: text.replace("\n- ", "\n* ").replace("  - ", "  + "),
     "spaced counts": lambda text: text.replace("2/5", "2 / 5"),
     "bold labels": lambda text: text.replace("Confirmed count:", "**CONFIRMED COUNT:**"),
+    "bold values": lambda text: LABELLED.sub(r"\1\2: **\3**", text).replace("2/5", "2** / **5"),
+    "bold lines": lambda text: LABELLED.sub(r"\1**\2: \3**", text),
+    "spelled dates": lambda text: re.sub(r"(?<!:) 2026-0(3|4)-01", _spelled, text),
+    "listed tags": lambda text: text.replace(": flour, scale", ":\n  - flour\n  - scale"),
+    "tabs and stars in YAML": lambda text: text.replace("tags: [heat]", "tags:\n\t* heat"),
+    "a title above": lambda text: text if text[0] in "#{" else f"# Kept by Robin\n\n{text}",
 }
 
 
@@ -196,19 +208,10 @@ def opened(root, case, text=None):
     return Folder(root), store_named(case.store)
 
 
-def everything(folder):
-    """Each entry of each store that the product would find, by its ref."""
-    found = {}
-    for source in folder.site.discover().sources:
-        document = Document(source.local, read_text(source.file, source.path))
-        entries = read_entries(store_named(source.store), document, source.mount).entries
-        found |= {entry.ref: entry for entry in entries}
-    return found
-
-
 def meaning(entry):
     words = [word for word in entry.text.split() if word not in "-*+"]
-    return entry.kind, entry.id, entry.title, words, entry.tags, entry.confirmed, entry.evidence
+    counts = entry.confirmed, entry.confirm_at, entry.failed, entry.evidence
+    return entry.kind, entry.id, entry.title, words, entry.tags, entry.created, counts
 
 
 @every(READABLE)
@@ -255,7 +258,7 @@ def test_each_verb_names_the_ref_it_leaves_and_undo_restores_every_byte(repo, ca
         if outcome.edits:
             folder.apply(outcome)
             steps += 1
-        return everything(folder)[outcome.ref or entry.ref]
+        return folder.everything()[outcome.ref or entry.ref]
 
     entry = folder.entries(store, case.path)[0]
     entry = after(store.testify(folder.files, entry, Evidence("held", True, "t1")), entry)
@@ -268,7 +271,7 @@ def test_each_verb_names_the_ref_it_leaves_and_undo_restores_every_byte(repo, ca
     if case.kind:
         added = after(store.add(folder.files, case.path, Draft(case.kind, "Rest the dough")))
         assert (added.text, added.kind) == ("Rest the dough", case.kind)
-    assert len(everything(folder)) == case.count + bool(case.kind)
+    assert len(folder.everything()) == case.count + bool(case.kind)
     for _ in range(steps):
         folder.undo()
     assert tree(repo) == before
@@ -286,7 +289,7 @@ def check_text_stays_text(root, case, text):
             outcome = folder.apply(verb())
         except Refusal:
             return done
-        found = everything(folder)
+        found = folder.everything()
         entry = found[outcome.ref or first.ref]
         assert (tidy(entry.text), entry.status) == (tidy(text), first.status)
         assert (entry.confirmed or 0) <= (first.confirmed or 0)
@@ -333,7 +336,7 @@ def test_any_text_is_refused_or_reads_back(case, text):
     ],
 )
 def test_real_repositories_give_their_known_counts(sample, name, counts):
-    entries = everything(Folder(sample(f"repos/{name}"))).values()
+    entries = Folder(sample(f"repos/{name}")).everything().values()
     kinds = [entry.kind for entry in entries if not entry.archived]
     assert {kind: kinds.count(kind) for kind in counts} == counts
     assert all(entry.title.strip() for entry in entries)

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.stores.bench import Folder
-from tests.support import write
+from tests.support import tree, write
 from workbench.model.entry import Draft
 from workbench.model.times import today
 from workbench.stores.base import Document
@@ -16,6 +16,7 @@ PATHS = {
     "profile": "USER.md",
     "rules": "rules/common/ovens.local.md",
     "maestro": ".workflow/specs/learnings.md",
+    "domain": "knowledge/ovens/hypotheses.md",
 }
 SHAPES = [
     (
@@ -58,6 +59,34 @@ SHAPES = [
     ("rules", "Preheat first.\n\n## Why\n\nLoaves sink.\n", ["Preheat first."]),
     ("rules", "What we agreed on.\n\n- Preheat first\n", ["Preheat first"]),
     ("maestro", "## Guidance\n- Keep lessons short\n## Rye\n- Chill it\n", ["Chill it"]),
+    ("maestro", "## 2026-03-01 Start\n### Rye\n- Chill it\n- Fold it\n", ["Chill it", "Fold it"]),
+    ("maestro", "## Rye\nSo far:\n- Chill it\n- UTF-8: labels\n", ["Chill it", "UTF-8: labels"]),
+    ("maestro", "### [bug] [2026-03-01] Rye sank\n- warm\n- wet\n", ["Rye sank"]),
+    ("maestro", "## 2026-03-01 - Rye sank\n\n## 2026-03-02 - It rose\n", ["Rye sank", "It rose"]),
+    ("lessons", "## Success Metrics\nCount them:\n- Week 1: 4 corrections\n- Goal: fewer\n", []),
+    ("lessons", "## Metrics\n- Count loaves by tray\n", ["Count loaves by tray"]),
+    ("lessons", "## Log\n> Oldest first\n## Rye\n(To come)\n## Spelt\n_Notes go below._\n", []),
+    ("lessons", "**Weigh it all.** Cups vary.\n\n**Owner:** Kim\n", ["Weigh it all. Cups vary."]),
+    ("lessons", "# 2026-03-01: Rye sank\nWarm.\n# 2026-03-02: Up\nCool.\n", ["Rye sank", "Up"]),
+    ("lessons", "## 1 March 2026: Rye sank\nToo warm.\n", ["Rye sank"]),
+    ("lessons", "## 2026-03-01\n**Mistake**: cups\n**Rule**: weigh\n", ["Mistake: cups"]),
+    ("lessons", "- 2026-03-01\n  - Mistake: cups\n  - Rule: weigh\n", ["Mistake: cups"]),
+    (
+        "lessons",
+        "- Date: 2026-03-01\n- Mistake: cups\n- Rule: weigh\n"
+        "- **Date:** 2026-03-02\n- **Mistake:** damp\n- **Rule:** seal\n",
+        ["Mistake: cups", "Mistake: damp"],
+    ),
+    (
+        "lessons",
+        "## Flour\n- Pattern: cups\n- Rule: weigh\n- Pattern: damp\n- Rule: seal\n- Sieve it\n",
+        ["Pattern: cups", "Pattern: damp", "Sieve it"],
+    ),
+    ("improvement", "## [LRN-20260301-001] Best Practice\n### Summary\nChill it\n", ["Chill it"]),
+    ("claude_memory", "| File | About |\n|---|---|\n| `rye.md` | Rye |\n", []),
+    ("domain", "## H4 (2026-03-01): Steam helps\nStatus: open\n", ["Steam helps"]),
+    ("domain", "## H4\nSteam helps.\n", ["Steam helps."]),
+    ("domain", "## Promotion criteria\nIt takes five confirmations.\n", []),
 ]
 
 
@@ -79,6 +108,26 @@ def test_an_edit_and_a_new_entry_leave_the_others_alone(repo, name, text, new):
     assert [entry.text for entry in folder.entries(store, path)] == expected
     folder.apply(store.add(folder.files, path, Draft(first.kind, "Rest it")))
     assert set(expected) <= {entry.text for entry in folder.entries(store, path)}
+
+
+@pytest.mark.parametrize(("name", "text"), [shape[:2] for shape in SHAPES if shape[2]])
+def test_each_entry_goes_to_the_archive_and_back_alone(repo, name, text):
+    def live():
+        return {ref: e.text for ref, e in folder.everything().items() if not e.archived}
+
+    write(repo, {PATHS[name]: f"# Notes\n\n{text}"})
+    folder, store = Folder(repo), store_named(name)
+    before, texts = tree(repo), live()
+    for ref, entry in folder.everything().items():
+        outcome = folder.apply(store.archive(folder.files, entry, "old"))
+        assert live() == {other: text for other, text in texts.items() if other != ref}
+        if name != "profile":  # Its archive is under another mount, which the stage translates.
+            archived = folder.everything()[outcome.ref or ref]
+            folder.apply(store_named(archived.store).restore(folder.files, archived))
+            assert live() == texts
+            folder.undo()
+        folder.undo()
+        assert tree(repo) == before
 
 
 def test_a_log_grows_by_a_line_like_its_last(repo):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import cast
 
 from workbench.model.entry import KINDS, Entry, Kind
-from workbench.model.errors import Problem, Refusal
+from workbench.model.errors import BadFile, Problem, Refusal, check_version
 from workbench.model.plan import Append, Edit, Replace
 from workbench.model.source import Mount
 from workbench.model.text import one_line
@@ -31,14 +31,10 @@ class AtticStore(Store):
         entries: list[Entry] = []
         problems: list[Problem] = []
         for number, raw, row in read_rows(document.path, document.text, problems):
-            if row.get("version") != VERSION:
-                cause, remedy = f"This row is not of version {VERSION}", "Upgrade workbench"
-            elif row.get("kind") not in KINDS or not all(_says(row, key) for key in _REQUIRED):
-                cause, remedy = "This row is incomplete", f"It needs {', '.join(_REQUIRED)}"
-            else:
+            try:
                 entries.append(_entry(row, document.path, number, raw))
-                continue
-            problems.append(Problem(document.path, number, cause, remedy))
+            except BadFile as bad:
+                problems.append(bad.problem)
         return Parsed(entries, problems)
 
     def scope(self, path: str) -> str:
@@ -88,6 +84,11 @@ def _says(row: Row, key: str) -> str | None:
 
 
 def _entry(row: Row, path: str, line: int, raw: str) -> Entry:
+    check_version(row.get("version"), VERSION, path, line)
+    is_whole = row.get("kind") in KINDS and all(_says(row, key) for key in _REQUIRED)
+    if row.get("version") != VERSION or not is_whole:
+        remedy = f"It needs version, {', '.join(_REQUIRED)}"
+        raise BadFile(Problem(path, line, "This row is incomplete", remedy))
     own = row["fields"] if isinstance(row.get("fields"), dict) else {}
     story = {"From": row["path"], "Archived": row.get("archived"), "Reason": row.get("reason")}
     return Entry(

@@ -1,11 +1,11 @@
 """What a format has to say: how to read its files, and which edits each verb means in them."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from workbench.model.entry import Draft, Entry, Evidence
-from workbench.model.errors import Problem, Refusal
+from workbench.model.errors import BadFile, Problem, Refusal
 from workbench.model.plan import Edit, Replace
 from workbench.model.settings import Settings
 from workbench.model.text import normalised
@@ -33,6 +33,10 @@ class Outcome(NamedTuple):
     warnings: Sequence[str] = ()
     # The entry has gone to another mount, so `ref` is given with that mount's prefix.
     elsewhere: bool = False
+
+
+# Something wrong, with its safe repair if it has one.
+Flaw = tuple[Problem, Sequence[Edit]]
 
 
 class Files(Protocol):
@@ -139,12 +143,21 @@ class Store:
         """Commands that the person should run once a proposal is decided."""
         return ()
 
-    def audit(self, files: Files, paths: Sequence[str]) -> Sequence[tuple[Problem, Sequence[Edit]]]:
+    def audit(self, files: Files, paths: Sequence[str]) -> Sequence[Flaw]:
         """For `doctor`: what is wrong across this store's files, each with its safe repair."""
         return ()
 
     def _cannot(self, what: str) -> Refusal:
         return Refusal(f"The {self.name} store can't {what}", "Change the file in your editor")
+
+
+def readable(files: Files, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Each path with its text. One that can't be read is left for the index to report."""
+    for path in paths:
+        try:
+            yield path, files.read(path) or ""
+        except BadFile:
+            continue
 
 
 def digest(*parts: str) -> str:

@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from workbench.model.entry import Entry, Evidence
-from workbench.model.errors import BadFile, Problem, Refusal
+from workbench.model.errors import BadFile, Refusal, check_version
 from workbench.model.intent import Intent
 from workbench.model.plan import Move, Replace, Rewrite
 from workbench.model.safety import mask_secrets
@@ -138,8 +138,7 @@ def _saving(entry: Entry, saved: Saved) -> Replace:
 def _load(text: str, path: str) -> Saved:
     value = load_json(text, path)
     version = value.get("version") if isinstance(value, dict) else None
-    if isinstance(version, int) and version > VERSION:
-        raise BadFile(Problem(path, 1, f"A proposal of version {version}", "Upgrade workbench"))
+    check_version(version, VERSION, path)
     try:
         return Saved.model_validate(value)
     except ValidationError as error:

@@ -12,9 +12,10 @@ from workbench.model.text import visible
 from workbench.stores.base import Files, Outcome
 from workbench.stores.catalog import store_named
 from workbench.stores.freeform.anatomy import dissect
+from workbench.stores.freeform.notes import is_detail
 from workbench.stores.freeform.outline import blocks
 from workbench.stores.freeform.placing import below
-from workbench.stores.freeform.store import NotesStore, file_title, is_detail
+from workbench.stores.freeform.store import NotesStore, file_title
 from workbench.stores.freeform.table import as_cell, row, tables
 from workbench.stores.freeform.writing import next_opener, required
 from workbench.stores.markdown import Page, as_bullet, title_of

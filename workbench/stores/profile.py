@@ -9,7 +9,7 @@ from workbench.model.errors import Problem, Refusal
 from workbench.model.plan import Absent, Append, Edit, Insert, Replace, Rewrite
 from workbench.model.text import normalised
 from workbench.stores import attic
-from workbench.stores.base import Document, Files, Outcome, Parsed, Store, lines_of
+from workbench.stores.base import Document, Files, Flaw, Outcome, Parsed, Store, lines_of, readable
 from workbench.stores.drafts import written
 from workbench.stores.identity import with_ordinal
 from workbench.stores.markdown import (
@@ -28,6 +28,7 @@ from workbench.stores.whole_files import conflicts
 SEPARATOR = "§\n"
 _SEPARATOR_LINE = re.compile(r"^[ \t]*+§[ \t]*+$", re.M)
 _GAP = re.compile(r"(?:[^\S\n]*+§?[^\S\n]*+\n)++")
+_TITLE = re.compile(r"\s*+# .*+\n(?=[^\S\n]*+§?[^\S\n]*+\n)")
 _SECTION = "Section"
 # In italics straight below the title, it is about the file.
 _SUBTITLE = re.compile(r"([*_])[^*_]+\1")
@@ -67,14 +68,13 @@ class ProfileStore(Store):
         removal = self.take_out(files, entry).edits
         return attic.put_away(files.private(attic.PRIVATE_NAME), origin, reason, removal)
 
-    def audit(self, files: Files, paths: Sequence[str]) -> Sequence[tuple[Problem, Sequence[Edit]]]:
-        findings: list[tuple[Problem, Sequence[Edit]]] = []
-        for path in paths:
-            text = files.read(path) or ""
+    def audit(self, files: Files, paths: Sequence[str]) -> Sequence[Flaw]:
+        findings: list[Flaw] = []
+        for path, text in readable(files, paths):
             if not (separator := _SEPARATOR_LINE.search(text)):
                 continue
-            entries = _separated_entries(Page(text, path))
-            joined = f"\n{SEPARATOR}".join(entry.raw.strip() for entry in entries)
+            parts = (part.strip() for part in _SEPARATOR_LINE.split(text))
+            joined = f"\n{SEPARATOR}".join(filter(None, parts))
             if joined != text.strip():
                 line = text.count("\n", 0, separator.start()) + 1
                 cause = "Spare blank lines or separators stop Hermes from editing this file"
@@ -144,6 +144,8 @@ def put_back(files: Files, path: str, text: str, fields: Mapping[str, str]) -> O
 
 def _after_separator(page: Page, before: str | None, raw: str) -> list[Edit]:
     path, entries = page.path, list(_separated_entries(page))
+    if not entries and _title(before or ""):
+        return [Append(path, raw, gap=True)]
     if not entries:
         # Whatever another writer adds first must not run into this entry.
         guard = [Absent(path, "")] if before == "" else []
@@ -222,9 +224,16 @@ def _entry(page: Page, start: int, end: int, text: str, *fields: tuple[str, str]
     return Entry(kind, title_of(text), text, "profile", page.path, start + 1, raw, fields=fields)
 
 
+def _title(text: str) -> str:
+    """A heading that stands apart above the `§`-separated entries."""
+    found = _TITLE.match(text)
+    return found[0] if found else ""
+
+
 def _separated_entries(page: Page) -> Iterator[Entry]:
     said: list[int] = []
-    for index, line in enumerate([*page.lines, SEPARATOR]):
+    first = _title("".join(page.lines)).count("\n")
+    for index, line in enumerate([*page.lines[first:], SEPARATOR], first):
         if line.strip() == "§":
             if said:
                 start, end = said[0], said[-1] + 1

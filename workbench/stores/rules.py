@@ -9,8 +9,9 @@ from workbench.model.plan import Append, Replace
 from workbench.stores.attic import put_away
 from workbench.stores.base import Document, Files, Outcome, Parsed
 from workbench.stores.freeform.leads import Lead
+from workbench.stores.freeform.notes import Notes
 from workbench.stores.freeform.outline import blocks, names_a_part
-from workbench.stores.freeform.placing import removal
+from workbench.stores.freeform.placing import PLACEHOLDER, removal
 from workbench.stores.freeform.rows import Row
 from workbench.stores.freeform.store import NotesStore
 from workbench.stores.freeform.table import is_table
@@ -31,17 +32,17 @@ class RulesStore(NotesStore):
         return (("Basis", "adopted by decision"),) if draft.by_decision else ()
 
     def parse(self, document: Document) -> Parsed:
-        entries, problems = super().parse(document)
+        page = Page(document.text, document.path)
         topic = posixpath.basename(document.path).removesuffix(".md").removesuffix(".local")
-        return Parsed([entry._replace(category=topic) for entry in entries], problems)
+        return Parsed([rule._replace(category=topic) for rule in self._rules(page)], page.problems)
 
-    def _entries(self, page: Page) -> list[Entry]:
-        entries, lines = super()._entries(page), _prose_rule(page)
+    def _rules(self, page: Page) -> list[Entry]:
+        notes, lines = Notes(page, self.kind, self.name), _prose_rule(page)
         if not lines:
-            return entries
+            return notes.live()
         rule = Row(lines.start, page.text(lines), ())
-        whole = self._entry(page.path, rule, page.raw(lines.start, lines.stop), "")
-        return [whole, *(entry for entry in entries if entry.line > lines.stop)]
+        whole = notes.of_row(rule, page.raw(lines.start, lines.stop))
+        return [whole, *(entry for entry in notes.live() if entry.line > lines.stop)]
 
     def add(self, files: Files, path: str, draft: Draft) -> Outcome:
         if not _FOUND_AGAIN.fullmatch(path):
@@ -64,16 +65,24 @@ class RulesStore(NotesStore):
         return Outcome([edit], self.ref(entry.path, None, text))
 
     def _says(self, lines: str) -> list[str]:
-        return [entry.text for entry in self._entries(Page(f"# Topic\n\n{lines}"))]
+        return [entry.text for entry in self._rules(Page(f"# Topic\n\n{lines}"))]
 
     def standalone(self, files: Files, entry: Entry) -> str:
         if _is_prose(files, entry):
             return self.spelled(Draft("rule", entry.text), "- ", Lead())
         return super().standalone(files, entry)
 
+    def take_out(self, files: Files, entry: Entry) -> Outcome:
+        text, edit = files.read(entry.path) or "", removal(files, entry)
+        # The last bullet leaves a placeholder, or its introduction would read as a rule.
+        after = Page(f"{text}\n".replace(edit.old, edit.new, 1))
+        if _prose_rule(after) and not _prose_rule(Page(text)):
+            edit = edit._replace(new=PLACEHOLDER)
+        return Outcome([edit])
+
     def archive(self, files: Files, entry: Entry, reason: str) -> Outcome:
         whole = entry._replace(raw=self.standalone(files, entry))
-        return put_away(_ATTIC, whole, reason, [removal(files, entry)])
+        return put_away(_ATTIC, whole, reason, self.take_out(files, entry).edits)
 
 
 def _prose_rule(page: Page) -> range:

@@ -7,7 +7,13 @@ from typing import Any, NamedTuple
 from workbench.model import limits
 from workbench.model.errors import BadFile, Problem
 
-_FRONTMATTER = re.compile(r"\A\s*^---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.S | re.M)
+_CLOSING = r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
+_FRONTMATTER = re.compile(rf"(?:[^\S\n]*+\n)*+---[ \t]*\n(.*?){_CLOSING}", re.S | re.M)
+# There, two rules may as well enclose a note, so it takes keys in lower case and no blank line.
+_BELOW_A_TITLE = re.compile(
+    rf"\s*+# .*+\n\s*+---[ \t]*\n((?=[a-z])(?:(?:[a-z][\w-]*+:|[ \t]++\S|- ).*+\n)++){_CLOSING}",
+    re.M,
+)
 _FORBIDDEN_IN_YAML = "[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]"
 
 
@@ -17,9 +23,20 @@ class Frontmatter(NamedTuple):
     yaml: str
     body: str
 
+    @property
+    def above(self) -> str:
+        """The blank lines, or the title, with which `block` opens."""
+        return self.block[: f"\n{self.block}".find("\n---")]
 
-def split_frontmatter(text: str) -> Frontmatter:
-    found = _FRONTMATTER.match(text) if text.lstrip().startswith("---") else None
+    @property
+    def first_line(self) -> int:
+        """Of the YAML."""
+        return self.above.count("\n") + 2
+
+
+def split_frontmatter(text: str, *, titled: bool = False) -> Frontmatter:
+    """`titled` also accepts it below a title, where people put it and other tools don't look."""
+    found = _FRONTMATTER.match(text) or (_BELOW_A_TITLE.match(text) if titled else None)
     if found is None:
         return Frontmatter("", "", text)
     return Frontmatter(found[0], found[1], text[found.end() :])
@@ -54,6 +71,15 @@ def load_yaml(text: str, path: str, first_line: int = 1) -> Any:
         raise BadFile(
             Problem(path, first_line + (mark.line if mark else 0), cause, remedy)
         ) from None
+
+
+def load_saved_yaml(text: str, path: str, first_line: int = 1) -> Any:
+    """YAML that may also be indented with tabs, or have Markdown's `*` and `+` for bullets."""
+    try:
+        return load_yaml(text, path, first_line)
+    except BadFile:
+        spaced = re.sub(r"(?m)^[ \t]+", lambda indent: indent[0].expandtabs(2), text)
+        return load_yaml(re.sub(r"(?m)^( *)[*+](?= )", r"\1-", spaced), path, first_line)
 
 
 def _check_shape(events: Any) -> None:

@@ -11,7 +11,7 @@ from workbench.model.times import today
 from workbench.stores.base import Document, Files, digest, lines_of
 from workbench.stores.drafts import written
 from workbench.stores.markdown import Page, label, tidy
-from workbench.stores.structured import load_yaml, split_frontmatter
+from workbench.stores.structured import load_saved_yaml, split_frontmatter
 
 
 class Note(NamedTuple):
@@ -34,19 +34,19 @@ class Note(NamedTuple):
 
 
 def read_note(document: Document) -> Note:
-    """Frontmatter that is not valid YAML is reported, and read line by line."""
     page = Page(document.text, document.path)
     problems = conflicts(page)
-    parts = split_frontmatter(document.text)
+    parts = split_frontmatter(document.text, titled=True)
     try:
-        first_line = len(lines_of(parts.block)) - len(lines_of(parts.yaml))
-        meta = load_yaml(parts.yaml, document.path, first_line) if parts.yaml else {}
+        meta = load_saved_yaml(parts.yaml, document.path, parts.first_line) if parts.yaml else {}
     except BadFile as error:
+        # Most of it can still be read line by line.
         problems.insert(0, error.problem)
         labels = filter(None, map(label, lines_of(parts.yaml)))
         meta = {found.name: found.value.strip("\"'") for found in labels}
     meta = {str(key).lower(): v for key, v in meta.items()} if isinstance(meta, dict) else {}
-    heading = next((found.text for found in page.headings() if found.level == 1), "")
+    headings = (found.text for found in page.headings() if found.level == 1)
+    heading = next(headings, parts.above.strip().lstrip("# "))
     return Note(meta, tidy(parts.body), heading, "".join(page.lines), problems)
 
 
@@ -61,8 +61,8 @@ def _shown(value: object) -> str:
 def with_body(entry: Entry, text: str) -> str:
     """The entry's file with another body."""
     text = tidy(written(text))
-    block = split_frontmatter(entry.raw).block
-    if not block and split_frontmatter(text).block:
+    block = split_frontmatter(entry.raw, titled=True).block
+    if not block and split_frontmatter(text, titled=True).block:
         block = "---\n---\n"
     return f"{block}\n{text}\n" if block else f"{text}\n"
 

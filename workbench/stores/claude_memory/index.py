@@ -19,7 +19,7 @@ _LINK = rf"(?<!\\)\[(?:\\.|[^\[\]\\])*+\]\(<?{_FILE}>?\)"
 # With no link, a name in capitals, such as CLAUDE.md, opens a note about the repository's own file.
 _NAMED = rf"(?!`?[A-Z_]+\.md)(?:`{_FILE}`|([\w.-]{{1,200}}\.md)(?=\**(?::| [—–-] )))"
 _POINTER = re.compile(rf"\**(?:{_LINK}|{_NAMED})")
-_ROW = re.compile(_LINK)
+_ROW = re.compile(rf"{_LINK}|^\s*\|\s*(?!`[A-Z_]+\.md)`{_FILE}`\s*\|")
 
 
 class LoadMeter(NamedTuple):

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from posixpath import basename, dirname, join
 
 from workbench.model.entry import Draft, Entry
-from workbench.model.errors import BadFile, Problem
+from workbench.model.errors import Problem
 from workbench.model.plan import Append, Edit, Insert, Move, Replace, Rewrite
 from workbench.model.text import slug
 from workbench.model.times import iso
-from workbench.stores.base import Document, Files, Outcome, Parsed
+from workbench.stores.base import Document, Files, Flaw, Outcome, Parsed, readable
 from workbench.stores.claude_memory.index import (
     HEADER,
     INDEX,
@@ -151,11 +151,11 @@ class MemoryStore(NotesStore):
             edits.append(listed(index, line))
         return _metered(index, Outcome(edits, file_ref("memory", to)))
 
-    def audit(self, files: Files, paths: Sequence[str]) -> Sequence[tuple[Problem, Sequence[Edit]]]:
+    def audit(self, files: Files, paths: Sequence[str]) -> Sequence[Flaw]:
         folders = sorted({_folder(path) for path in paths})
         return [finding for folder in folders for finding in self._audit(files, folder)]
 
-    def _audit(self, files: Files, folder: str) -> Iterator[tuple[Problem, list[Edit]]]:
+    def _audit(self, files: Files, folder: str) -> Iterator[Flaw]:
         index = _index(files, join(folder, INDEX))
         text = "".join(index.lines)
         if (meter := load_meter(text)).share > 1:
@@ -208,12 +208,8 @@ def _unlisting(files: Files, entry: Entry) -> list[Replace]:
 
 
 def _topics(files: Files, folder: str) -> Iterator[tuple[str, str]]:
-    for name in files.names(folder):
-        if name.endswith(".md") and name != INDEX:
-            try:
-                yield join(folder, name), files.read(join(folder, name)) or ""
-            except BadFile:  # Already reported by whoever reads the file for its entries.
-                continue
+    names = (name for name in files.names(folder) if name.endswith(".md") and name != INDEX)
+    return readable(files, (join(folder, name) for name in names))
 
 
 def _dangling_links(files: Files, entry: Entry) -> Iterator[str]:

@@ -15,14 +15,14 @@ from workbench.stores.markdown import is_placeholder, split_escaped, unescape
 # "3", "3 / 5", "3 of 5", "~2-3"; not a date.
 _NUMBER = (
     r"(?P<count>~?(?P<n>\d{1,6}+)(?![-/.]\d+[-/.]\d)(?:[-–]\d{1,3}\b)?)"
-    r"(?:[*_]*\s?(?:/|of|van)\s?(?P<of>\d{1,6}))?"
+    r"(?:[*_]*\s?(?:[/／]|of|van)\s?[*_]*(?P<of>\d{1,6}))?"
 )
 _COUNT = re.compile(rf"[*_`]*{_NUMBER}")
 _IN_PROSE = [
     re.compile(pattern, re.I)
     for pattern in (
         rf"(?:confirmations?(?: count)?|confirmed|bevestig\w{{1,6}}|确认次数)[*_]{{0,2}}"
-        rf"(?:[:：][*_ ]{{0,3}}| (?=\d+ ?[/x×])){_NUMBER}",
+        rf"(?:[:：][*_ ]{{0,3}}| \(?(?=\d+ ?[/x×])){_NUMBER}",
         rf"(?<![\w/.-]){_NUMBER}(?:[x×]| keer)? (?:confirmations?|bevestig)",
     )
 ]

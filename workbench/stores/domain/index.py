@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 from workbench.model.errors import Problem
 from workbench.model.plan import Append, Edit, Replace
 from workbench.model.text import slug
-from workbench.stores.base import Files
+from workbench.stores.base import Files, Flaw
 from workbench.stores.domain.layout import LIVE_FILES
 from workbench.stores.freeform.placing import below
 from workbench.stores.freeform.table import Table, cells, row, tables
@@ -94,7 +94,7 @@ def _table_row(page: Page, table: Table, folder: str, link: str) -> str:
     return row(written)
 
 
-def audit_index(files: Files, folders: Sequence[str]) -> Iterator[tuple[Problem, list[Edit]]]:
+def audit_index(files: Files, folders: Sequence[str]) -> Iterator[Flaw]:
     """Domains with no row, and rows with no domain. `folders` share one parent."""
     path = index_path(folders[0])
     page = Page(files.read(path) or "", path)

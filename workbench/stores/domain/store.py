@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from workbench.model.entry import Draft, Entry, Evidence, Kind
-from workbench.model.errors import BadFile, Problem
+from workbench.model.errors import Problem
 from workbench.model.plan import Absent, Append, Edit, Replace
-from workbench.stores.base import Document, Files, Outcome, Parsed, Store
+from workbench.stores.base import Document, Files, Flaw, Outcome, Parsed, Store, readable
 from workbench.stores.domain.index import audit_index, listing
 from workbench.stores.domain.layout import (
     ARCHIVE,
@@ -161,9 +161,9 @@ class DomainStore(Store):
         is_above = position(page, placement)[0] < entry.line
         return Outcome([leaving, placement] if is_above else [placement, leaving])
 
-    def audit(self, files: Files, paths: Sequence[str]) -> Sequence[tuple[Problem, Sequence[Edit]]]:
+    def audit(self, files: Files, paths: Sequence[str]) -> Sequence[Flaw]:
         folders = sorted({posixpath.dirname(p) for p in paths if domain_of(p)[0] != "_"})
-        findings: list[tuple[Problem, Sequence[Edit]]] = []
+        findings: list[Flaw] = []
         for _, siblings in groupby(folders, posixpath.dirname):
             findings += audit_index(files, list(siblings))
         for path in paths:
@@ -172,15 +172,13 @@ class DomainStore(Store):
         return findings
 
     def _reused_ids(self, files: Files, archive: str) -> Iterator[Problem]:
-        def entries(path: str) -> Sequence[Entry]:
-            try:
-                return self.parse(Document(path, files.read(path) or "")).entries
-            except BadFile:  # Already reported by whoever reads the file for its entries.
-                return ()
+        def entries(*paths: str) -> list[Entry]:
+            documents = (Document(*found) for found in readable(files, paths))
+            return [entry for document in documents for entry in self.parse(document).entries]
 
         archived = {entry.id for entry in entries(archive) if entry.id}
-        for name in LIVE_FILES:
-            for entry in (e for e in entries(beside(archive, name)) if e.id in archived):
+        for entry in entries(*(beside(archive, name) for name in LIVE_FILES)):
+            if entry.id in archived:
                 cause = f"The id {entry.id} already belongs to an entry in {ARCHIVE}"
                 yield Problem(entry.path, entry.line, cause, "Give this entry an id of its own")
 
@@ -230,8 +228,7 @@ def _reinstated(raw: str) -> str:
     parts = dissect_raw(raw, is_detail)
     lines = list(parts.page.lines)
     if status := parts.find({"status"}):
-        prefix = status.label.prefix
-        lines[status.start] = f"{prefix}active{'**' * (prefix.count('**') % 2)}\n"
+        lines[status.start] = status.label.line("active")
     return "".join(lines)
 
 

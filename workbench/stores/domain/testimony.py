@@ -14,7 +14,7 @@ from workbench.stores.domain.evidence import (
 )
 from workbench.stores.domain.reading import is_detail
 from workbench.stores.domain.style import confirmed_across, style_of
-from workbench.stores.freeform.anatomy import Detail, dissect_raw
+from workbench.stores.freeform.anatomy import dissect_raw
 from workbench.stores.freeform.labels import CONFIRMED, EVIDENCE, FAILED
 from workbench.stores.markdown import is_placeholder
 
@@ -76,14 +76,9 @@ class _Sheet:
 
     def set_last_tested(self, date: str) -> None:
         if detail := self.parts.find({"last tested"}):
-            self._set(detail, date)
+            self.lines[detail.start] = detail.label.line(date)
         else:
             self.appended += self.style.detail("Last tested", date)
-
-    def _set(self, detail: Detail, value: str) -> None:
-        prefix = detail.label.prefix.rstrip()
-        closer = "**" * (prefix.count("**") % 2)
-        self.lines[detail.start] = f"{prefix} {value}".rstrip() + f"{closer}\n"
 
     def list_evidence(self, evidence: Evidence) -> None:
         page, item = self.parts.page, spelled(evidence)
@@ -98,7 +93,7 @@ class _Sheet:
             self.appended += self.style.detail("Evidence") + self.style.listed([item])
             return
         if detail.label.value and is_placeholder(detail.label.value):
-            self._set(detail, "")
+            self.lines[detail.start] = detail.label.line("")
         own = self.style._replace(before=detail.label.prefix.partition(detail.label.name)[0])
         bullets = list(page.bullets(detail.start + 1, detail.end))
         for bullet in bullets:

@@ -61,8 +61,7 @@ class Anatomy(NamedTuple):
             return ""
         if detail.end == detail.start + 1:
             return one_line(detail.label.value)
-        below = (i for i in range(detail.start + 1, detail.end) if self.page.roles[i] != "conflict")
-        return one_line(" ".join([detail.label.value, *(self.page.lines[i] for i in below)]))
+        return self.page.said_by(detail.label, detail.start + 1, detail.end)
 
 
 def dissect(page: Page, block: Block, is_detail: IsDetail) -> Anatomy:

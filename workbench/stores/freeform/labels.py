@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from workbench.stores.markdown import Label, label, marker
+from workbench.stores.markdown import Label, label, marker, split_label
 
 
 def _keys(names: str) -> frozenset[str]:
@@ -40,8 +40,13 @@ DETAILS = (
         "lösung, erreur, problème, problema, causa, solución, ошибка, проблема, причина"
     )
 )
+# What opens a lesson that is written as several bullets, one to a label.
+OPENINGS = _keys(
+    "date, mistake, pattern, problem, issue, symptom, context, trigger, correction, "
+    "what happened, what went wrong, 日期, 问题, 现象"
+)
 
-# `**Rule.** text` and `**Confirmations: 2/3**`.
+# `**Rule.** text` and `**Confirmations: 2/3** so far`.
 _IN_BOLD = re.compile(r"\*\*([^\W\d][\w -]{0,30})(?:\.\*\*|[:：](?!\*))[ \t\xa0]*")
 _TIMES = re.compile(
     r"[*_]{0,2}(confirmed)[*_]{0,2}\s(?=[*_]{0,2}\d+[*_]{0,2}\s?(?:times?|[x×])\b)", re.I
@@ -59,7 +64,7 @@ def _entry_label(line: str) -> Label | None:
     # Only where `escape` has a mark or a colon to put its backslash before.
     escapable = strict or (line.lstrip()[:1] in "-*+_" and "\\:" not in line)
     if escapable and (found := _TIMES.match(line, start) or _IN_BOLD.match(line, start)):
-        loose = Label(found[1], line[found.end() :].strip(), line[: found.end()])
+        loose = split_label(found[1], line, found.end())
         if loose.key in DETAILS or loose.key in CLAIM:
             return loose
     return strict

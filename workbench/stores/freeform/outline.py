@@ -10,7 +10,14 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from workbench.stores.freeform.labels import CLAIM, CONFIRMED, CREATED, DETAILS, entry_label
+from workbench.stores.freeform.labels import (
+    CLAIM,
+    CONFIRMED,
+    CREATED,
+    DETAILS,
+    OPENINGS,
+    entry_label,
+)
 from workbench.stores.freeform.leads import DATE, split_lead
 from workbench.stores.freeform.table import is_table
 from workbench.stores.markdown import Bullet, Heading, Page, is_placeholder, label, plain
@@ -22,13 +29,19 @@ _ABOUT_THE_FILE = re.compile(
     re.I,
 )
 # These may as well be about the project, so their words decide.
-_PREFACE = re.compile(r"purpose|usage|about|instructions|overview|guidance|how it works", re.I)
-_ABOUT_ENTRIES = re.compile(r"this (?:file|log|document)|\b(?:entry|lessons|corrections?)\b", re.I)
+_PREFACE = re.compile(
+    r"purpose|usage|about|instructions|overview|guidance|how it works|maintenance"
+    r"|(?:success )?metrics|stat(?:istic)?s|review schedule|promotion (?:criteria|process)",
+    re.I,
+)
+_ABOUT_ENTRIES = re.compile(
+    r"this (?:file|log|document)|\b(?:entry|lessons|corrections?|mistakes|confirmations)\b", re.I
+)
 _DATED_TITLE = re.compile(rf"{DATE}\s+[^\s(（]")
 _GROUP = re.compile(
     r"(?:(?:active|open|current|confirmed|auto-applied|demoted|promoted|graduated|retired|archived"
     r"|discarded|rejected|refuted|under investigation|hypotheses|rules|facts|anti-?patterns"
-    r"|lessons|learned|entries|knowledge) ?)+(?:\(.*\))?",
+    r"|lessons|learned|learnings|entries|knowledge|条目) ?)+(?:\(.*\))?",
     re.I,
 )
 _LOG = re.compile(r"entries|lessons(?: \(.*\))?", re.I)
@@ -38,8 +51,12 @@ _BLANK = re.compile(
     r"|\[(?=[^\]]*\b(?i:title|date|datum|fecha|name|description|claim|what|your))"
     r"[^\[\]]*\](?![(\[]| \w)"
 )
+# A quotation, italics or brackets, alone under a topic, say what belongs there.
+_CAPTION = re.compile(r"(?:>.*+\n?)++|([*_])[^*_]++\1|[(（][^()（）]++[)）]")
+_BOLD_SENTENCE = re.compile(r"\*\*[^*:：]{8,}[.!。]\*\* ")
 _SENTENCE_WORDS = 5
 _PART_WORDS = 3
+_PARTS = CLAIM | DETAILS | OPENINGS
 # Each entry carries its sections' names, so they are cut.
 _NAME_LENGTH = 200
 
@@ -85,7 +102,7 @@ def bullet_blocks(page: Page, stretch: Stretch) -> Iterator[Block]:
 
 def _items(page: Page, start: int, end: int) -> Iterator[Bullet]:
     """The outermost bullets, and between them the lines of a log."""
-    for bullet in page.bullets(start, end):
+    for bullet in _joined(page, page.bullets(start, end)):
         if "text" in page.roles[start : bullet.start]:
             yield from _log_lines(page, start, bullet.start)
         yield bullet
@@ -94,8 +111,28 @@ def _items(page: Page, start: int, end: int) -> Iterator[Bullet]:
         yield from _log_lines(page, start, end)
 
 
+def _joined(page: Page, bullets: Iterator[Bullet]) -> Iterator[Bullet]:
+    """Bullets, with a run such as `- Date:`, `- Mistake:`, `- Rule:` as one."""
+    run: Bullet | None = None
+    keys: set[str] = set()
+    for bullet in bullets:
+        found = entry_label(page.lines[bullet.start])
+        key = found.key if found else ""
+        if run and run.end == bullet.start and key in _PARTS and key not in keys:
+            run = run._replace(end=bullet.end)
+            keys.add(key)
+            continue
+        if run:
+            yield run
+        run, keys = (bullet, {key}) if key in OPENINGS else (None, keys)
+        if run is None:
+            yield bullet
+    if run:
+        yield run
+
+
 def _log_lines(page: Page, start: int, end: int) -> Iterator[Bullet]:
-    """Lines such as `[2026-03-01] | what went wrong | the rule`, with those that they wrap onto."""
+    """Lines that open with a date or a bold sentence, with those that they wrap onto."""
     starts = [index for index in range(start, end) if _opens_log_line(page, index)]
     for first, limit in pairwise([*starts, end]):
         stop = next((i for i in range(first, limit) if page.roles[i] != "text"), limit)
@@ -103,8 +140,10 @@ def _log_lines(page: Page, start: int, end: int) -> Iterator[Bullet]:
 
 
 def _opens_log_line(page: Page, index: int) -> bool:
-    if page.roles[index] != "text" or page.lines[index][0] not in "[(*12":
+    if page.roles[index] != "text" or page.lines[index][0].isspace():
         return False
+    if _BOLD_SENTENCE.match(page.lines[index]) and not entry_label(page.lines[index]):
+        return index == 0 or page.roles[index - 1] != "text"
     lead, text = split_lead(page.lines[index].strip())
     return bool(lead.date and text) and not text.endswith((":", ":**"))
 
@@ -146,9 +185,14 @@ def is_stand_in(page: Page, bullet: Bullet) -> bool:
     alone = bullet.end == bullet.start + 1
     if lead.id or lead.word:
         return alone and not text
-    if alone and (found := label(text)) and not lead.date:
-        return found.value in ("", "…", "...") or bool(_BLANK.match(found.value))
+    if label(text) and not lead.date:
+        return all(_is_unfilled(page.lines[index]) for index in range(bullet.start, bullet.end))
     return bool(_BLANK.match(text)) or (alone and is_placeholder(text))
+
+
+def _is_unfilled(line: str) -> bool:
+    found = label(line)
+    return bool(found and (found.value in ("", "…", "...") or _BLANK.match(found.value)))
 
 
 def is_guidance(page: Page, heading: Heading, end: int) -> bool:
@@ -177,7 +221,9 @@ def _is_entry(page: Page, heading: Heading, end: int, child: Heading | None, tab
     lead, text = split_lead(heading.text)
     if lead.id or (lead.word and text and heading.level > 1):
         return True
-    if heading.level == 1 or _GROUP.fullmatch(_name(heading)):
+    if (heading.level == 1 and (child or not (lead.date and text))) or _GROUP.fullmatch(
+        _name(heading)
+    ):
         return False
     bullets = list(page.bullets(heading.start + 1, end))
     leads = (split_lead(page.lines[b.start][len(b.marker) :])[0] for b in bullets)
@@ -207,8 +253,12 @@ def _is_entry(page: Page, heading: Heading, end: int, child: Heading | None, tab
         dated_title or _reads_as_sentence(text)
     ):
         return False
+    if not prose:
+        return dated_title
     said = page.text(prose)
-    return bool(prose) and not is_placeholder(said) and not said.endswith((":", "："))
+    if _CAPTION.fullmatch(said) and not (lead.date or _reads_as_sentence(text)):
+        return False
+    return not is_placeholder(said) and not said.endswith((":", "："))
 
 
 def names_a_part(heading: Heading) -> bool:
@@ -218,8 +268,11 @@ def names_a_part(heading: Heading) -> bool:
 
 
 def _has_plain_parts(page: Page, first: Heading, end: int) -> bool:
-    """A short name, and then text with no labels, as against lessons of their own."""
+    """A short name, and then prose with no labels, as against lessons or topics of their own."""
     lead, text = split_lead(first.text)
+    opening = next((role for role in page.roles[first.start + 1 : end] if role != "blank"), "")
+    if opening == "bullet":
+        return False
     labels = (entry_label(page.lines[i]) for i in range(first.start + 1, end))
     labelled = any(found and (found.key in DETAILS or found.key in CLAIM) for found in labels)
     return not lead.written and len(text.split()) <= _PART_WORDS and not labelled

@@ -14,7 +14,7 @@ Placement = Append | Insert | Replace
 
 # A bullet, a table's divider or a line of a log: while one is left, the topic stays a topic.
 _ITEM = re.compile(r"^(?:(?:[-*+]|\d{1,9}[.)]) |\|[ :]*-|\[?\d{4}-\d\d-\d\d\]? \|)", re.M)
-_PLACEHOLDER = "- None yet.\n"
+PLACEHOLDER = "- None yet.\n"
 
 
 def placed(
@@ -113,7 +113,7 @@ def removal(files: Files, entry: Entry) -> Replace:
     text = "\n" + (files.read(entry.path) or "").removesuffix("\n") + "\n"
     closers = ("\n---\n", "---\n") if entry.raw.startswith("#") else ()
     span = next((entry.raw + c for c in closers if entry.raw + c in text), entry.raw)
-    stays = _PLACEHOLDER if _last_of_its_topic(text, span) else ""
+    stays = PLACEHOLDER if _last_of_its_topic(text, span) else ""
     return Replace(entry.path, span, stays, entry.line)
 
 
@@ -130,4 +130,4 @@ def _last_of_its_topic(text: str, span: str) -> bool:
         found = blocks(Page(above + between + rest), tables=True)
         return any(block.level and block.start == 0 for block in found)
 
-    return topic_is_entry("") and not topic_is_entry(span) and not topic_is_entry(_PLACEHOLDER)
+    return topic_is_entry("") and not topic_is_entry(span) and not topic_is_entry(PLACEHOLDER)

@@ -7,22 +7,20 @@ from collections.abc import Iterator
 from workbench.model.entry import Draft, Entry, Fields, Kind
 from workbench.model.errors import Conflict, Refusal
 from workbench.model.plan import Absent, Append, Edit, Replace
-from workbench.model.times import iso, today
+from workbench.model.times import today
 from workbench.stores.base import Document, Files, Outcome, Parsed, Store
-from workbench.stores.freeform.anatomy import Anatomy, dissect, dissect_raw
-from workbench.stores.freeform.labels import CREATED, FILING
-from workbench.stores.freeform.leads import DATE, Lead, day_in
+from workbench.stores.freeform.anatomy import dissect, dissect_raw
+from workbench.stores.freeform.leads import Lead
+from workbench.stores.freeform.notes import Notes, is_detail
 from workbench.stores.freeform.outline import (
-    Block,
     Stretch,
     blocks,
-    bullet_blocks,
     pieces,
     section_of,
 )
 from workbench.stores.freeform.placing import after_block, below, in_section, placed, removal
-from workbench.stores.freeform.rows import Row, new_row, rows_of, with_text
-from workbench.stores.freeform.shelf import shelve, shelved, shelved_in
+from workbench.stores.freeform.rows import new_row, with_text
+from workbench.stores.freeform.shelf import shelve, shelved_in
 from workbench.stores.freeform.table import Table, as_cell, leading_table, tables
 from workbench.stores.freeform.writing import (
     next_lead,
@@ -32,11 +30,9 @@ from workbench.stores.freeform.writing import (
     reworded,
     written,
 )
-from workbench.stores.markdown import Page, is_placeholder, tags_of, title_of
+from workbench.stores.markdown import Page, is_placeholder
 from workbench.stores.siblings import archive_path, live_path
 
-# Anything else with a label, such as "Mistake:" or "Fix:", is what the note says.
-is_detail = FILING.__contains__
 _SECTION = "Active"
 
 
@@ -63,68 +59,9 @@ class NotesStore(Store):
         return super().scope(self.live_file(path))
 
     def parse(self, document: Document) -> Parsed:
-        page = Page(document.text, document.path)
-        if self.live_file(document.path) == document.path:
-            return Parsed(self._entries(page), page.problems)
-        return Parsed(self._archived(page), page.problems)
-
-    def _entries(self, page: Page) -> list[Entry]:
-        entries = (entry for piece in pieces(page, tables=True) for entry in self._in(page, piece))
-        return sorted(entries, key=lambda entry: entry.line)
-
-    def _in(self, page: Page, piece: Block | Stretch) -> Iterator[Entry]:
-        for block in [piece] if isinstance(piece, Block) else bullet_blocks(page, piece):
-            yield self._of_block(dissect(page, block, is_detail), page.path)
-        for table in tables(page, piece.start, piece.end) if isinstance(piece, Stretch) else ():
-            for row in rows_of(page, table):
-                yield self._entry(page.path, row, page.lines[row.line], section_of(piece))
-
-    def _of_block(self, parts: Anatomy, path: str) -> Entry:
-        fields = tuple((d.label.name.capitalize(), parts.value(d)) for d in parts.details)
-        note = Row(parts.block.start, parts.text, fields)
-        entry = self._entry(path, note, parts.raw, section_of(parts.block))
-        dated = re.search(DATE, " ".join([parts.lead.written, *reversed(parts.block.sections)]))
-        created = entry.created or (iso(dated[0]) if dated else None)
-        if parts.block.level and not (entry.created or parts.lead.date):
-            created = iso(day_in(parts.page.lines[parts.block.start])) or created
-        title = parts.title if parts.block.level else entry.title
-        return entry._replace(id=parts.lead.id, title=title, created=created)
-
-    def _entry(self, path: str, note: Row, raw: str, section: str) -> Entry:
-        said = {name.casefold(): value for name, value in note.fields}
-        return Entry(
-            kind=self.kind,
-            title=title_of(note.text),
-            text=note.text,
-            store=self.name,
-            path=path,
-            line=note.line + 1,
-            raw=raw,
-            category=said.get("category"),
-            tags=tags_of(said.get("tags")),
-            created=next((iso(value) for key, value in said.items() if key in CREATED), None),
-            source=said.get("source"),
-            fields=note.fields + ((("Section", section),) if section else ()),
-        )
-
-    def _archived(self, page: Page) -> list[Entry]:
-        entries: list[Entry] = []
-        for piece in pieces(page, tables=True):
-            record = shelved(page, piece) if isinstance(piece, Block) else None
-            if record is None:
-                entries += self._in(page, piece)
-                continue
-            kept = Page(record.lines, page.path)
-            table = leading_table(kept)
-            row = next(rows_of(kept, table), None) if table else None
-            entry = (
-                self._entry(page.path, row, "", "")
-                if row
-                else self._of_block(dissect_raw(record.lines, is_detail), page.path)
-            )
-            raw, fields = page.raw(piece.start, piece.end), entry.fields + record.notes
-            entries.append(entry._replace(line=piece.start + 1, raw=raw, fields=fields))
-        return sorted((e._replace(status="archived") for e in entries), key=lambda e: e.line)
+        notes = Notes(Page(document.text, document.path), self.kind, self.name)
+        is_live = self.live_file(document.path) == document.path
+        return Parsed(notes.live() if is_live else notes.archived(), notes.page.problems)
 
     def add(self, files: Files, path: str, draft: Draft) -> Outcome:
         text = required(draft.text)

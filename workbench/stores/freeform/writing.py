@@ -30,15 +30,22 @@ def written(text: str, opener: str, lead: Lead, details: str, word: str, rule: I
     Failing all else the lead gains `word`, after which nothing is taken for an id or a date.
     """
     text = required(text)
-    worded = lead if lead.word else Lead(f"{lead.before('')}{word}: ")
-    spell = _under_heading if opener.startswith("#") else _in_bullet
-    for before in (lead, worded):
-        for lines in spell(text, opener, before):
-            if _reads_back(lines + details, text, lead.id, rule):
-                return lines + details
+    for lines in _spellings(text, opener, lead, word):
+        if _reads_back(lines + details, text, lead, rule):
+            return lines + details
     if not opener:  # A line of a log can't hold every text.
         return written(text, "- ", lead, details, word, rule)
     raise Refusal("This text can't be kept as one Markdown entry", "Reword its first line")
+
+
+def _spellings(text: str, opener: str, lead: Lead, word: str) -> Iterator[str]:
+    if lead.is_bare and opener:
+        margin = "" if opener.startswith("#") else opener
+        yield opener + lead.written + "\n" + hanging(text.split("\n"), margin)
+    spell, lead = _under_heading if opener.startswith("#") else _in_bullet, lead.spaced()
+    yield from spell(text, opener, lead)
+    if not lead.word:
+        yield from spell(text, opener, Lead(f"{lead.before('')}{word}: "))
 
 
 def _in_bullet(text: str, opener: str, lead: Lead) -> Iterator[str]:
@@ -54,13 +61,15 @@ def _under_heading(text: str, opener: str, lead: Lead) -> Iterator[str]:
         yield f"{opener}{lead.before(heading_for(text))}\n\n{body}\n"
 
 
-def _reads_back(lines: str, text: str, entry_id: str | None, rule: IsDetail) -> bool:
-    page = Page(f"{'#' if lines.startswith('#') else '##'} Topic\n{lines}")
+def _reads_back(lines: str, text: str, lead: Lead, rule: IsDetail) -> bool:
+    # A bullet must not turn its topic into an entry. One that opens with "Date:" has no topic.
+    above = "# Title" if lines.startswith("#") or lead.date else "## Topic"
+    page = Page(f"{above}\n{lines}")
     found, end = blocks(page), page.trimmed(1, len(page.lines))
     if page.problems or [(b.start, b.end) for b in found] != [(1, end)]:
         return False
     read = dissect(page, found[0], rule)
-    return (read.text, read.lead.id) == (text, entry_id)
+    return (read.text, read.lead.id) == (text, lead.id)
 
 
 def reworded(old: Anatomy, text: str, word: str, rule: IsDetail) -> str:
@@ -85,9 +94,7 @@ def next_lead(sample: Lead, word: str) -> Lead:
         name, _, number = sample.word.partition(" ")
         name = name if name[:4].casefold() == word[:4].casefold() or not name.isascii() else word
         lead = lead.replace(sample.word, f"{name} {next_opener(number)}".strip())
-    if lead and not lead.endswith((" ", "：")):
-        lead += " " if lead.endswith((":", "]", "*", "|")) else " — "
-    return split_lead(lead)[0]
+    return split_lead(lead)[0].spaced()
 
 
 def numbered_like(like: str, text: str) -> Iterator[str]:

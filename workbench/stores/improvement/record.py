@@ -93,7 +93,12 @@ class Record:
         return self.page.text(self.prose)
 
     def said(self, key: str) -> str:
-        return self.labels[key].label.value if key in self.labels else ""
+        if key not in self.labels:
+            return ""
+        line, found = self.labels[key]
+        if found.value or self.page.roles[line] != "bullet":
+            return found.value
+        return self.page.said_by(found, line + 1, next(self.page.bullets(line, self.end)).end)
 
 
 def relabelled(raw: str, name: str, value: str | None, *, metadata: bool = False) -> str:
@@ -101,7 +106,7 @@ def relabelled(raw: str, name: str, value: str | None, *, metadata: bool = False
     record = Record.of(raw)
     lines = record.page.lines
     if found := record.labels.get(name.casefold().replace("-", " ")):
-        lines[found.line] = "" if value is None else f"{found.label.prefix.rstrip()} {value}\n"
+        lines[found.line] = "" if value is None else found.label.line(value)
     elif value is not None and metadata and record.metadata_end:
         lines.insert(record.metadata_end, f"- {name}: {value}\n")
     elif value is not None:

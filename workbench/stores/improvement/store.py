@@ -25,6 +25,7 @@ _OPENER = re.compile(
     r"\W*([A-Z]{2,5}-(?:\d{8}|\d{4}-\d\d-\d\d)-\w+|(?:LRN|ERR|FEAT)-\d+)\b[\W_]*", re.I
 )
 _CATEGORY = re.compile(r"([\w/.-]+)(?:$|(?: [—–|-]|:) )", re.A)
+_USUAL_CATEGORIES = {"best practice": "best_practice", "knowledge gap": "knowledge_gap"}
 _TIME = re.compile(r"^[\d-]{10} \d\d?:\d\d(?: ?[AP]M)?\W+")
 _PREFIXES = {"ERRORS.md": "ERR", "FEATURE_REQUESTS.md": "FEAT"}
 _STATUSES = {
@@ -73,6 +74,7 @@ class ImprovementStore(Store):
         opener = _OPENER.match(heading.text)
         lead, rest = split_lead(heading.text)
         rest = plain(heading.text[opener.end() :] if opener else _TIME.sub("", rest))
+        rest = _USUAL_CATEGORIES.get(rest.casefold(), rest)
         named = _CATEGORY.match(rest) if opener else None
         category = named[1] if named and (named[0] == rest or named[1].islower()) else ""
         title = rest[named.end() :] if named and category else rest
@@ -94,7 +96,7 @@ class ImprovementStore(Store):
             raw=record.page.raw(record.start, record.end),
             id=opener[1] if opener else None,
             status=_STATUSES.get(slug(status).replace("-", "_"), "active"),
-            category=category.lower() or record.said("category") or None,
+            category=category.lower() or record.said("category").lower() or None,
             tags=tags_of(record.said("tags")),
             created=next(filter(None, map(iso, dates)), None),
             source=record.said("source") or None,

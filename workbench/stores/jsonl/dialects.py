@@ -21,7 +21,10 @@ _TEXT_KEYS = (
 )
 _ROLES = {
     "id": ("id", "key"),
-    "created": ("timestamp", "ts", "captured_at", "created_at", "createdat", "created", "date"),
+    "created": (
+        *("timestamp", "ts", "captured_at", "created_at", "createdat", "created", "date"),
+        *("logged_at", "recorded_at", "learned_at", "time"),
+    ),
     "category": ("category", "type", "kind", "status", "severity"),
     "tags": ("tags", "keywords"),
     "source": ("source",),
@@ -38,6 +41,7 @@ _SPECIFIED = {
     ("id", "timestamp", "category", "note", "source"),
 }
 _NO = ("", "false", "no", "none", "null", "0")
+_SOUNDS_LIKE_THE_LESSON = re.compile(r"rule|lesson|learn|insight|conclusion", re.I)
 _PHASE = re.compile(r"[0-9]{1,6}")
 
 
@@ -73,8 +77,11 @@ def text_keys(row: Row, dialect: Dialect) -> list[str]:
     keys = [key for key in dialect.texts if isinstance(row[key], str) and row[key].strip()]
     if len(keys) > 1 and keys[0].lower() == "title" and row[keys[1]].startswith(row[keys[0]]):
         return keys[1:]
-    # An unknown dialect: whatever reads as prose. Telemetry has none.
-    return keys or [key for key in dialect.others if _is_prose(row[key])]
+    if keys:
+        return keys
+    # An unknown dialect: whatever reads as prose, the lesson first. Telemetry has none.
+    prose = (key for key in dialect.others if _is_prose(row[key]))
+    return sorted(prose, key=lambda key: not _SOUNDS_LIKE_THE_LESSON.search(key))
 
 
 def split_text(text: str, keys: list[str]) -> dict[str, str]:
@@ -190,7 +197,9 @@ def _word(value: object) -> str | None:
 def _words(value: object) -> tuple[str, ...]:
     if not value:
         return ()
-    items = value if isinstance(value, list) else (_word(value) or "").split(",")
+    items = (
+        value if isinstance(value, list) else re.split("[,;，]", (_word(value) or "").strip("[]"))
+    )
     return tuple(dict.fromkeys(filter(None, map(_word, items))))
 
 

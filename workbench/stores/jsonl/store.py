@@ -9,7 +9,7 @@ from workbench.model.entry import Draft, Entry
 from workbench.model.errors import Problem, Refusal
 from workbench.model.plan import Absent, Append, Edit, Replace
 from workbench.model.times import now, parse_time
-from workbench.stores.base import Document, Files, Outcome, Parsed, Store, lines_of
+from workbench.stores.base import Document, Files, Flaw, Outcome, Parsed, Store, lines_of, readable
 from workbench.stores.drafts import written
 from workbench.stores.json_rows import Row, dump, read_rows, with_values
 from workbench.stores.jsonl.dialects import (
@@ -120,11 +120,10 @@ class JsonlStore(Store):
         line = with_values(entry.raw, {key: value})
         return Outcome([Replace(entry.path, entry.raw, line, entry.line)])
 
-    def audit(self, files: Files, paths: Sequence[str]) -> Sequence[tuple[Problem, Sequence[Edit]]]:
+    def audit(self, files: Files, paths: Sequence[str]) -> Sequence[Flaw]:
         """Rows stand alone, so a conflict is settled with no loss by keeping both its sides."""
-        findings: list[tuple[Problem, Sequence[Edit]]] = []
-        for path in paths:
-            text = files.read(path) or ""
+        findings: list[Flaw] = []
+        for path, text in readable(files, paths):
             # The third part of a diff3 conflict holds rows that neither side wants.
             if "<<<<<<<" in text and "\n|||||||" not in text:
                 for number, line in enumerate(lines_of(text), 1):
@@ -146,7 +145,7 @@ class JsonlStore(Store):
         rows = [
             row._replace(line=number)
             for number, line in enumerate((files.read(entry.path) or "").split("\n"), 1)
-            if (entry.id or "") in line
+            if (entry.id or "") in line or "\\u" in line  # The key may be escaped.
             for row in self.parse(Document(entry.path, line)).entries
         ]
         return [row for row in rows if self.revision_key(row) == key] or [entry]

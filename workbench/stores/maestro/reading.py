@@ -5,9 +5,10 @@ from collections.abc import Callable
 from workbench.model.entry import Entry
 from workbench.model.errors import Problem, Refusal
 from workbench.stores.base import Parsed, lines_of
+from workbench.stores.freeform.notes import SECTION
 from workbench.stores.maestro import tags
 from workbench.stores.maestro.tagged import layout_of, read_tagged
-from workbench.stores.maestro.untagged import BOUNDARY, SECTION, read_untagged
+from workbench.stores.maestro.untagged import BOUNDARY, read_untagged
 from workbench.stores.markdown import Page, escape, tidy
 from workbench.stores.siblings import is_archive
 
@@ -56,7 +57,7 @@ def _read_span(path: str, raw: str, span: tags.Span) -> Entry | Problem | None:
         inner := next(read_untagged(Page(unwrapped(raw), path)), None)
     ):
         section = layout.attributes.get("section")
-        fields = ((SECTION, section),) if section else ()
+        fields = inner.fields + (((SECTION, section),) if section else ())
         return inner._replace(line=line, raw=raw, status="archived", fields=fields)
     return read_tagged(raw, layout, path, line)
 

@@ -4,12 +4,23 @@ from collections.abc import Sequence
 from itertools import count
 
 from workbench.model.entry import Draft, Entry
-from workbench.model.errors import Problem, Refusal
+from workbench.model.errors import Refusal
 from workbench.model.plan import Absent, Append, Edit, Insert, Replace
 from workbench.model.text import one_line
 from workbench.model.times import now, today
-from workbench.stores.base import Document, Files, Outcome, Parsed, Store, digest, lines_of
+from workbench.stores.base import (
+    Document,
+    Files,
+    Flaw,
+    Outcome,
+    Parsed,
+    Store,
+    digest,
+    lines_of,
+    readable,
+)
 from workbench.stores.drafts import written
+from workbench.stores.freeform.notes import SECTION
 from workbench.stores.maestro import tagged, tags, untagged
 from workbench.stores.maestro.capture import capture, header
 from workbench.stores.maestro.reading import (
@@ -21,7 +32,7 @@ from workbench.stores.maestro.reading import (
     unclosed,
     unwrapped,
 )
-from workbench.stores.markdown import Page, marker, plain, tags_of
+from workbench.stores.markdown import Page, marker, tags_of
 from workbench.stores.siblings import archive_path, is_archive, live_path
 
 USUAL_PATH = ".workflow/specs/learnings.md"
@@ -51,19 +62,17 @@ class MaestroStore(Store):
         if is_wrapped(entry):
             raise Refusal("This entry is archived", "Restore it, then edit it")
         if is_tagged(entry):
-            new = holding(entry.path, text, lambda body: tagged.with_text(entry, body, text))
+            raw = holding(entry.path, text, lambda body: tagged.with_text(entry, body, text)).raw
         else:
-            hidden = tags.hide_tags(text)
-            new = holding(entry.path, text, lambda body: untagged.with_text(entry, body, hidden))
-        ref = self.ref(entry.path, None, new.text) if entry.id is None else None
-        return Outcome([_replace(entry, new.raw)], ref)
+            raw = untagged.with_text(entry, text)
+        return Outcome([_replace(entry, raw)], self.ref(entry.path, entry.id, text))
 
     def archive(self, files: Files, entry: Entry, reason: str) -> Outcome:
         if is_tagged(entry):
             return Outcome([_set(entry, {"status": "deprecated"})])
         path = archive_path(entry.path)
         values = {"category": "learning", "keywords": "archived", "date": today(), **WRAPPER}
-        values["section"] = entry.field(untagged.SECTION) or ""
+        values["section"] = entry.field(SECTION) or ""
         raw = tags.block(values, tags.hide_tags(entry.raw.removesuffix("\n")))
         edits = [Append(path, raw, header(path), gap=True), _replace(entry, "")]
         return Outcome(edits, self.ref(path, entry.id, entry.text))
@@ -108,10 +117,10 @@ class MaestroStore(Store):
         words = tags_of(one_line(",".join(tags)) + ",")
         return Outcome([_replace(entry, tagged.with_tags(entry, words))])
 
-    def audit(self, files: Files, paths: Sequence[str]) -> Sequence[tuple[Problem, Sequence[Edit]]]:
-        findings: list[tuple[Problem, Sequence[Edit]]] = []
-        for path in paths:
-            lines = lines_of(files.read(path) or "")
+    def audit(self, files: Files, paths: Sequence[str]) -> Sequence[Flaw]:
+        findings: list[Flaw] = []
+        for path, text in readable(files, paths):
+            lines = lines_of(text)
             for span in tags.find_spans(lines, path, []):
                 raw = "".join(lines[span.start : span.end]).rstrip("\n") + "\n"
                 # Where an entry was meant to end is only clear when no conflict runs through it.
@@ -163,15 +172,15 @@ def _appending_warnings(path: str, before: str, raw: str) -> list[str]:
 
 def _put_back(files: Files, entry: Entry) -> Edit:
     """Beside its like if it can be, and never where it would run into another entry."""
-    path, raw, section = entry.path, entry.raw, entry.field(untagged.SECTION)
+    path, raw, section = entry.path, entry.raw, entry.field(SECTION)
     page, entries = Page(files.read(path) or ""), _entries(files, path)
 
     def shape(other: Entry) -> tuple[str, str | None]:
         opening = "-" if marker(other.raw) else other.raw.split(maxsplit=1)[0]
-        return opening, other.field(untagged.SECTION)
+        return opening, other.field(SECTION)
 
     like = [other for other in entries if shape(other) == shape(entry)][-1:]
-    topic = [h.start for h in page.headings() if section and plain(h.text) == section][-1:]
+    topic = [h.start for h in page.headings() if section and h.text == section][-1:]
     places: list[Insert | Append] = [
         *(Insert(path, e.raw, raw if marker(raw) else "\n" + raw, e.line) for e in like),
         *(Insert(path, page.lines[start], "\n" + raw, start + 1) for start in topic),

@@ -16,7 +16,7 @@ _HEADING = re.compile(r"\s*+#{1,6}[^\S\n]++([^\n]*+)")
 _LEAD = re.compile(r"\*\*([^*\n]{1,160})\*\*[:：]")
 _ORIGIN = re.compile(r"(INS-\w++) ?·([^·]*+)(?:·(.*))?")
 _METADATA = {"phase", "lens", "confidence", "tags", "evidence", "routed to", "milestone"}
-_PHASE = re.compile(r"[0-9]{1,6}\b")
+_PHASE = re.compile(r"\**([0-9]{1,6})\b")
 # Attributes that have a field of their own in an Entry.
 _READ = {
     *("category", "keywords", "date", "id", "title", "source", "confidence", "status"),
@@ -109,7 +109,7 @@ def read_tagged(raw: str, layout: Layout, path: str, line: int) -> Entry | None:
         tags=keywords,
         created=_date(said("date")),
         source=said("source") or None,
-        phase=int(phase[0]) if phase else None,
+        phase=int(phase[1]) if phase else None,
         lens=lens.lower() or None,
         confidence=(said("confidence") or confidence).lower() or None,
         fields=(
@@ -159,6 +159,6 @@ def with_tags(entry: Entry, words: Sequence[str]) -> str:
         lines = raw[layout.text.stop :].split("\n")
         for index, found in enumerate(map(label, lines)):
             if found and found.key == "tags":
-                lines[index] = found.prefix + tags.hide_tags(", ".join(words))
+                lines[index] = found.line(tags.hide_tags(", ".join(words))).rstrip("\n")
         raw, words = raw[: layout.text.stop] + "\n".join(lines), [entry.category or "", *words]
     return tags.with_attributes(raw, {"keywords": ",".join(filter(None, words))})

@@ -13,7 +13,7 @@ from workbench.stores.markdown.escaping import (
     unescape,
 )
 from workbench.stores.markdown.page import Bullet, Heading, Page
-from workbench.stores.markdown.syntax import Fences, Label, indent, label, marker
+from workbench.stores.markdown.syntax import Fences, Label, indent, label, marker, split_label
 from workbench.stores.markdown.wording import is_placeholder, plain, tags_of, title_of
 
 __all__ = [
@@ -31,6 +31,7 @@ __all__ = [
     "marker",
     "plain",
     "split_escaped",
+    "split_label",
     "tags_of",
     "tidy",
     "title_of",

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from workbench.model.errors import Problem
+from workbench.model.text import one_line
 from workbench.stores.base import lines_of
 from workbench.stores.markdown.escaping import tidy, unescape
-from workbench.stores.markdown.syntax import Fences, Role, indent, marker, role_of
+from workbench.stores.markdown.syntax import Fences, Label, Role, indent, marker, role_of
 from workbench.stores.structured import split_frontmatter
 
 _CONFLICT = re.compile(r"(?:<{7}|>{7}|\|{7})(?: |$)|={7}\s*$")
@@ -38,7 +39,8 @@ class Page:
         self.path = path
         self.lines = lines_of(text)
         self.problems: list[Problem] = []
-        self.roles: list[Role] = ["comment"] * len(lines_of(split_frontmatter(text).block))
+        frontmatter = split_frontmatter(text, titled=True).block
+        self.roles: list[Role] = ["comment"] * len(lines_of(frontmatter))
         self._scan()
 
     def _scan(self) -> None:
@@ -142,6 +144,16 @@ class Page:
         rest = range(bullet.start + 1, bullet.end) if rest is None else rest
         lines = [_dedented(self.lines[i], width) for i in self._said(rest)]
         return unescape(tidy("".join([first, "\n", *lines])))
+
+    def said_by(self, found: Label, start: int, end: int) -> str:
+        """A label's value and the lines below it, on one line. A list's items get commas."""
+        items = [found.value]
+        for line in (self.lines[index] for index in self._said(range(start, end))):
+            if bullet := marker(line):
+                items.append(line[len(bullet) :])
+            else:
+                items[-1] += f" {line}"
+        return ", ".join(filter(None, map(one_line, items)))
 
     def _said(self, indexes: Iterable[int]) -> Iterator[int]:
         return (index for index in indexes if self.roles[index] != "conflict")

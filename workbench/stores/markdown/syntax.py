@@ -15,8 +15,10 @@ _BREAK = re.compile(r"\s*([-*_])(?:[ \t]*+\1){2,}+\s*$")
 _FENCE = re.compile(r"[ \t]*+((?:[-*+]|\d{1,9}[.)])[ \t]++)?(`{3,}+(?!.*`)|~{3,}+)(.*)")
 _NAME = r"[^\W\d_][\w \xa0/'()-]{0,39}?"
 _LABEL = re.compile(
-    rf"(?:(\*\*|__)({_NAME})(?:[:：]\1|\1 ?[:：])|({_NAME})(?: ?:(?=\s|$)|：))[ \t\xa0]*"
+    rf"(?:(\*\*|__)({_NAME})(?:[:：]\1|\1 ?[:：]|(?:: |：)(?=[^*]++\*\*\s*$))"
+    rf"|({_NAME})(?: ?:(?=\s|$)|：))[ \t\xa0]*"
 )
+_BOLD = re.compile(r"\*\*([^*]++)\*\*")
 
 
 class Label(NamedTuple):
@@ -29,6 +31,11 @@ class Label(NamedTuple):
     def key(self) -> str:
         """The name in lower case, with spaces for `_` and `-`."""
         return _key(self.name)
+
+    def line(self, value: str) -> str:
+        """This label's line with another value."""
+        closer = "**" * (self.prefix.count("**") % 2)
+        return f"{self.prefix.rstrip()} {value}".rstrip() + f"{closer}\n"
 
 
 @lru_cache(maxsize=1024)
@@ -87,10 +94,18 @@ def marker(line: str) -> str:
 
 
 def label(line: str) -> Label | None:
-    """`Name: value`, `**Name**: value` or `**Name:** value`, with or without a bullet."""
+    """`Name: value`, with or without a bullet, and with any part of it in bold."""
     if ":" not in line and "：" not in line:
         return None
     found = _LABEL.match(line, len(marker(line)) or len(line) - len(line.lstrip()))
     if found is None:
         return None
-    return Label((found[2] or found[3]).strip(), line[found.end() :].strip(), line[: found.end()])
+    return split_label((found[2] or found[3]).strip(), line, found.end())
+
+
+def split_label(name: str, line: str, value_start: int) -> Label:
+    prefix, value = line[:value_start], line[value_start:].strip()
+    if value.endswith("**"):
+        bold = _BOLD.fullmatch("**" * (prefix.count("**") % 2) + value)
+        value = bold[1].strip() if bold else value
+    return Label(name, value, prefix)

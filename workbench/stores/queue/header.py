@@ -1,6 +1,7 @@
 """A queue file's frontmatter: read as it was meant, and repaired as its owner's archiver needs."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ from workbench.model.errors import BadFile, Problem
 from workbench.model.text import one_line
 from workbench.model.times import now, parse_time
 from workbench.stores.base import lines_of
-from workbench.stores.structured import load_yaml, split_frontmatter, yaml_string
+from workbench.stores.structured import load_saved_yaml, load_yaml, split_frontmatter, yaml_string
 
 # In triage order, with each one's rank. A file with no signal comes after them all.
 SIGNALS = {
@@ -40,12 +41,15 @@ class Item(NamedTuple):
 
 class Header:
     def __init__(self, path: str, text: str) -> None:
-        block, yaml, self.body = split_frontmatter(text)
+        frontmatter = split_frontmatter(text, titled=True)
+        block, yaml, self.body = frontmatter
+        # The archiver finds no frontmatter below a title.
+        self.title_above = frontmatter.above.strip()
         self.present = bool(block)
         self.problem: Problem | None = None
         loaded = None
         try:
-            loaded = load_yaml(yaml, path, block[: block.find("---")].count("\n") + 2)
+            loaded = load_yaml(yaml, path, frontmatter.first_line)
         except BadFile as bad:
             self.problem = bad.problem
         self._block = block
@@ -69,7 +73,7 @@ class Header:
         return self.value("timestamp") or self.value("date")
 
     def changed(self, values: dict[str, str | None]) -> str:
-        """The block with these keys set or, for None, removed. Every other line stays."""
+        """The block with these keys set or, for None, removed, and any title moved below it."""
         if not values:
             return self._block
         missing, lines = dict(values), []
@@ -79,14 +83,15 @@ class Header:
             elif (value := missing.pop(key, None)) is not None:
                 lines.append(_line(key, value))
         lines += [_line(key, value) for key, value in missing.items() if value is not None]
-        return f"---\n{''.join(lines)}---\n"
+        title = self.title_above and f"\n{self.title_above}\n"
+        return f"---\n{''.join(lines)}---\n{title}"
 
     def repairs(self, title: str, created: str | None) -> dict[str, str | None]:
         """What must change before the archiver accepts this header, its `source` apart."""
         values: dict[str, str | None] = {
             key: self.word(key) or "" for key, item in self.items.items() if not item.sound
         }
-        if not self.holds("title", title):
+        if self.title_above or not self.holds("title", title):
             values["title"] = title
         if not self.holds("type", "learning"):
             values["type"] = "learning"
@@ -142,11 +147,11 @@ def _item(key: str, lines: str, whole: dict[Any, Any]) -> Item:
         return Item(key, written, key in whole)
     if key in whole:
         return Item(key, whole[key], True)
-    try:
-        return Item(key, load_yaml(lines, "")[key], True)
-    except (BadFile, KeyError, TypeError):
-        quoted = len(written) > 1 and written[0] == written[-1] and written[0] in "\"'"
-        return Item(key, written[1:-1] if quoted else written, False)
+    for load in (load_yaml, load_saved_yaml):
+        with suppress(BadFile, KeyError, TypeError):
+            return Item(key, load(lines, "")[key], load is load_yaml)
+    quoted = len(written) > 1 and written[0] == written[-1] and written[0] in "\"'"
+    return Item(key, written[1:-1] if quoted else written, False)
 
 
 def _flat(value: object) -> str:

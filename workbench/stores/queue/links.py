@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from workbench.model.errors import Problem, Refusal
-from workbench.model.plan import Edit, Replace
-from workbench.stores.base import Files
+from workbench.model.plan import Replace
+from workbench.stores.base import Files, Flaw
 from workbench.stores.markdown import Page
 
 _QUEUE = "incoming/learnings"
@@ -32,7 +32,7 @@ def without_links(text: str) -> str:
     return _WORD.sub(unnamed, _LINK.sub(unlinked, text))
 
 
-def links_from_documents(files: Files) -> Iterator[tuple[Problem, Sequence[Edit]]]:
+def links_from_documents(files: Files) -> Iterator[Flaw]:
     for path, text in _documents(files, _DURABLE, _DEPTH):
         page = Page(text if _QUEUE in text else "")
         for index, line in enumerate(page.lines):

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from workbench.model.categories import is_category
 from workbench.model.entry import Draft, Entry
 from workbench.model.errors import BadFile, Problem, Refusal
-from workbench.model.plan import Edit, Move, Replace, Rewrite
+from workbench.model.plan import Move, Replace, Rewrite
 from workbench.model.text import one_line, slug
 from workbench.model.times import iso
-from workbench.stores.base import Document, Files, Outcome, Parsed, Store
+from workbench.stores.base import Document, Files, Flaw, Outcome, Parsed, Store, readable
 from workbench.stores.drafts import created_of, first_line, headline, written
 from workbench.stores.markdown import Page, tags_of, tidy, title_of
 from workbench.stores.queue.header import SIGNALS, Header, filing_time
@@ -126,10 +126,10 @@ class QueueStore(Store):
     def for_export(self, entry: Entry, text: str) -> str:
         return without_links(text)
 
-    def audit(self, files: Files, paths: Sequence[str]) -> Sequence[tuple[Problem, Sequence[Edit]]]:
-        findings: list[tuple[Problem, Sequence[Edit]]] = []
-        for path in paths:
-            for entry in self.parse(Document(path, files.read(path) or "")).entries:
+    def audit(self, files: Files, paths: Sequence[str]) -> Sequence[Flaw]:
+        findings: list[Flaw] = []
+        for path, text in readable(files, paths):
+            for entry in self.parse(Document(path, text)).entries:
                 header = Header(path, entry.raw)
                 if values := _repairs(header, entry, _source(entry)):
                     cause = f"The queue's own archiver refuses this file: {_told(values)}"
