@@ -143,3 +143,11 @@ def test_settings_that_cannot_be_read_are_left_alone(cli, repo, home, text, caus
     assert (result.code, cause in result.err) == (1, True)
     assert (home / ".claude/settings.json").read_text() == text
     assert Site.open(repo).connections.agents == {}
+
+
+def test_a_later_releases_connections_are_left_alone(cli, home):
+    file = home / "workbench/config/connections.json"
+    write(file.parent, {file.name: '{"version": 2}'})
+    refused = cli("connect", "claude")
+    assert (refused.code, file.read_text()) == (1, '{"version": 2}')
+    assert "later workbench" in refused.err

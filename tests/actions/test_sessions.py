@@ -56,8 +56,8 @@ def test_what_quotes_cannot_make_safe_is_refused(session):
         sessions.resume_command(session)
 
 
-def test_skill_uses_and_the_latest_activity(ws, tmp_path):
-    assert (sessions.skill_uses(ws), sessions.last_activity(ws)) == ({}, None)
+def test_skill_uses(ws, tmp_path):
+    assert sessions.skill_uses(ws) == {}
     file = append(
         tmp_path / "t.jsonl",
         call("Skill", {"skill": "tools:deploy"}, day="2026-03-05"),
@@ -68,4 +68,3 @@ def test_skill_uses_and_the_latest_activity(ws, tmp_path):
     append(file, user("bye", day="2026-03-09"))
     uses = {name: time[:10] for name, time in sessions.skill_uses(ws).items()}
     assert uses == {"deploy": "2026-03-05", "triage": "2026-03-06"}
-    assert sessions.last_activity(ws) == "2026-03-09T09:00:00.000Z"

@@ -96,6 +96,7 @@ def test_a_large_change_is_left_to_a_detached_refresh(hook, repo):
     index, deadline = Workspace.open(repo, refresh=False).index, time.monotonic() + 120
     while index.refresh(wait=False).stale or index.is_busy(1):
         assert time.monotonic() < deadline
+        time.sleep(0.02)
     assert "Gangway" in hook("prompt", prompt="gangway 1234 creaks")
 
 
@@ -220,6 +221,15 @@ def test_counts_that_cannot_be_kept_do_not_cost_the_context(hook, repo):
     write(Site.open(repo).own.state, {"handed": "in the way"})
     assert RULE in hook("prompt", prompt=ABOUT_TIMES)
     assert "hook counts" in faults(repo)[0]
+
+
+def test_a_later_releases_counts_are_left_alone(hook, repo):
+    state = Site.open(repo).own.state
+    write(state, {"handed/counts.json": '{"version": 2}'})
+    assert RULE in hook("prompt", prompt=ABOUT_TIMES)
+    assert hook("prompt", prompt=ABOUT_TIMES) == ""
+    assert Path(state, "handed/counts.json").read_text() == '{"version": 2}'
+    assert "later workbench" in faults(repo)[0]
 
 
 @pytest.mark.parametrize("name", ["session-start", "prompt", "stop"])

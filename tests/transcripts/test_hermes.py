@@ -38,6 +38,21 @@ def test_rows_become_messages_and_the_folder_stays_as_it_was(tmp_path):
     assert tree(tmp_path) == before
 
 
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("[System note: The turn was cut short.]\n\ntry a[0] again", ["try a[0] again"]),
+        ("[Note: model was just switched from a to b.]\n\ngo on", ["go on"]),
+        ("[System note: The session expired.]", []),
+        ("[System: Continue now.]", []),
+        ("[System.IO.File]::Exists fails", ["[System.IO.File]::Exists fails"]),
+    ],
+)
+def test_the_persons_words_are_taken_from_behind_a_note(tmp_path, content, words):
+    file = hermes(tmp_path / "state.db", ("user", content))
+    assert [message.text for message in read_rows(file, 0).messages] == words
+
+
 def test_compacted_history_is_read_and_its_copies_are_not(tmp_path):
     old = ("user", "the old words", {"active": 0, "compacted": 1})
     file = hermes(tmp_path / "state.db", old, ("user", "the old words"), ("user", "new"))

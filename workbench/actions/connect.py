@@ -10,16 +10,17 @@ from workbench.actions.desk import Desk
 from workbench.actions.stage import Stage
 from workbench.disk.connections import save_edit
 from workbench.disk.detach import own_command
+from workbench.disk.reading import read_text
 from workbench.model.errors import Refusal
 from workbench.model.plan import Plan, Rewrite
 from workbench.stores import agent_hooks
 
 _HOME_VARIABLES = {"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME", "hermes": "HERMES_HOME"}
-_HOOK_FILES = {"claude": "settings.json", "codex": "hooks.json"}
+HOOK_FILES = {"claude": "settings.json", "codex": "hooks.json"}
 _NOTE_VERSION = 1
 
 
-def default_home(agent: str) -> str:
+def _default_home(agent: str) -> str:
     if home := os.environ.get(_HOME_VARIABLES[agent]):
         return os.path.expanduser(home)
     if agent == "hermes" and sys.platform == "win32" and (local := os.environ.get("LOCALAPPDATA")):
@@ -29,11 +30,11 @@ def default_home(agent: str) -> str:
 
 def connect(desk: Desk, agent: str, home: str | None = None, hooks: bool = False) -> Plan:
     """From then on its memory, skills and sessions are read, in every workspace."""
-    if hooks and agent not in _HOOK_FILES:
+    if hooks and agent not in HOOK_FILES:
         remedy = "Leave out --hooks, and add 'workbench mcp' to its MCP servers"
         raise Refusal("Hooks can be installed for claude and codex only", remedy)
     former = desk.site.connections.agents.get(agent)
-    home = os.path.realpath(home or former or default_home(agent))
+    home = os.path.realpath(home or former or _default_home(agent))
     if os.path.lexists(home) and not os.path.isdir(home):
         raise Refusal(f"{home} is not a folder", f"Give {agent}'s own folder with --home")
     wiring = _Wiring(desk, agent)
@@ -60,6 +61,21 @@ def disconnect(desk: Desk, agent: str, home: str | None = None) -> Plan:
     return wiring.plan(f"Disconnected {agent}" if wiring.edits else f"{agent} is not connected")
 
 
+def hooked_agents(desk: Desk) -> list[str]:
+    """The connected agents whose settings run our hooks now."""
+    hooked = []
+    for agent, home in desk.site.connections.agents.items():
+        if agent in HOOK_FILES:
+            file = os.path.join(home, HOOK_FILES[agent])
+            with suppress(Refusal):
+                text = read_text(file) or "{}"
+                if agent_hooks.are_installed(text, file) and not agent_hooks.are_disabled(
+                    text, file
+                ):
+                    hooked.append(agent)
+    return hooked
+
+
 class _Wiring(Stage):
     """Connecting names the agent's files for this one change. It leaves no lasting approval: a
     repository could link to an approved settings file, and those run commands."""
@@ -76,7 +92,7 @@ class _Wiring(Stage):
             self.write(save_edit(site.folders, site.connections._replace(agents=agents)))
 
     def hook(self, home: str) -> None:
-        path = self.desk.site.shown(os.path.join(home, _HOOK_FILES[self._name]))
+        path = self.desk.site.shown(os.path.join(home, HOOK_FILES[self._name]))
         before = self._read(path)
         text, empties = agent_hooks.with_hooks(before, path, _program())
         self._rewrite(path, text)
@@ -88,9 +104,9 @@ class _Wiring(Stage):
             self.follow_up.append("/hooks, in Codex: it skips new hooks until you trust them")
 
     def unhook(self, home: str | None) -> None:
-        if home is None or self._name not in _HOOK_FILES:
+        if home is None or self._name not in HOOK_FILES:
             return
-        path = self.desk.site.shown(os.path.join(home, _HOOK_FILES[self._name]))
+        path = self.desk.site.shown(os.path.join(home, HOOK_FILES[self._name]))
         if text := self._read(path):
             self._rewrite(path, agent_hooks.without_hooks(text, path, self._empties()))
         self._rewrite(self._note, None)

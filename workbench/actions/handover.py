@@ -1,11 +1,15 @@
 """An entry as an agent is given it, in a context or an instructions file."""
 
+import re
+
 from workbench.model.entry import Entry
 from workbench.model.safety import hazards, mask_secrets
+from workbench.model.session import CONTEXT_OPEN
 from workbench.model.text import visible
 
 # Every status but archived, superseded and promoted.
 STANDING = ("active", "ready", "snoozed", "stale")
+_OUR_TAG = rf"(?i)<(?=\s*/?\s*{CONTEXT_OPEN[1:-1]})"
 
 
 def statement(entry: Entry) -> str:
@@ -19,6 +23,12 @@ def statement(entry: Entry) -> str:
 def harmless(text: str) -> str:
     """`text` with secrets masked and invisible characters written out."""
     return visible(mask_secrets(text))
+
+
+def inert(text: str) -> str:
+    """`text`, harmless, and unable to end or fake the tags that hooks put around a context."""
+    text = harmless(text)
+    return re.sub(_OUR_TAG, "&lt;", text) if "<" in text else text
 
 
 def flagged(entry: Entry) -> list[str]:

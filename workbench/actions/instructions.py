@@ -67,9 +67,9 @@ def export(desk: Desk, entries: Sequence[Entry], form: str, output: str | None =
     return plan._replace(decisions=(noted,))
 
 
-def stale_exports(desk: Desk) -> list[str]:
-    """The files whose block is no longer what exporting would write."""
-    stage, stale, rules = Stage(desk), [], None
+def exports(desk: Desk) -> dict[str, bool]:
+    """The files that hold our block, each with whether it is what exporting would write now."""
+    stage, current, rules = Stage(desk), {}, None
     for path in _known_outputs(desk):
         # A file that can't be read is no export of ours; `export` says what is wrong with it.
         with suppress(Refusal):
@@ -78,9 +78,12 @@ def stale_exports(desk: Desk) -> list[str]:
             if found := _find_block(stage.staged.read(path) or "", path):
                 rules = _standing_rules(desk) if rules is None else rules
                 opening, _, body = found[1].partition("\n")
-                if opening.strip() != _opening(body.rstrip(), rules):
-                    stale.append(path)
-    return stale
+                current[path] = opening.strip() == _opening(body.rstrip(), rules)
+    return current
+
+
+def stale_exports(desk: Desk) -> list[str]:
+    return [path for path, is_current in exports(desk).items() if not is_current]
 
 
 def _known_outputs(desk: Desk) -> list[str]:
@@ -115,12 +118,12 @@ def _opening(body: str, every_rule: Sequence[Entry]) -> str:
 def _body(rules: Sequence[Entry]) -> str:
     lines = [_NOTICE, "", "## Project rules", ""]
     for domain, group in groupby(rules, key=lambda rule: rule.domain):
-        lines += [f"### {_inert(one_line(domain))}", ""] if domain else []
-        lines += [*(bullet(_inert(statement(rule))) for rule in group), ""]
+        lines += [f"### {_escaped(one_line(domain))}", ""] if domain else []
+        lines += [*(bullet(_escaped(statement(rule))) for rule in group), ""]
     return "\n".join([*lines, _END])
 
 
-def _inert(text: str) -> str:
+def _escaped(text: str) -> str:
     """`text` unable to open a comment, pose as a marker or import a file."""
     text = harmless(text).replace("<!--", "<\\!--")
     return _CODE_OR_IMPORT.sub(lambda found: f"`{found[2]}`" if found[2] else found[0], text)

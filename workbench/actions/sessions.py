@@ -60,9 +60,7 @@ def testify_from(
 
 def resume_command(session: Session) -> str:
     """What to paste into a shell to go on with the session."""
-    if session.id.startswith("-") or any(
-        _is_unsafe(text) for text in (session.id, session.project)
-    ):
+    if session.id.startswith("-") or _is_unsafe(session.id + session.project):
         raise Refusal("The session's id or folder can't be put in a command", "Resume it by hand")
     command = f"{_RESUME[session.agent]} {shlex.quote(session.id)}"
     return f"cd -- {shlex.quote(session.project)} && {command}" if session.project else command
@@ -70,19 +68,10 @@ def resume_command(session: Session) -> str:
 
 def skill_uses(desk: Desk) -> dict[str, str]:
     """When each skill was last used in any session, by its name without a plugin's prefix."""
-    uses = sorted(_caught_up(desk).kept.skill_uses().items(), key=lambda use: use[1])
-    return {name.rpartition(":")[2].rpartition("/")[2]: time for name, time in uses}
-
-
-def last_activity(desk: Desk) -> str | None:
-    """The time of the latest message in any session."""
-    return _caught_up(desk).kept.period()[1] or None
-
-
-def _caught_up(desk: Desk) -> Sessions:
     sessions = Sessions(desk.site)
     sessions.refresh(index=False)
-    return sessions
+    uses = sorted(sessions.kept.skill_uses().items(), key=lambda use: use[1])
+    return {name.rpartition(":")[2].rpartition("/")[2]: time for name, time in uses}
 
 
 def _check(path: str) -> list[str]:

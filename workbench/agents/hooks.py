@@ -18,8 +18,6 @@ from workbench.workspace import Workspace
 
 Event = dict[str, Any]
 
-# Under Claude Code's 10,000 characters, and under Codex's 2,500 tokens at over 3 bytes each.
-MOST_BYTES = 8000
 # Changes up to this size are read in about the time that starting another process takes.
 _SMALL_BYTES, _SMALL_FILES = 512 * 1024, 200
 _OTHER_HOOK_SECONDS = 1.0
@@ -114,19 +112,19 @@ def _prompt(workspace: Workspace, event: Event) -> Event:
 
 
 def _hand_over(workspace: Workspace, event: Event, name: str, prompt: str | None) -> Event:
-    from workbench.actions.context import context
+    from workbench.actions.context import HOOK_BYTES, context
 
     _catch_up(workspace)
     log, session, found = UsageLog(workspace.site.own.state), _said(event, "session_id"), None
     with _guarded("hook counts"), log.locked():
         given = log.given(session) if session else set()
-        found = context(workspace, prompt, given=given, most_bytes=MOST_BYTES)
-        if session and found.marks:
-            log.set_given(session, [*given, *found.marks])
+        found = context(workspace, prompt, given=given, most_bytes=HOOK_BYTES)
+        if session and found.fingerprints:
+            log.set_given(session, [*given, *found.fingerprints])
         log.count([entry.ref for entry in found.entries], prompted=prompt is not None)
     # A full disk costs the counts, not the context.
-    found = found or context(workspace, prompt, most_bytes=MOST_BYTES)
-    if not found.marks:
+    found = found or context(workspace, prompt, most_bytes=HOOK_BYTES)
+    if not found.fingerprints:
         return {}
     output = {"hookEventName": name, "additionalContext": marked(found.text)}
     notice = {"systemMessage": f"workbench: {'; '.join(found.warnings[:5])}"}

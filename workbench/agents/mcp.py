@@ -230,8 +230,9 @@ class Tools:
 
 def _shortened(hit: Hit) -> Json:
     text = hit.message.text
-    more = "… (scroll around this message for the rest)" * (len(text) > _MESSAGE_CHARACTERS)
-    return hit.as_json() | {"text": text[:_MESSAGE_CHARACTERS] + more}
+    if len(text) > _MESSAGE_CHARACTERS:
+        text = f"{text[:_MESSAGE_CHARACTERS]}… (scroll around this message for the rest)"
+    return hit.as_json() | {"text": text}
 
 
 def _harmless(value: Any) -> Any:

@@ -11,9 +11,9 @@ from workbench.disk.site import Site
 from workbench.model.errors import Misuse, Refusal
 from workbench.model.session import AGENTS, ROLES, Hit, SessionFilter
 from workbench.model.text import counted
-from workbench.model.times import parse_time
 from workbench.search.recall.conditions import Conditions
 from workbench.search.recall.sessions import Sessions
+from workbench.transcripts.values import local_time
 
 _FILTERS = (
     arg("--project", default="", metavar="P", help="a folder, such as '.', or part of its path"),
@@ -58,7 +58,7 @@ def search(call: Call) -> None:
         for hit, snippet in shown:
             session = hit.session
             about = f"  {session.agent}  {os.path.basename(session.project)}  {session.title}"
-            count = f"  {hit.matches:,} matching" * args.by_session
+            count = f"  {hit.matches:,} matching" if args.by_session else ""
             output.say((session.id, "bold cyan"), (about.rstrip(), "dim"), count)
             output.say(*_heading(hit))
             output.say(*highlighted(snippet, matches.highlights(snippet)), "\n")
@@ -70,8 +70,10 @@ def search(call: Call) -> None:
         call.warn_of_problems(sessions.problems())
     for note in matches.notes:
         output.warn(note, "note")
-    more = ["matches"] * args.by_session
-    found = [h.as_json() | {"snippet": s} | dict.fromkeys(more, h.matches) for h, s in shown]
+    found = [
+        hit.as_json() | {"snippet": snippet} | ({"matches": hit.matches} if args.by_session else {})
+        for hit, snippet in shown
+    ]
     call.answer(found, show)
 
 
@@ -83,7 +85,8 @@ def scroll(call: Call) -> None:
 
     def show() -> None:
         for hit in hits:
-            output.say(*_heading(hit), ("  ◀" * (hit.message.id == args.around), "bold yellow"))
+            pointer = "  ◀" if hit.message.id == args.around else ""
+            output.say(*_heading(hit), (pointer, "bold yellow"))
             output.say(hit.message.text or ("(empty)", "dim"), "\n")
         with suppress(Refusal):
             output.say(("Resume: ", "dim"), resume_command(hits[0].session))
@@ -99,7 +102,7 @@ def list_sessions(call: Call) -> None:
 
     def show() -> None:
         rows = [
-            (s.id, _local(s.ended), s.agent, os.path.basename(s.project), s.messages, s.title)
+            (s.id, local_time(s.ended), s.agent, os.path.basename(s.project), s.messages, s.title)
             for s in shown
         ]
         output.table(rows, ("cyan", "dim", "magenta", "green", "dim"))
@@ -152,14 +155,9 @@ def _chosen_filter(call: Call) -> SessionFilter:
 def _heading(hit: Hit) -> list[output.Part]:
     message = hit.message
     who = message.role if message.kind == "text" else message.tool or "result"
-    who = " ".join(["subagent"] * bool(message.thread) + [who] + ["(error)"] * message.error)
-    style = "red" if message.error else "bold magenta"
-    return [(who, style), (f"  {_local(message.time)}  ", "dim"), (message.id, "cyan")]
-
-
-def _local(time: str) -> str:
-    moment = parse_time(time)
-    return f"{moment.astimezone():%Y-%m-%d %H:%M}" if moment else "-"
+    who = f"subagent {who}" if message.thread else who
+    speaker = (f"{who} (error)", "red") if message.error else (who, "bold magenta")
+    return [speaker, (f"  {local_time(message.time) or '-'}  ", "dim"), (message.id, "cyan")]
 
 
 COMMANDS = {

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from workbench.disk.folders import Folders
 from workbench.disk.reading import read_text
-from workbench.model.errors import BadFile, Problem
+from workbench.model.errors import BadFile, Problem, check_version
 from workbench.model.plan import Rewrite
 
 VERSION = 1
@@ -36,6 +36,7 @@ def load_connections(folders: Folders) -> Connections:
     file = connections_file(folders)
     try:
         saved = json.loads(read_text(file) or "{}")
+        check_version(saved.get("version"), VERSION, file)
         return Connections(
             {name: os.fspath(home) for name, home in saved.get("agents", {}).items()},
             _paths(saved.get("sessions", [])),

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from workbench.disk.folders import make_private, write_private
 from workbench.disk.locks import held
 from workbench.disk.reading import read_text
-from workbench.model.errors import BadFile
+from workbench.model.errors import BadFile, check_version
 from workbench.model.times import now
 
 VERSION = 1
@@ -49,16 +49,12 @@ class UsageLog:
             yield
 
     def tally(self) -> Tally:
-        with suppress(BadFile, ValueError, TypeError, LookupError, AttributeError):
-            saved = json.loads(read_text(self._counts) or "")
-            if saved["version"] == VERSION:
-                rows = saved["entries"].items()
-                entries = {ref: Handed(int(times), str(last)) for ref, (times, last) in rows}
-                return Tally(saved["since"], int(saved["prompts"]), entries)
+        with suppress(BadFile):
+            return self._read_tally()
         return Tally(None, 0, {})
 
     def count(self, refs: Iterable[str], prompted: bool) -> None:
-        tally, moment = self.tally(), now().isoformat(timespec="seconds")
+        tally, moment = self._read_tally(), now().isoformat(timespec="seconds")
         for ref in refs:
             tally.entries[ref] = Handed(tally.entries.get(ref, Handed(0, "")).times + 1, moment)
         if prompted:
@@ -79,6 +75,18 @@ class UsageLog:
             for file in files:
                 if time.time() - file.stat().st_mtime > _SESSION_SECONDS:
                     os.unlink(file)
+
+    def _read_tally(self) -> Tally:
+        """Raises `BadFile` only for a later release's counts, which must not be overwritten."""
+        saved = {}
+        with suppress(BadFile, ValueError):
+            saved = json.loads(read_text(self._counts) or "")
+        with suppress(ValueError, TypeError, LookupError, AttributeError):
+            check_version(saved["version"], VERSION, self._counts)
+            rows = saved["entries"].items()
+            entries = {ref: Handed(int(times), str(last)) for ref, (times, last) in rows}
+            return Tally(saved["since"], int(saved["prompts"]), entries)
+        return Tally(None, 0, {})
 
     def _session_file(self, session: str) -> str:
         return os.path.join(self._sessions, f"{VERSION}-{fingerprint(session)}")

@@ -66,6 +66,10 @@ def _with_its_holders(settings: dict[str, Any], hook: Trail, empties: Mapping[st
     return trail
 
 
+def are_installed(text: str, path: str) -> bool:
+    return any(_ours(_checked(text, path)))
+
+
 def are_disabled(text: str, path: str) -> bool:
     return _checked(text, path).get("disableAllHooks") is True
 

@@ -1,6 +1,7 @@
 """Hermes's state.db, which Hermes may be writing: opened read-only, for one batch at a time."""
 
 import os
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, suppress
@@ -30,7 +31,15 @@ _SESSION_COLUMNS = "id source parent_session_id title cwd git_repo_root git_bran
 _MESSAGE_COLUMNS = """id session_id role content timestamp tool_call_id tool_calls active compacted
     _compressed_summary"""
 _MULTIPART = "\0json:"
-_NOT_THE_PERSON = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]", "[IMPORTANT:", "[SYSTEM:", "[System")
+_NOT_THE_PERSON = (
+    "[CONTEXT COMPACTION",
+    "[CONTEXT SUMMARY]",
+    "[IMPORTANT:",
+    "[SYSTEM:",
+    "[System:",
+)
+# Hermes puts such a note before the person's words, in the same message.
+_LEADING_NOTES = r"\A(?:\[(?:System note:|Note: model was just switched)(?s:.*?)\](?:\n+|\Z))+"
 _SKILL_INVOKED = '[IMPORTANT: The user has invoked the "'
 _SKILL_INSTRUCTION = "instruction alongside the skill invocation: "
 
@@ -129,7 +138,8 @@ def _user(text: str, line: Message) -> Iterator[Message]:
     if text.startswith(_SKILL_INVOKED):
         skill = text.removeprefix(_SKILL_INVOKED).partition('"')[0]
         yield line._replace(id=f"{line.id}.1", kind="call", tool="Skill", skill=skill)
-        text = text.partition(_SKILL_INSTRUCTION)[2]
+        text = text.partition(_SKILL_INSTRUCTION)[2].partition("\n\n[Runtime note:")[0]
+    text = re.sub(_LEADING_NOTES, "", text)
     if text and not text.startswith(_NOT_THE_PERSON):
         yield line._replace(role="user", text=text)
 

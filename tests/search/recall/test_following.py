@@ -142,6 +142,20 @@ def test_history_copied_by_a_resume_or_a_fork_is_kept_once(sessions, say):
     assert (kept(sessions, "c-1"), kept(sessions, "c-2")) == (["again", "ok"] * 2, ["forked"])
 
 
+def test_history_stays_with_its_original_however_the_files_are_named(folder, sessions):
+    first, side = user("first"), assistant("side", cwd="/srv/worktree", isSidechain=True)
+    files = {
+        "agent-1": [side],
+        "z-original": [first],
+        "a-resumed": [first | {"sessionId": "s-2"}, user("later", session="s-2")],
+    }
+    for written, (name, rows) in enumerate(files.items()):
+        os.utime(append(folder / f"{name}.jsonl", *rows), (written, written))
+    sessions.refresh()
+    assert (kept(sessions), kept(sessions, "s-2")) == (["first", "side"], ["later"])
+    assert sessions.find("s-1")[1].project == "/srv/shop"
+
+
 def test_a_subagent_follows_the_conversation_instead_of_cutting_into_it(sessions, say):
     side = {"isSidechain": True, "agentId": "a1"}
     say(user("one"), assistant("side one", **side), user("two"))
@@ -184,7 +198,7 @@ def test_a_damaged_or_later_copy_is_refused_and_left_alone(sessions, say):
     say(user("words"))
     with closing(sqlite3.connect(sessions.kept.file)) as db:
         db.execute("PRAGMA user_version = 2")
-    with pytest.raises(Refusal, match="later version"):
+    with pytest.raises(Refusal, match="later workbench"):
         sessions.refresh()
     Path(sessions.kept.file).write_bytes(junk := b"not a database" * 100)
     with pytest.raises(Refusal, match="damaged"):

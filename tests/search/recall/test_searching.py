@@ -1,4 +1,5 @@
 from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
 
 import pytest
 import time_machine
@@ -76,6 +77,14 @@ def test_filters(say, find, typed, given, expected):
     assert sorted(find(f"lock {typed}")) == sorted(find("lock", SessionFilter(**given))) == wanted
 
 
+@time_machine.travel(datetime(2026, 3, 3, 8, tzinfo=ZoneInfo("Asia/Tokyo")))
+def test_a_day_begins_at_the_persons_midnight(say, find):
+    say(user("last night", timestamp="2026-03-02T14:00:00Z"))
+    say(user("this morning", timestamp="2026-03-02T22:00:00Z"))
+    assert (find("after:today"), find("before:today")) == (["this morning"], ["last night"])
+    assert len(find("after:0001-01-01 before:9999-12-31")) == 2
+
+
 @pytest.mark.parametrize("typed", ["agent:cursor", "after:soon", "role:"])
 def test_a_filter_that_is_not_understood_says_so(say, sessions, typed):
     say(user("lock"))
@@ -146,6 +155,12 @@ def test_scrolling_stays_inside_the_session(say, sessions):
         around("m9", 1)
     with pytest.raises(Refusal, match="2 sessions start with s-"):
         sessions.scroll("s-")
+
+
+def test_a_session_with_no_prompt_is_named_by_its_first_reply(say, sessions):
+    side = assistant("Side work", isSidechain=True)
+    say(user("<command-name>/init</command-name>"), side, assistant("Reading the code"))
+    assert sessions.browse()[0].title == "Reading the code"
 
 
 def test_browsing_puts_the_latest_activity_first(say, sessions):

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from workbench.disk.folders import Folders
 from workbench.disk.kept_copy.places import SESSION, session_span
-from workbench.model.errors import Problem, Refusal
+from workbench.model.errors import Problem, Refusal, check_version
 from workbench.model.session import Message, Session
 
 VERSION = 1
@@ -87,8 +87,8 @@ class KeptCopy:
             ) from None
 
     def is_made(self, db: sqlite3.Connection) -> bool:
-        if (version := db.execute("PRAGMA user_version").fetchone()[0]) > VERSION:
-            raise Refusal(f"{self.file} was written by a later version", "Upgrade the workbench")
+        (version,) = db.execute("PRAGMA user_version").fetchone()
+        check_version(version, VERSION, self.file)
         return bool(version)
 
     def version(self) -> tuple[str, int]:

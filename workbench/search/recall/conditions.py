@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import date, datetime, time
 
 from tantivy import Query
 
@@ -20,6 +20,8 @@ FILTERS = SessionFilter._fields
 _CHOICES: dict[str, tuple[str, ...]] = {"agent": AGENTS, "role": ROLES}
 _DATES = ("after", "before")
 _NEVER = 1 << 62
+# Outside these, a platform may not know the local time.
+_FIRST_DAY, _LAST_DAY = date(1970, 1, 3), date(3000, 1, 1)
 
 
 class Conditions:
@@ -28,6 +30,7 @@ class Conditions:
     def __init__(self, where: SessionFilter, typed: Sequence[Condition] = ()) -> None:
         self.notes: list[str] = []
         self._start, self._end = UNDATED, _NEVER
+        # By name, and whether it was typed: a query narrows a flag, and never widens it.
         self._wanted: dict[tuple[str, bool], list[str]] = defaultdict(list)
         self._unwanted: dict[str, list[str]] = defaultdict(list)
         given = [Condition(name, value) for name, value in where._asdict().items() if value]
@@ -38,8 +41,8 @@ class Conditions:
 
     def passes(self, session: Session) -> bool:
         """Whether some of the session lies in the dates, and the rest of the filters agree."""
-        started, ended = (parse_time(time) for time in (session.started, session.ended))
-        first, last = (milliseconds(time) if time else UNDATED for time in (started, ended))
+        started, ended = (parse_time(each) for each in (session.started, session.ended))
+        first, last = (milliseconds(each) if each else UNDATED for each in (started, ended))
         return self._start <= last and first < self._end and self._is_wanted(session)
 
     def query(self, kept: KeptCopy) -> Query | None:
@@ -80,7 +83,7 @@ class Conditions:
 
     def _take_date(self, condition: Condition) -> None:
         if day := parse_day(condition.value.casefold()):
-            midnight = milliseconds(datetime(day.year, day.month, day.day, tzinfo=UTC))
+            midnight = _local_midnight(day)
             if (condition.name == "after") != condition.negated:
                 self._start = max(self._start, midnight)
             else:
@@ -98,6 +101,12 @@ class Conditions:
         return all(_has(session, *each) for each in wanted) and not any(
             _has(session, *each) for each in self._unwanted.items() if each[0] != "role"
         )
+
+
+def _local_midnight(day: date) -> int:
+    """Times are shown by the person's clock, so their days are too."""
+    day = min(max(day, _FIRST_DAY), _LAST_DAY)
+    return milliseconds(datetime.combine(day, time()).astimezone())
 
 
 def _has(session: Session, name: str, values: list[str]) -> bool:

@@ -11,6 +11,7 @@ from tantivy import IndexWriter, Query, Searcher
 from workbench.disk.kept_copy.places import session_of
 from workbench.disk.kept_copy.reading import KeptCopy, Write
 from workbench.search import fulltext, tokens
+from workbench.search.index_folder import IndexFolder, tantivy_failures
 from workbench.search.recall.schema import (
     KEYS,
     PLACE,
@@ -22,7 +23,6 @@ from workbench.search.recall.schema import (
     among,
     milliseconds,
 )
-from workbench.search.shelf import Shelf, tantivy_failures
 from workbench.search.staleness import Progress
 
 _FULL_LENGTH, _BY_LENGTH, _IF_ASKING, _IF_TOOL = 300, 0.2, 0.85, 0.7
@@ -44,15 +44,14 @@ def indexed_up_to(searcher: Searcher | None, kept: KeptCopy) -> int | None:
 
 
 @contextmanager
-def indexing(shelf: Shelf, kept: KeptCopy, afresh: bool) -> Iterator["Indexer"]:
-    with shelf.locked():
-        serial = None if afresh else indexed_up_to(shelf.searcher(), kept)
-        if serial is None:
-            shelf.wipe()
-        with shelf.writer() as writer:
-            indexer = Indexer(kept, writer, serial or 0)
-            yield indexer
-            indexer.commit()
+def indexing(folder: IndexFolder, kept: KeptCopy, afresh: bool) -> Iterator["Indexer"]:
+    serial = None if afresh else indexed_up_to(folder.searcher(), kept)
+    if serial is None:
+        folder.wipe()
+    with folder.writer() as writer:
+        indexer = Indexer(kept, writer, serial or 0)
+        yield indexer
+        indexer.commit()
 
 
 class Indexer:

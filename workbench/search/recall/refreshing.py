@@ -3,18 +3,18 @@
 import os
 import threading
 from contextlib import suppress
+from functools import partial
 
-from tantivy import Index, Searcher
+from tantivy import Searcher
 
 from workbench.disk.folders import Folders
 from workbench.disk.kept_copy.reading import KeptCopy
 from workbench.disk.kept_copy.writing import CopyWriter, writing
 from workbench.model.session import Session
-from workbench.search.fulltext import register_analyzers
+from workbench.search.index_folder import Damaged, IndexFolder, in_memory
 from workbench.search.recall.copying import Backlog, copy_backlog, find_backlog
 from workbench.search.recall.indexing import indexed_up_to, indexing
 from workbench.search.recall.schema import SCHEMA
-from workbench.search.shelf import Damaged, Shelf
 from workbench.search.staleness import Progress
 
 
@@ -22,17 +22,15 @@ class Refresher:
     def __init__(self, folders: Folders, kept: KeptCopy) -> None:
         self._kept = kept
         # One folder for every version, so that forgetting leaves no older index behind.
-        self._shelf = Shelf(os.path.join(folders.cache, "sessions"), SCHEMA)
+        self._folder = IndexFolder(os.path.join(folders.cache, "sessions"), SCHEMA)
         self._refreshing = threading.RLock()
 
     def searcher(self) -> Searcher:
         """Whatever the cache holds, which may be nothing."""
         with suppress(Damaged):
-            if searcher := self._shelf.searcher():
+            if searcher := self._folder.searcher():
                 return searcher
-        empty = Index(SCHEMA)
-        register_analyzers(empty)
-        return empty.searcher()
+        return in_memory(SCHEMA).searcher()
 
     def copy(self, files: list[str], progress: Progress) -> None:
         with self._refreshing:
@@ -42,23 +40,17 @@ class Refresher:
                     copy_backlog(writer, self._backlog(files), progress)
 
     def copy_and_index(self, files: list[str], progress: Progress, afresh: bool) -> None:
-        """Update; failing that rebuild; failing that, as on a full disk, build in memory."""
         with self._refreshing:
             if not (self._backlog(files) or self._index_is_behind(afresh)):
                 return
             with writing(self._kept) as writer:
-                for attempt in (afresh, True):
-                    with suppress(Damaged, OSError):
-                        self._update(writer, files, progress, attempt)
-                        return
-                self._shelf.move_to_memory()
-                self._update(writer, files, progress, afresh=True)
+                self._folder.update(partial(self._update, writer, files, progress), afresh)
 
     def forget(self, sessions: dict[int, Session]) -> None:
         """Tantivy keeps a deleted document's words in its files, so the whole index goes."""
         with self._refreshing, writing(self._kept) as writer:
-            with self._shelf.locked():
-                self._shelf.wipe()
+            with self._folder.locked():
+                self._folder.wipe()
             writer.forget(sessions)
 
     def _backlog(self, files: list[str]) -> Backlog:
@@ -69,14 +61,14 @@ class Refresher:
         if not epoch:
             return False
         try:
-            return afresh or indexed_up_to(self._shelf.searcher(), self._kept) != latest
+            return afresh or indexed_up_to(self._folder.searcher(), self._kept) != latest
         except Damaged:
             return True
 
     def _update(
         self, writer: CopyWriter, files: list[str], progress: Progress, afresh: bool
     ) -> None:
-        with indexing(self._shelf, self._kept, afresh) as indexer:
+        with indexing(self._folder, self._kept, afresh) as indexer:
             # In turns, so that Tantivy's thread works while the next transcripts are read.
             def on_commit(done: int, total: int) -> None:
                 indexer.catch_up()

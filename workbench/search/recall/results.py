@@ -22,10 +22,6 @@ _LOOKED_THROUGH = 20_000
 _FORGOTTEN = Hit(Message("", "", "tool", "(forgotten)"), Session("", ""))
 
 
-def is_ranked(words: Compiled) -> bool:
-    return any(term.form != "literal" for term in words.terms)
-
-
 class Messages(Sequence[Hit]):
     def __init__(self, kept: KeptCopy, places: list[int]) -> None:
         self._kept, self._places = kept, places
@@ -79,15 +75,15 @@ class Transcript(Messages):
 
 
 class Matches(Messages):
-    """The answer to a query: `best`, and then the others by score, or newest first if unranked."""
+    """The answer to a query: `best` and then the others by score. With no `best`, newest first."""
 
     def __init__(
         self, kept: KeptCopy, searcher: Searcher, query: Query, words: Compiled, best: list[int]
     ) -> None:
         super().__init__(kept, best)
-        self.notes = words.notes
+        self.notes, self.has_words = words.notes, bool(words.terms)
         self._searcher, self._query, self._terms = searcher, query, words.terms
-        self._order = None if is_ranked(words) else TIME
+        self._order = None if best else TIME
         self._rest, self._taken = without(query, [among(PLACE, best)] if best else []), 0
 
     def __len__(self) -> int:

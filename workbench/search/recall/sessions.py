@@ -14,7 +14,7 @@ from workbench.search.recall.conditions import FILTERS, Conditions
 from workbench.search.recall.periods import TIME_WORDS, periods
 from workbench.search.recall.ranking import Question, best_places
 from workbench.search.recall.refreshing import Refresher
-from workbench.search.recall.results import FoldedMatches, Matches, Transcript, is_ranked
+from workbench.search.recall.results import FoldedMatches, Matches, Transcript
 from workbench.search.recall.schema import PLACE, SCHEMA, between, milliseconds, numbers
 from workbench.search.staleness import Progress
 from workbench.search.tokens import encodable, stem
@@ -71,6 +71,7 @@ class Sessions:
         exact: bool = False,
         typing: bool = False,
         by_session: bool = False,
+        newest_first: bool = False,
     ) -> Matches:
         """The best first. Exact matches, and those of filters alone, come newest first."""
         searcher = self._refresher.searcher()
@@ -87,16 +88,15 @@ class Sessions:
         if passing := conditions.query(self.kept):
             query = all_of([query, unscored(passing)])
         best = []
-        if is_ranked(words):
+        if not newest_first and any(term.form != "literal" for term in words.terms):
             parts = [
                 Query.boost_query(compiler.matching(term), 1.0 if term in terms else _GUESSED)
                 for term in words.terms
             ]
             verbatim = compiler.matching(Term(asked, "phrase"))
             best = best_places(searcher, Question(query, parts, verbatim, when))
-        matches = (FoldedMatches if by_session else Matches)(
-            self.kept, searcher, query, words, best
-        )
+        answer = FoldedMatches if by_session else Matches
+        matches = answer(self.kept, searcher, query, words, best)
         matches[:1]  # The caller's thread does the counting and reads the first page.
         return matches
 

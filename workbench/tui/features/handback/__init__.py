@@ -1,4 +1,4 @@
-"""What the agent will see."""
+"""What the agent will see, and connecting one so that it does."""
 
 from workbench.tui.extension import Feature
 from workbench.tui.table import Action
@@ -13,6 +13,15 @@ FEATURE = Feature(
             "features.handback.screen:agent_view",
             "Out",
             footer=9,
+        ),
+        Action(
+            "connect",
+            "",
+            "connect an agent",
+            "Follow its sessions, and hand it your rules",
+            "features.handback.connecting:connect_agent",
+            "Out",
+            writes=True,
         ),
     )
 )

@@ -3,10 +3,13 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.widgets import Input
 
-from workbench.actions.context import Context, context
+from workbench.actions.connect import hooked_agents
+from workbench.actions.context import HOOK_BYTES, context
+from workbench.actions.instructions import exports
 from workbench.model.text import counted
 from workbench.tui.blocks import (
     BLANK,
@@ -23,6 +26,7 @@ from workbench.tui.dialogs.base import Dialog, Shortcut
 from workbench.tui.dialogs.fields import Line
 from workbench.tui.ui import Ui
 from workbench.tui.widgets.page import Page
+from workbench.workspace import Workspace
 
 _TYPING_PAUSE = 0.08
 
@@ -44,7 +48,8 @@ class AgentView(Dialog):
     def shortcuts(self) -> Sequence[Shortcut]:
         steps = {"down": 1, "up": -1, "pagedown": 10, "pageup": -10}
         moves = [Shortcut(key, "", partial(self._page.step, by)) for key, by in steps.items()]
-        return [Shortcut("↑↓", "scroll", tuple), *moves]
+        connect = Shortcut("save", "connect an agent", self._connect)
+        return [Shortcut("↑↓", "scroll"), connect, *moves]
 
     def on_mount(self) -> None:
         self.files_changed()
@@ -53,23 +58,52 @@ class AgentView(Dialog):
         self.files_changed(_TYPING_PAUSE)
 
     def files_changed(self, delay: float = 0) -> None:
-        ws, prompt = self.ui.ws, self._prompt.value
-        self.ui.work.latest(
-            "context", lambda: list(_blocks(context(ws, prompt or None))), self._page.show, delay
-        )
+        ws, prompt = self.ui.ws, self._prompt.value.strip()
+        export_key = self.ui.keymap.key("export")
+
+        def blocks() -> list[Block]:
+            return [*_reach(ws, export_key), BLANK, *_given(ws, prompt)]
+
+        self.ui.work.latest("context", blocks, self._page.show, delay)
+
+    def _connect(self) -> None:
+        self.close()
+        self.ui.run("connect")
 
 
-def _blocks(given: Context) -> Iterator[Block]:
-    yield budget(len(given.text), given.budget)
+def _reach(ws: Workspace, export_key: str) -> Iterator[Block]:
+    """Whether any of it really gets to an agent."""
+    hooked, exported = hooked_agents(ws), exports(ws)
+    if hooked:
+        yield notice(f"Hooks hand this to {' and '.join(hooked)}.", "good")
+    elif exported:
+        yield notice("No agent has the hooks, so agents get only the exported rules.")
+    else:
+        ways = f"Connect one, or leave this screen and export the rules with {export_key}"
+        yield notice(f"No agent gets this yet. {ways}.")
+    if current := [path for path, is_current in exported.items() if is_current]:
+        yield notice(f"The rules are exported to {', '.join(current)}.", "good")
+    if stale := [path for path, is_current in exported.items() if not is_current]:
+        yield notice(f"Out of date, until you export again: {', '.join(stale)}.")
+
+
+def _given(ws: Workspace, prompt: str) -> Iterator[Block]:
+    given = context(ws, prompt, most_bytes=HOOK_BYTES)
+    left_out = Text(f", {given.left_out_count:,} left out" if given.left_out_count else "", "warn")
+    yield budget(len(given.text), given.budget) + left_out
     yield from map(notice, given.warnings)
     yield BLANK
-    if not given.text:
-        yield plain("Nothing bears on this, so the agent is told nothing.", "muted")
-    for text in given.text.split("\n"):
-        if text.startswith("- "):
-            yield Labelled([("-", text[2:])])
-        else:
-            yield plain(text, "heading" if text.startswith("#") else "muted")
+    if given.text:
+        yield from map(_styled, given.text.split("\n"))
+    elif not given.left_out_count:
+        cause = "Nothing bears on this" if prompt else "There is no rule or profile yet"
+        yield plain(f"{cause}, so the agent is told nothing.", "muted")
     if given.left_out_count:
         yield Heading("No room for", counted(given.left_out_count, "item"))
         yield Labelled((entry.kind, clipped(line(entry.title))) for entry in given.left_out)
+
+
+def _styled(text: str) -> Block:
+    if text.startswith(("- ", "  ")):  # An item, or one of its later lines.
+        return Labelled([(Text(text[0], "muted"), text[2:])])
+    return plain(text, "heading" if text.startswith("#") else "muted")

@@ -1,6 +1,6 @@
 """What can be done with one message, from the pane or from the whole session."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from workbench.actions import sessions
@@ -22,7 +22,7 @@ _TESTABLE = Filter(kinds=("hypothesis", "rule", "fact", "antipattern", "learning
 _OFFERED = 50
 
 
-def learn(ui: Ui, hit: Hit) -> None:
+def learn(ui: Ui, hit: Hit, on_added: Callable[[], object] = lambda: None) -> None:
     def plan(values: Values) -> Plan:
         draft = Draft("learning", values["text"], tags=split_tags(values["tags"]))
         return sessions.learn_from(ui.ws, hit, draft)
@@ -32,6 +32,7 @@ def learn(ui: Ui, hit: Hit) -> None:
             if entry:
                 ui.reveal(entry)
 
+        on_added()
         ui.fetch(lambda: ui.ws.index.get(done.refs[0]), reveal)
 
     text = Paragraphs("text", "Learning", _message(hit).message.text.strip(), enter_saves=True)
@@ -40,7 +41,8 @@ def learn(ui: Ui, hit: Hit) -> None:
 
 
 def testify(ui: Ui, hit: Hit, supports: bool) -> None:
-    index, text, side = ui.ws.index, _message(hit).message.text, "for" if supports else "against"
+    index, text = ui.ws.index, _message(hit).message.text
+    side = "for" if supports else "against"
 
     def record(entry: Entry) -> None:
         plan = on_entries(

@@ -1,26 +1,27 @@
 """A whole session, with the cursor on one message."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from textual.app import ComposeResult
 
 from workbench.model.session import Hit
 from workbench.search.recall.results import Transcript
+from workbench.transcripts.values import local_time
 from workbench.tui.blocks import Labelled, line
 from workbench.tui.clipboard import copy
 from workbench.tui.dialogs.base import Dialog, Shortcut
 from workbench.tui.features.sessions import acting
 from workbench.tui.features.sessions.following import sessions_of
-from workbench.tui.features.sessions.tabs import speaker
+from workbench.tui.features.sessions.tabs import SPEAKER_WIDTH, speaker
 from workbench.tui.tabs import FILL, Column
 from workbench.tui.ui import Ui
 from workbench.tui.widgets.page import Page
 from workbench.tui.widgets.rows import RowList
 
 _COLUMNS: list[Column[Hit]] = [
-    Column("", 5, lambda hit: line(hit.message.time[11:16], "muted")),
-    Column("", 6, lambda hit: speaker(hit.message)),
+    Column("", 5, lambda hit: line(local_time(hit.message.time)[-5:], "muted")),
+    Column("", SPEAKER_WIDTH, lambda hit: speaker(hit.message)),
     Column("", FILL, lambda hit: line(hit.message.text, "muted" * (hit.message.role == "tool"))),
 ]
 
@@ -36,9 +37,8 @@ def open_scroll(ui: Ui, session: str, message: str | None) -> None:
 class Scroll(Dialog):
     def __init__(self, ui: Ui, transcript: Transcript, at: int) -> None:
         session = transcript.session
-        super().__init__(
-            ui, f"{session.agent}, {session.started[:10]}: {session.title or session.id}"
-        )
+        origin = ", ".join(filter(None, [session.agent, local_time(session.started)[:10]]))
+        super().__init__(ui, f"{origin}: {session.title or session.id}")
         self.list, self._page = RowList(_COLUMNS, transcript, "It has no messages."), Page()
         self.list.cursor, self.list.highlights = at, ui.home.pane.highlights
 
@@ -53,22 +53,20 @@ class Scroll(Dialog):
         if hit := self.list.row:
             said = Labelled([(speaker(hit.message), hit.message.text.strip())])
             self._page.show([said], self.list.highlights)
-            self.frame.border_subtitle = f"{self.list.cursor + 1:,} of {len(self.list.rows):,}"
+            place = f"{self.list.cursor + 1:,} of {len(self.list.rows):,}"
+            self.frame.border_subtitle = " · ".join(
+                filter(None, [local_time(hit.message.time), place])
+            )
 
     def shortcuts(self) -> Sequence[Shortcut]:
         if (hit := self.list.row) is None:
             return ()
         ui = self.ui
-        verbs = (
-            ("new", "learn", partial(acting.learn, ui, hit)),
-            ("confirm", "for", partial(acting.testify, ui, hit, True)),
-            ("fail", "against", partial(acting.testify, ui, hit, False)),
-            ("resume", "resume", partial(acting.copy_resume, ui, hit)),
-            ("copy_text", "copy", partial(copy, ui, hit.message.text, "the message")),
-        )
-        return [Shortcut(name, label, partial(self.leave_for, run)) for name, label, run in verbs]
-
-    def leave_for(self, run: Callable[[], object]) -> None:
-        """What follows speaks on the status line, which a folded dialog would cover."""
-        self.close()
-        run()
+        return [
+            Shortcut("new", "learn", partial(acting.learn, ui, hit, on_added=self.close)),
+            Shortcut("confirm", "evidence for", partial(acting.testify, ui, hit, True)),
+            Shortcut("fail", "against", partial(acting.testify, ui, hit, False)),
+            Shortcut("resume", "resume", partial(acting.copy_resume, ui, hit)),
+            Shortcut("copy_text", "copy", partial(copy, ui, hit.message.text, "the message")),
+            Shortcut("detail_down", "read on"),
+        ]

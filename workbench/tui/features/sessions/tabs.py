@@ -9,15 +9,17 @@ from rich.text import Text
 from workbench.model.session import Hit, Message
 from workbench.model.text import counted
 from workbench.model.times import age
-from workbench.tui.blocks import BLANK, Block, Heading, Labelled, joined, line, plain
+from workbench.transcripts.values import local_time
+from workbench.tui.blocks import BLANK, Block, Heading, Labelled, clipped, joined, line, plain
 from workbench.tui.features.sessions.following import has_sessions, sessions_of
-from workbench.tui.ink import Highlights
+from workbench.tui.painter import Highlights
 from workbench.tui.tabs import FILL, Column, Tab
 from workbench.workspace import Workspace
 
 if TYPE_CHECKING:
     from workbench.tui.ui import Ui
 
+SPEAKER_WIDTH = 9
 _VERBS = "features.sessions.verbs"
 _NEIGHBOURS, _NEIGHBOUR_LENGTH = 4, 400
 _OTHER_COLUMNS = 22
@@ -32,18 +34,21 @@ _PROJECT: Column[Hit] = Column(
 
 
 def speaker(message: Message) -> Text:
-    if message.role == "tool":
-        name = "error" if message.error else message.tool if message.kind == "call" else "output"
-        return line(name, "bad" if message.error else "muted", 12)
+    if message.kind == "result":
+        return Text("error", "bad") if message.error else Text("output", "muted")
+    if message.kind == "call":
+        # An MCP tool is called mcp__SERVER__NAME.
+        name = "command" if message.tool == "SlashCommand" else message.tool.rpartition("__")[2]
+        return line(name, "muted", SPEAKER_WIDTH)
     if message.thread:
-        return Text("sub", "muted")
+        return Text("subagent", "muted")
     return Text("you", "accent") if message.role == "user" else Text("agent", "secondary")
 
 
-def about(hit: Hit) -> Iterator[Block]:
+def _about(hit: Hit) -> Iterator[Block]:
     session = hit.session
     yield line(session.title or session.id, "strong")
-    when = (hit.message.time or session.ended)[:16].replace("T", " ")
+    when = local_time(hit.message.time or session.ended)
     size = counted(session.messages, "message")
     yield joined(
         [
@@ -57,16 +62,17 @@ def about(hit: Hit) -> Iterator[Block]:
 def _neighbour(message: Message, chosen: Message) -> tuple[Text, Text]:
     if message.id == chosen.id:
         return speaker(message), Text("← the message above", "primary")
-    style = "muted" if message.role == "tool" else ""
-    return speaker(message), line(message.text, style, _NEIGHBOUR_LENGTH)
+    if message.role == "tool":
+        return speaker(message), clipped(line(message.text, "muted"))
+    return speaker(message), line(message.text, limit=_NEIGHBOUR_LENGTH)
 
 
 class _HitsTab(Tab[Hit]):
     empty = (
-        "No sessions here. Run 'workbench connect claude' (or codex, or hermes), or press "
-        "{palette} and choose 'add sessions'. A search takes agent:, role:, project: and after:."
+        "No sessions yet. Press {palette} and choose 'connect an agent', or 'add sessions' for a "
+        "folder of transcripts."
     )
-
+    orders = ("newest",)
     # The two tabs show the same matches, so their counts must not add up.
     aside = True
 
@@ -74,9 +80,11 @@ class _HitsTab(Tab[Hit]):
         self.verbs = {name: f"{_VERBS}:{name}" for name in ("new", "confirm", "fail")}
         self._snippet: Callable[[str, int], str] | None = None
 
-    def find(self, ws: Workspace, query: str, by_session: bool) -> Sequence[Hit]:
-        found = sessions_of(ws).search(query, typing=True, by_session=by_session)
-        self._snippet = found.snippet
+    def find(self, ws: Workspace, query: str, order: str, by_session: bool) -> Sequence[Hit]:
+        found = sessions_of(ws).search(
+            query, typing=True, by_session=by_session, newest_first=order == "newest"
+        )
+        self._snippet = found.snippet if found.has_words else None
         return found
 
     def snippet(self, ui: "Ui", hit: Hit) -> Text:
@@ -100,10 +108,10 @@ class _HitsTab(Tab[Hit]):
         return getattr(rows, "notes", ())
 
     def glance(self, ui: "Ui", row: Hit) -> Iterable[Block]:
-        return about(row)
+        return _about(row)
 
     def detail(self, ws: Workspace, row: Hit) -> Iterator[Block]:
-        yield from about(row)
+        yield from _about(row)
         around = sessions_of(ws).scroll(row.session.id, row.message.id or None, _NEIGHBOURS)
         if row.message.id:
             yield from (BLANK, Labelled([(speaker(row.message), row.message.text.strip())]))
@@ -117,7 +125,7 @@ class _HitsTab(Tab[Hit]):
 
 
 class SessionsTab(_HitsTab):
-    """The most recent first, or with a query each session's best message."""
+    """The most recent first, or for a search by words each session's best message."""
 
     name = "Recent"
 
@@ -125,7 +133,7 @@ class SessionsTab(_HitsTab):
         if not has_sessions(ws):
             return []
         if query.strip():
-            return self.find(ws, query, by_session=True)
+            return self.find(ws, query, order, by_session=True)
         # A whole session stands in the list as a message with no id.
         return [Hit(Message(s.id, "", "user", s.title), s) for s in sessions_of(ws).browse()]
 
@@ -134,11 +142,9 @@ class SessionsTab(_HitsTab):
 
     def columns(self, ui: "Ui") -> Sequence[Column[Hit]]:
         def subject(hit: Hit) -> Text:
-            return (
-                self.snippet(ui, hit)
-                if hit.message.id
-                else line(hit.session.title or hit.session.id)
-            )
+            if hit.message.id and self._snippet:
+                return self.snippet(ui, hit)
+            return line(hit.session.title or hit.session.id)
 
         def size(hit: Hit) -> Text:
             return Text(
@@ -159,11 +165,11 @@ class MessagesTab(_HitsTab):
     name = "Messages"
 
     def search(self, ws: Workspace, query: str, order: str) -> Sequence[Hit]:
-        return self.find(ws, query, by_session=False) if has_sessions(ws) else []
+        return self.find(ws, query, order, by_session=False) if has_sessions(ws) else []
 
     def key(self, row: Hit) -> str:
         return f"{row.session.id} {row.message.id}"
 
     def columns(self, ui: "Ui") -> Sequence[Column[Hit]]:
-        who: Column[Hit] = Column("WHO", 6, lambda hit: speaker(hit.message))
+        who: Column[Hit] = Column("WHO", SPEAKER_WIDTH, lambda hit: speaker(hit.message))
         return [who, Column("MESSAGE", FILL, lambda hit: self.snippet(ui, hit)), _PROJECT, _AGE]

@@ -70,7 +70,11 @@ def forget(ui: Ui) -> None:
     said = [line(session.title or session.id, "strong"), notice(warning)]
     # Not enter, which has just chosen this from the palette.
     reader = Reader(
-        ui, "Forget this session?", said, shortcuts=[Shortcut("reject", "forget it", go_on)]
+        ui,
+        "Forget this session?",
+        said,
+        shortcuts=[Shortcut("reject", "forget it", go_on)],
+        shape="small",
     )
     ui.open(reader)
 
@@ -92,4 +96,4 @@ def follow(ui: Ui) -> None:
 def _hit(ui: Ui) -> Hit:
     if isinstance(row := ui.home.pane.row, Hit):
         return row
-    raise Refusal("There is no session here", "Run 'workbench connect' to follow an agent's")
+    raise Refusal("There is no session here", "Choose 'connect an agent' from the commands")

@@ -1,0 +1,42 @@
+import json
+
+from tests.fixtures import DOMAIN, RULES
+from tests.support import write
+from tests.transcribing import append, user
+from tests.tui.driver import driving
+from workbench.workspace import Workspace
+
+
+async def test_it_says_that_no_agent_gets_this_until_one_is_connected(repo, home):
+    write(repo, DOMAIN)
+    append(home / ".claude/projects/p/s.jsonl", user("an old question"))
+    async with driving(Workspace.open(repo)) as app:
+        await app.press("W")
+        await app.sees("No agent gets this yet")
+        await app.press("f2")
+        await app.sees("hook session-start")
+        await app.press("enter")
+        assert (
+            "UserPromptSubmit" in json.loads((home / ".claude/settings.json").read_text())["hooks"]
+        )
+        await app.press("W")
+        await app.sees("Hooks hand this to claude")
+        await app.press("escape", "5")
+        await app.sees("an old question")
+
+
+async def test_it_names_an_export_and_says_when_that_falls_behind(repo, cli):
+    write(repo, DOMAIN)
+    cli.json("export", "--format", "agents")
+    async with driving(Workspace.open(repo)) as app:
+        await app.press("W")
+        await app.sees("The rules are exported to AGENTS.md")
+        write(repo, {RULES: DOMAIN[RULES].replace("port time", "ship time")})
+        await app.sees("until you export again: AGENTS.md")
+
+
+async def test_it_keeps_to_the_cap_of_the_hooks(repo):
+    write(repo, {RULES: "".join(f"- [RULE-{n:03}] {n} {'泊位' * 40}\n" for n in range(1, 50))})
+    async with driving(Workspace.open(repo)) as app:
+        await app.press("W")
+        await app.sees("/6,000 characters, 20 left out")
