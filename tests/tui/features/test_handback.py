@@ -4,6 +4,7 @@ from tests.fixtures import DOMAIN, RULES
 from tests.support import write
 from tests.transcribing import append, user
 from tests.tui.driver import driving
+from workbench.demo import build_demo
 from workbench.workspace import Workspace
 
 
@@ -40,3 +41,18 @@ async def test_it_keeps_to_the_cap_of_the_hooks(repo):
     async with driving(Workspace.open(repo)) as app:
         await app.press("W")
         await app.sees("/6,000 characters, 20 left out")
+
+
+async def test_an_enter_typed_ahead_connects_nothing(ws, home):
+    async with driving(ws) as app:
+        await app.press(":")
+        await app.type("connect an agent\n\n")
+        await app.sees("hook session-start")
+    assert not (home / ".claude").exists()
+
+
+async def test_the_demo_connects_no_real_agent(tmp_path):
+    async with driving(build_demo(str(tmp_path / "billing"))) as app:
+        await app.press("W", "f2")
+        await app.sees("The demo leaves your agents alone")
+        assert not app.dialog

@@ -1,6 +1,5 @@
 """Fill the index of messages from the kept copy, which alone has their text."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -10,7 +9,7 @@ from tantivy import IndexWriter, Query, Searcher
 
 from workbench.disk.kept_copy.places import session_of
 from workbench.disk.kept_copy.reading import KeptCopy, Write
-from workbench.search import fulltext, tokens
+from workbench.search import fulltext
 from workbench.search.index_folder import IndexFolder, tantivy_failures
 from workbench.search.recall.schema import (
     KEYS,
@@ -23,7 +22,7 @@ from workbench.search.recall.schema import (
     among,
     milliseconds,
 )
-from workbench.search.staleness import Progress
+from workbench.search.staleness import Progress, code_edition
 
 _FULL_LENGTH, _BY_LENGTH, _IF_ASKING, _IF_TOOL = 300, 0.2, 0.85, 0.7
 _BATCH = 2000
@@ -103,5 +102,4 @@ def _weight(role: str, text: str) -> float:
 
 def _edition(epoch: str) -> str:
     """Differs once a session is forgotten, or the code that makes the documents has changed."""
-    sizes = (os.path.getsize(file) for file in (__file__, fulltext.__file__, tokens.__file__))
-    return "-".join([epoch, *map(str, sizes)])
+    return f"{epoch}-{code_edition()}"

@@ -21,8 +21,8 @@ def _linked(entry: Entry) -> str | None:
 
 FEATURE = Feature(
     actions=(
-        _in_pane("resume", "R", "resume", "Copy the command that resumes the session", False, 4),
-        _in_pane("reflect", "F", "reflect", "Turn the session into proposals", True, 5),
+        _in_pane("resume", "R", "resume", "Copy the command that resumes the session", False, 5),
+        _in_pane("reflect", "F", "reflect", "Turn the session into proposals", True, 8),
         _in_pane("forget", "", "forget session", "Remove the kept copy for good", True),
         Action(
             "source",
@@ -48,7 +48,7 @@ FEATURE = Feature(
             "5",
             "Sessions",
             (SessionsTab(), MessagesTab()),
-            favours=("new", "confirm", "resume", "reflect"),
+            favours=("new", "confirm"),
         ),
     ),
     tick=following.tick,

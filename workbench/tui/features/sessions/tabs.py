@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from workbench.tui.ui import Ui
 
 SPEAKER_WIDTH = 9
+_FILTERS_HINT = "A search here takes project:, agent:, role:, after: and before:."
 _VERBS = "features.sessions.verbs"
 _NEIGHBOURS, _NEIGHBOUR_LENGTH = 4, 400
 _OTHER_COLUMNS = 22
@@ -117,6 +118,8 @@ class _HitsTab(Tab[Hit]):
             yield from (BLANK, Labelled([(speaker(row.message), row.message.text.strip())]))
         yield Heading("Around it" if row.message.id else "How it began", "enter reads it all")
         yield Labelled(_neighbour(hit.message, row.message) for hit in around)
+        if not row.message.id:
+            yield from (BLANK, plain(_FILTERS_HINT, "muted"))
 
     def open(self, ui: "Ui", row: Hit) -> None:
         from workbench.tui.features.sessions.scroll import open_scroll
