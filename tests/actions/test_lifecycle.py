@@ -7,6 +7,7 @@ from tests.fixtures import (
     EVERY_STORE,
     HYPOTHESES,
     JSONL,
+    MAESTRO,
     NOTES,
     PROPOSAL,
     PROPOSALS,
@@ -163,12 +164,18 @@ def test_merge_keeps_one_wording_and_records_the_rest(cli):
     assert shown(cli, "learn-2", "superseded_by") == ("learn-1",)
 
 
-def test_an_entry_moves_to_the_personal_workspace_and_back(cli):
-    [away] = cli.json("move", HYP)["entries"]
-    assert (away["personal"], away["confirmed"], away["failed"]) == (True, 3, 1)
-    assert cli.json("--personal", "show", away["ref"])["text"] == away["text"]
-    [back] = cli.json("move", away["ref"])["entries"]
-    assert (back["personal"], back["text"]) == (False, away["text"])
+def test_a_chinese_title_is_joined_to_its_body_in_its_own_way(cli, repo):
+    write(repo, {MAESTRO: "<spec-entry>\n\n### 先查潮汐\n\n低潮时坡道太陡\n\n</spec-entry>\n"})
+    hypothesis, _ = cli.json("promote", cli.json("search", "潮汐")[0]["ref"])["entries"]
+    assert hypothesis["text"] == "先查潮汐。低潮时坡道太陡"
+
+
+def test_an_entrys_history_reads_as_sentences(cli):
+    cli.json("confirm", "learn-1", "--task", "PR-12", "--note", "still true")
+    cli.json("promote", "learn-1", "--to", "AGENTS.md")
+    page = cli("show", "learn-1").out
+    assert "Confirmed by Robin in PR-12: still true" in page
+    assert "Promoted to AGENTS.md by Robin" in page
 
 
 def test_prune_ticks_the_safe_ones_and_offers_the_old(cli, repo):

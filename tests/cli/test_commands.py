@@ -2,8 +2,8 @@ import csv
 import io
 import json
 import re
-import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -11,7 +11,6 @@ from tests.fixtures import DOMAIN, EVERY_STORE, JSONL, MAESTRO, NOTES, note
 from tests.support import tree, write
 from workbench.cli import table
 from workbench.cli.main import main
-from workbench.disk.editor import edit_text
 
 ENTRY_KEYS = """ref id kind status title text category tags created source store path line
 phase lens confidence domain confirmed failed route occurrences repos""".split()  # noqa: SIM905
@@ -47,6 +46,7 @@ def test_add_goes_to_maestro_where_there_is_a_workflow(cli, repo):
         (["list", "--limit", "-1"], 2, "whole number"),
         (["search", "x", "--limt", "3"], 2, "unrecognized"),
         (["serch"], 2, "you meant 'search'"),
+        (["add", "x", "--kind", "proposal", "--store", "jsonl"], 1, "can't go to"),
         (["undo"], 1, "nothing to undo"),
         ([], 2, "needs a terminal"),
     ],
@@ -57,8 +57,37 @@ def test_a_refusal_names_its_cause_and_writes_nothing(cli, repo, args, code, mes
     assert message in result.err
 
 
-def test_a_refusal_is_one_json_value_too(cli):
+def test_a_refusal_or_a_usage_error_is_one_json_value_too(cli):
     assert json.loads(cli("show", "nope", "--json").out)["code"] == "E004"
+    for args in (["list", "--limt"], ["serch"], ["team"], ["fail", "x"]):
+        result = cli(*args, "--json")
+        assert (result.code, bool(json.loads(result.out)["error"])) == (2, True)
+
+
+def test_a_value_may_start_with_a_dash_but_never_swallows_dry_run(cli, repo):
+    write(repo, NOTES)
+    assert cli("archive", "learn-1", "--reason", "--dry-run").code == 2
+    assert (
+        cli.json("edit", "learn-1", "--text", "--no-verify")["entries"][0]["text"] == "--no-verify"
+    )
+
+
+def test_switches_may_come_before_a_subcommand(cli):
+    assert json.loads(cli("learn", "--json", "list").out) == []
+    assert json.loads(cli("sessions", "--json", "list").out) == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "text", "tags"),
+    [
+        ("add Never pass --no-verify", "Never pass --no-verify", []),
+        ("add 'Reef early' --tag sails", "Reef early", ["sails"]),
+        ("add Don't jibe --tag sails", "Don't jibe", ["sails"]),
+    ],
+)
+def test_learn_takes_a_slash_commands_one_string(cli, typed, text, tags):
+    entry = cli.json("learn", typed)
+    assert (entry["text"], entry["tags"]) == (text, tags)
 
 
 def test_learn_picks_a_command_or_captures(cli):
@@ -106,6 +135,7 @@ def test_looking_and_dry_runs_write_nothing(cli, repo):
         ["export"],
         ["init"],
         ["add", "x"],
+        ["pin", "learn-1"],
     ):
         assert "\n+++ " in cli(*args, "--dry-run").out
     assert tree(repo) == before
@@ -152,6 +182,21 @@ def test_export_groups_active_learnings_by_category(cli, repo):
     assert "Gone" not in text
 
 
+def test_exporting_the_same_again_leaves_no_step_to_undo(cli, repo):
+    write(repo, NOTES)
+    assert [cli.json("export")["applied"] for _ in range(2)] == [True, False]
+    assert len(cli.json("history")) == 1
+
+
+def test_a_promoted_learning_is_never_exported_beside_its_successor(cli, repo):
+    write(repo, {JSONL: note(1, "Reef early")})
+    cli.json("promote", "learn-1")
+    assert "promoted to `general/HYP-001`" in cli("export", "--output", "-").out
+    cli.json("promote", "HYP-001", "--force")
+    page = cli("export", "--kind", "all", "--output", "-").out
+    assert (page.count("Reef early"), "## rule" in page) == (1, True)
+
+
 def test_an_export_never_replaces_a_store(cli, repo):
     write(repo, NOTES)
     assert "is a store" in cli("export", "--output", JSONL).err
@@ -179,30 +224,14 @@ def test_terminal_escapes_stay_text_in_every_output(cli, repo):
     assert cli.json("show", "learn-1")["text"] == text
 
 
-def test_personal_entries_join_every_search_and_projects_stay_apart(cli, repo, tmp_path):
-    cli.json("--personal", "add", "Carry a spare anchor")
-    cli.json("add", "The anchor here is rusty")
-    assert sorted(entry["personal"] for entry in cli.json("search", "anchor")) == [False, True]
-    assert [entry["personal"] for entry in cli.json("list")] == [False]
-    cli.repo = tmp_path / "other"
-    cli.repo.mkdir()
-    assert [entry["text"] for entry in cli.json("search", "anchor")] == ["Carry a spare anchor"]
-
-
-def test_the_editor_gives_back_what_was_saved(repo, monkeypatch):
-    write(repo, {"editor.py": "import sys; open(sys.argv[-1], 'w').write('Reworded')"})
-    monkeypatch.setenv("EDITOR", f"{sys.executable} {repo / 'editor.py'}")
-    with edit_text("Load", str(repo / "drafts")) as edited:
-        assert edited == "Reworded"
-    assert list((repo / "drafts").iterdir()) == []
-
-
-def test_a_closed_pipe_is_quiet(repo):
-    write(repo, {JSONL: "".join(note(n, "x " * 60) for n in range(3000))})
-    command = [sys.executable, "-m", "workbench", "-C", repo, "list", "--limit", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        process.stdout.close()
-        assert (process.stderr.read(), process.wait()) == (b"", 0)
+def test_edit_opens_the_chosen_editor_and_keeps_a_refused_text(cli, repo, monkeypatch):
+    write(repo, NOTES | {"editor.py": "import sys; open(sys.argv[2], 'w').write(sys.argv[1])"})
+    assert cli("edit", "learn-1").code == 2
+    monkeypatch.setenv("EDITOR", f"{sys.executable} {repo / 'editor.py'} Reworded")
+    assert cli.json("edit", "learn-1")["entries"][0]["text"] == "Reworded"
+    monkeypatch.setenv("VISUAL", f"{sys.executable} {repo / 'editor.py'} '{'word ' * 200}'")
+    kept = re.search(r"Your text is in (.*)\.", cli("edit", "learn-1").err)[1]
+    assert Path(kept).read_text() == "word " * 200
 
 
 @pytest.mark.parametrize("name", table.COMMANDS)
@@ -238,6 +267,13 @@ def test_promoting_again_to_the_same_target_writes_no_twin(cli, repo):
     cli.json("archive", "general/HYP-001")
     assert cli.json("promote", ref)["applied"]
     assert cli.json("promote", ref, "--to", "fact")["applied"]
+
+
+def test_the_fifth_confirmation_offers_the_promotion_which_names_its_file(cli, repo):
+    write(repo, DOMAIN)
+    assert cli.json("confirm", "HYP-001", "--task", "a")["follow_up"] == []
+    assert "Next: workbench promote ferries/HYP-001" in cli("confirm", "HYP-001").out
+    assert "knowledge/ferries/rules.md" in cli("promote", "HYP-001").out
 
 
 def test_confirming_a_rule_tells_its_count(cli):

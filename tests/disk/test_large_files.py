@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support import write
+from workbench.disk.replacement import Overtaken, Replacement
 from workbench.disk.site import Site
 from workbench.disk.writer import Writer
 from workbench.model.errors import BadFile
@@ -36,3 +37,27 @@ def test_a_bad_byte_far_from_the_edit_still_stops_it(repo):
     with pytest.raises(BadFile, match="big:20001: Not UTF-8"):
         replace(repo, 5, 5)
     assert sorted(path.name for path in repo.iterdir()) == [".git", "big"]
+
+
+def prepared(repo):
+    write(repo, {"big": "".join(LINES)})
+    replacement = Replacement(str(repo / "big"), "big", str(repo / "new"), range(1, 2))
+    replacement.lines.apply(Replace("big", LINES[0], "new\n"))
+    replacement.prepare()
+    return replacement
+
+
+def test_a_line_appended_while_it_is_prepared_is_kept(repo):
+    replacement = prepared(repo)
+    with open(repo / "big", "a") as agent:
+        agent.write("late\n")
+    replacement.commit()
+    assert (repo / "big").read_text() == "".join(["new\n", *LINES[1:], "late\n"])
+
+
+def test_a_rewrite_while_it_is_prepared_is_not_overwritten(repo):
+    replacement = prepared(repo)
+    write(repo, {"big": "".join(LINES[:-1])})
+    with pytest.raises(Overtaken):
+        replacement.commit()
+    assert (repo / "big").read_text() == "".join(LINES[:-1])

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from workbench.disk.lines import Lines
+from workbench.disk.lines import COMPARE_UP_TO, Lines
 from workbench.model.errors import Conflict, Refusal
 from workbench.model.plan import Absent, Append, Insert, Replace, Rewrite
 
@@ -58,6 +58,14 @@ def test_an_edit_touches_only_its_lines_and_can_be_taken_back(before, edit, afte
 def test_an_edit_to_something_else_than_was_shown_conflicts(data, edit):
     with pytest.raises(Conflict):
         edited(data, edit)
+
+
+def test_a_long_rewrite_is_one_change_between_what_stays():
+    numbers = [f"{number}\n" for number in range(2 * COMPARE_UP_TO)]
+    old, new = "".join(numbers), "".join([*numbers[:10], *numbers[11:-10:2], *numbers[-10:]])
+    lines = edited(old.encode(), Rewrite("f", old, new))
+    assert [(change.at, change.new[-1]) for change in lines.changes] == [(10, b"5987\n")]
+    assert (lines.text(), reverted(lines).text()) == (new, old)
 
 
 def test_half_a_character_is_refused():

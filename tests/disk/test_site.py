@@ -100,6 +100,7 @@ def test_a_link_that_leads_outside_is_followed_only_once_approved(repo, tmp_path
 def test_a_loop_of_links_ends(repo):
     write(repo, {"rules/common/a.local.md": ""})
     os.symlink("..", repo / "rules/common/again")
+    os.symlink("itself", repo / "rules/itself")
     assert found(repo) == {"rules/common/a.local.md": "rules"}
 
 

@@ -1,10 +1,12 @@
+from datetime import date, timedelta
+
 import pytest
 
 from workbench.model.categories import as_note_category, infer_category
 from workbench.model.errors import BadFile
 from workbench.model.safety import hazards, mask_secrets
 from workbench.model.text import counted, visible
-from workbench.model.times import iso
+from workbench.model.times import age, iso, now, today
 from workbench.stores.structured import load_yaml
 
 
@@ -82,6 +84,13 @@ def test_ordinary_text_is_no_hazard(text):
 def test_what_a_terminal_would_obey_is_written_out():
     assert visible("\x1b[2J\u202eab\tc\n") == "\\x1b[2J\\u202eab\tc\n"
     assert hazards("a\u200bb") == ["The text holds invisible characters (U+200B)"]
+
+
+def test_a_bare_date_has_an_age_in_days_alone(time_machine):
+    time_machine.move_to("2026-03-19T13:00:00+00:00", tick=False)
+    yesterday = date.today() - timedelta(1)
+    ages = [age(value) for value in (today(), str(yesterday), now() - timedelta(hours=13), None)]
+    assert ages == ["<1d", "1d", "13h", ""]
 
 
 def test_plurals():

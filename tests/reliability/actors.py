@@ -49,6 +49,16 @@ def killed_step(repo, action, step):
         writer.recover()
 
 
+def killed_steps(repo):
+    """For each "ACTION STEP" on stdin, fork a `killed_step` and print its exit code."""
+    for line in sys.stdin:
+        if child := os.fork():
+            print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
+        else:
+            killed_step(repo, *line.split())
+            os._exit(0)
+
+
 def killed_after(repo, seconds):
     """Archive and restore across three stores until the timer's signal ends the process."""
     from workbench.actions.archive import archive, restore
@@ -83,6 +93,17 @@ def curator(repo, name, changes):
         else:
             ws.perform(lambda label=label: confirm(ws, [ws.find("HYP-002")], label))
             print("confirmed", label)
+
+
+def personal_notes(repo, notes):
+    from workbench.actions.capture import add
+    from workbench.model.entry import Draft
+    from workbench.workspace import Workspace
+
+    ws = Workspace.open(repo)
+    for number in range(int(notes)):
+        draft = Draft("learning", f"{repo} {number}")
+        ws.perform(lambda draft=draft: add(ws, draft, personal=True))
 
 
 def agent(repo):

@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 import resource
@@ -11,6 +12,8 @@ from tests.fixtures import DOMAIN, EVERY_STORE, HYPOTHESES, JSONL, MAESTRO, NOTE
 from tests.support import tree, write
 from workbench.actions.archive import archive
 from workbench.disk import locks
+from workbench.disk.journal import Journal
+from workbench.disk.recovery import Pending
 from workbench.model import limits
 from workbench.model.errors import Refusal
 
@@ -33,6 +36,24 @@ def test_a_full_disk_leaves_every_file_as_it_was(cli, repo):
     result = limited(repo, resource.RLIMIT_FSIZE, 20_000, "archive", "HYP-001", "learn-1")
     assert (result.returncode, tree(repo), cli.json("history")) == (1, before, [])
     assert "check the disk's space" in result.stderr
+
+
+def test_a_disk_that_fills_up_midway_is_given_its_space_back(cli, repo, monkeypatch):
+    """The new file takes the last of the space, so that the journal can't be written."""
+    write(repo, NOTES)
+    before, save = tree(repo), Pending.save
+
+    def no_space(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    def save_if_room(pending, site):
+        is_full = not pending.swaps and any(file.stat().st_size for file in repo.rglob("*.tmp"))
+        (no_space if is_full else save)(pending, site)
+
+    monkeypatch.setattr(Journal, "append", no_space)
+    monkeypatch.setattr(Pending, "save", save_if_room)
+    assert "No space left" in cli("archive", "learn-1").err
+    assert (tree(repo), len(cli.json("list"))) == (before, 2)
 
 
 def test_a_read_only_file_stops_the_whole_plan(cli, repo):

@@ -36,6 +36,18 @@ def run(*args):
         return process.wait()
 
 
+@pytest.fixture
+def killed_step(repo):
+    """Run an action that dies at its nth step, for its exit code. A fork saves starting Python."""
+    with start("killed_steps", repo) as server:
+
+        def ask(action, step):
+            print(action, step, file=server.stdin, flush=True)
+            return int(server.stdout.readline())
+
+        yield ask
+
+
 def reset(repo, home):
     for folder in (*(f for f in repo.iterdir() if f.name != ".git"), home / "workbench"):
         shutil.rmtree(folder) if folder.is_dir() else folder.unlink(missing_ok=True)
@@ -44,7 +56,9 @@ def reset(repo, home):
 
 
 @pytest.mark.parametrize("action", ["apply", "undo"])
-def test_a_kill_at_every_step_leaves_all_of_a_plan_or_none(repo, home, action, record_property):
+def test_a_kill_at_every_step_leaves_all_of_a_plan_or_none(
+    repo, home, killed_step, action, record_property
+):
     writer = reset(repo, home)
     before = tree(repo)
     writer.apply(SEVERAL_FILES, "Robin")
@@ -53,7 +67,7 @@ def test_a_kill_at_every_step_leaves_all_of_a_plan_or_none(repo, home, action, r
         writer = reset(repo, home)
         if action == "undo":
             writer.apply(SEVERAL_FILES, "Robin")
-        code = run("killed_step", repo, action, step)
+        code = killed_step(action, step)
         writer.recover()
         is_made = writer.journal.next_to("undo") is not None
         assert tree(repo) == (after if is_made else before), step
@@ -66,11 +80,11 @@ def test_a_kill_at_every_step_leaves_all_of_a_plan_or_none(repo, home, action, r
 
 
 def test_a_kill_at_every_step_of_the_rollback_loses_nothing_either(
-    repo, home, long, record_property
+    repo, home, killed_step, long, record_property
 ):
     def interrupted(step):
         reset(repo, home)
-        return run("killed_step", repo, "apply", step) == -signal.SIGKILL
+        return killed_step("apply", step) == -signal.SIGKILL
 
     # The last step of all, when every file has been changed.
     latest = 0
@@ -80,7 +94,7 @@ def test_a_kill_at_every_step_of_the_rollback_loses_nothing_either(
         interrupted(latest)
         with open(repo / JSONL, "a") as agent:
             agent.write(note(9, "Written after the crash"))
-        code = run("killed_step", repo, "recover", step)
+        code = killed_step("recover", step)
         Writer(Site.open(repo)).recover()
         expected = EVERY_STORE | {JSONL: NOTES[JSONL] + note(9, "Written after the crash")}
         assert {name: data.decode() for name, data in tree(repo).items()} == expected, step
@@ -121,6 +135,17 @@ def test_eight_processes_beside_an_agent_lose_nothing(repo, long, record_propert
     assert {item.task for item in hypothesis.evidence} == acknowledged["confirmed"]
     assert hypothesis.confirmed == len(acknowledged["confirmed"])
     record_property("appended", appended)
+
+
+def test_projects_that_share_the_personal_workspace_lose_nothing(tmp_path, long):
+    each, projects = 250 if long else 25, [tmp_path / name for name in "abcd"]
+    for project in projects:
+        project.mkdir()
+    writers = [start("personal_notes", project, each) for project in projects]
+    for writer in writers:
+        writer.communicate()
+    texts = [entry.text for entry in Workspace.open(personal=True).search()]
+    assert sorted(texts) == sorted(f"{p} {number}" for p in projects for number in range(each))
 
 
 def test_a_line_that_lands_in_the_old_file_is_drained(repo, monkeypatch):

@@ -14,6 +14,7 @@ from workbench.model.entry import KINDS, Draft
 from workbench.model.errors import Misuse
 from workbench.model.text import split_tags
 
+_ADDED_KINDS = [kind for kind in KINDS if kind != "skill"]
 _LEARN_WORDS = ("add", "list", "search", "show", "remove", "export")
 
 
@@ -76,6 +77,8 @@ def reword(call: Call) -> None:
         text = call.text(call.args.text, "")
         call.change(lambda: edit(call.ws, call.ws.find(entry.ref), text))
     elif sys.stdin.isatty() or chosen_editor():
+        if not call.args.dry_run:
+            call.ws.require_writable()
         with edit_text(entry.text, call.ws.site.own.state) as edited:
             call.change(lambda: edit(call.ws, entry, edited))
     else:
@@ -89,18 +92,29 @@ _ADD = Command(
         arg(
             "--store", choices=tuple(CAPTURE_PATHS), help="maestro if .workflow/ exists, else jsonl"
         ),
-        arg("--kind", choices=[k for k in KINDS if k != "skill"], default="learning", metavar="K"),
+        arg(
+            "--kind",
+            choices=_ADDED_KINDS,
+            default="learning",
+            metavar="K",
+            help=f"{', '.join(_ADDED_KINDS)}; the first by default",
+        ),
         arg("--domain", metavar="D", help="for a fact, antipattern, hypothesis or rule"),
         arg("--category", metavar="C", help="inferred from the words when left out"),
-        arg("--tag", action="append", default=[], metavar="A,B"),
+        arg("--tag", action="append", default=[], metavar="A,B", help="tags, with commas between"),
         arg("--source", metavar="S", help="session, user, review or incident"),
         arg("--phase", type=whole, metavar="N", help="0 for none"),
-        arg("--confidence", type=str.lower, choices=("high", "medium", "low")),
+        arg(
+            "--confidence",
+            type=str.lower,
+            choices=("high", "medium", "low"),
+            help="in Maestro, medium by default",
+        ),
     ),
     changes=True,
     examples=(
         "add 'Never run migrations from a worker' --tag db,deploy",
-        "add --kind hypothesis --domain pricing 'Rounding per line avoids cent drift'",
+        "add --kind hypothesis --domain pricing 'Rounding once is exact'",
         "--personal add 'Prefer small commits'",
     ),
 )

@@ -14,11 +14,11 @@ from workbench.model.text import one_line, split_tags
 
 FILTERS = (
     arg("--kind", choices=(*KINDS, "all"), metavar="K", help=f"{', '.join(KINDS)}, or all"),
-    arg("--category", metavar="C"),
+    arg("--category", metavar="C", help="of this category"),
     arg("--tag", action="append", default=[], metavar="A,B", help="has every one of these tags"),
-    arg("--phase", type=whole, metavar="N"),
-    arg("--lens", metavar="L"),
-    arg("--domain", metavar="D"),
+    arg("--phase", type=whole, metavar="N", help="of this Maestro phase"),
+    arg("--lens", metavar="L", help="of this Maestro lens"),
+    arg("--domain", metavar="D", help="of this domain; every kind, unless one is named"),
     flag("--archived", "archived entries instead of live ones"),
 )
 LIMIT = arg("--limit", type=whole, default=20, metavar="N", help="at most N (20); 0 is all")
@@ -85,11 +85,11 @@ def search(call: Call) -> None:
 
 def _heading(entry: Entry) -> tuple[str, str, str]:
     label = entry.category if entry.kind in ("learning", "proposal") else None
-    marks = [
-        label or entry.kind,
-        *[entry.status] * (entry.status != "active"),
-        *["personal"] * entry.personal,
-    ]
+    marks = [label or entry.kind]
+    if entry.status != "active":
+        marks.append(entry.status)
+    if entry.personal:
+        marks.append("personal")
     return entry.ref, (entry.created or "-")[:10], ", ".join(marks)
 
 

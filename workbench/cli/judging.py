@@ -3,6 +3,7 @@
 import shlex
 
 from workbench.actions import demote, evidence, promote
+from workbench.cli import output
 from workbench.cli.call import Call
 from workbench.cli.command import REFS, Command, arg, flag, whole
 
@@ -25,7 +26,12 @@ def run_promote(call: Call) -> None:
     args = call.args
     text = None if args.text is None else call.text(args.text, "")
     how = promote.Promotion(args.to, args.domain, text, args.only, args.force)
-    call.change(lambda: promote.promote(call.ws, call.entries(), how), approve=args.yes)
+    plan, record = call.carry_out(
+        lambda: promote.promote(call.ws, call.entries(), how), approve=args.yes
+    )
+    call.report(plan, record)
+    if record and record.paths and not args.json:
+        output.say((f"Files changed: {', '.join(record.paths)}", "dim"))
 
 
 def run_demote(call: Call) -> None:
@@ -61,7 +67,7 @@ COMMANDS = {
                 help="hypothesis, fact, antipattern, rule, learning, profile, memory, skill, "
                 "a path from the workspace's root, or a team rule's route: workspace or local",
             ),
-            arg("--domain", metavar="D"),
+            arg("--domain", metavar="D", help="its own by default, else the best match"),
             arg("--text", metavar="T", help="your own wording; - reads stdin"),
             arg(
                 "--only", type=_numbers, default=(), metavar="1,3", help="accept only these bullets"

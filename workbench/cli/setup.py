@@ -81,10 +81,15 @@ COMMANDS = {
         examples=("demo", "demo --dir /tmp/try --no-open"),
     ),
     "init": Command(init, changes=True, examples=["init"]),
-    "approve": Command(approve, [arg("path", metavar="PATH")], True, ["approve ../shared-notes"]),
+    "approve": Command(
+        approve,
+        [arg("path", metavar="PATH", help="a file or folder")],
+        changes=True,
+        examples=["approve ../shared-notes"],
+    ),
     "completion": Command(
         completion,
-        [arg("shell", choices=("bash", "zsh", "fish", "tcsh"))],
+        [arg("shell", choices=("bash", "zsh", "fish", "tcsh"), help="the shell to write it for")],
         examples=["completion bash >> ~/.bashrc", "completion zsh > ~/.zfunc/_workbench"],
     ),
 }

@@ -25,7 +25,8 @@ def show(call: Call) -> None:
     handed = usage.of(entry)
 
     def print_entry() -> None:
-        output.say((entry.ref, "bold cyan"), "  ", (entry.title, "bold"))
+        title = f"  {entry.title}" if entry.has_own_title else ""
+        output.say((entry.ref, "bold cyan"), (title, "bold"))
         given = [("handed to agents", usage.describe(entry))] if handed else []
         output.table([*_facts(entry), *given], ("dim",), wrap=True)
         output.say("\n", entry.text)

@@ -21,7 +21,7 @@ def _archiving(name: str) -> Command:
     return _verb(
         lambda call: archive.archive(call.ws, call.entries(), call.args.reason),
         f"{name} INS-5e7d01aa --reason 'the library was replaced'",
-        arg("--reason", default="", metavar="R"),
+        arg("--reason", default="", metavar="R", help="kept in its history"),
     )
 
 
@@ -61,7 +61,7 @@ COMMANDS = {
     "reject": _verb(
         lambda call: archive.reject(call.ws, call.entries(), call.args.reason),
         "reject 20260301-retry-cap --reason 'the linter covers it'",
-        arg("--reason", required=True, metavar="R"),
+        arg("--reason", required=True, metavar="R", help="shown if the same comes up again"),
     ),
     "snooze": _verb(
         lambda call: marks.snooze(call.ws, call.entries(), call.args.days),
@@ -73,7 +73,9 @@ COMMANDS = {
     "tag": _verb(
         lambda call: marks.tag(call.ws, call.entries(), call.args.tag, call.args.add),
         "tag INS-5e7d01aa --tag db,deploy",
-        arg("--tag", action="append", required=True, metavar="A,B"),
+        arg(
+            "--tag", action="append", required=True, metavar="A,B", help="the tags; '' removes them"
+        ),
         flag("--add", "keep the tags it has"),
     ),
     "merge": _verb(

@@ -142,12 +142,14 @@ COMMANDS = {
     "doctor": Command(
         run_doctor,
         [flag("--fix", "make the safe repairs")],
-        True,
-        ["doctor", "doctor --fix --dry-run"],
+        changes=True,
+        examples=["doctor", "doctor --fix --dry-run"],
     ),
     "reindex": Command(reindex, examples=["reindex"]),
-    "undo": Command(partial(take_back, "undo"), _AS, True, ["undo", "undo --dry-run"]),
-    "redo": Command(partial(take_back, "redo"), _AS, True, ["redo"]),
+    "undo": Command(
+        partial(take_back, "undo"), _AS, changes=True, examples=["undo", "undo --dry-run"]
+    ),
+    "redo": Command(partial(take_back, "redo"), _AS, changes=True, examples=["redo"]),
     "history": Command(
         history,
         [arg("--limit", type=whole, default=50, metavar="N", help="at most N (50); 0 is all")],

@@ -6,14 +6,11 @@ from itertools import islice
 
 from workbench.disk.connections import connections_file
 from workbench.disk.journal import Record
-from workbench.disk.lines import Lines
+from workbench.disk.lines import COMPARE_UP_TO, Lines
 from workbench.disk.site import Site
 from workbench.disk.staged import Staged
 from workbench.disk.writer import reversed_moves
 from workbench.model.plan import Move, Plan
-
-# Above this many lines, comparing whole files is slow, and each change is shown alone.
-_COMPARE_UP_TO = 5000
 
 
 def plan_diff(site: Site, plan: Plan) -> str:
@@ -48,7 +45,7 @@ def _diff(pairs: Iterable[tuple[Lines, Lines]], moves: Sequence[Move]) -> str:
 def _file_diff(before: Lines, after: Lines) -> Iterator[str]:
     yield f"--- {before.path if before.exists else '/dev/null'}"
     yield f"+++ {after.path if after.exists else '/dev/null'}"
-    if len(before.lines) <= _COMPARE_UP_TO:
+    if max(len(before.lines), len(after.lines)) <= COMPARE_UP_TO:
         hunks = unified_diff(_texts(before.lines), _texts(after.lines), n=2, lineterm="")
         yield from islice(hunks, 2, None)
         return

@@ -2,16 +2,20 @@
 
 import codecs
 import io
+import operator
 import zlib
 from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from workbench.disk.reading import decode
 from workbench.model.errors import Conflict, Refusal
 from workbench.model.plan import Absent, Append, Insert, Replace, Rewrite, TextEdit
 
+# Matching two texts line by line takes quadratic time, so longer ones are not matched.
+COMPARE_UP_TO = 3000
 _CONTEXT = 3
 _BLANK = zlib.crc32(b"")
 
@@ -117,12 +121,11 @@ class Lines:
             self._swap(0, len(self.lines), new, "whole")
             self.exists = edit.new is not None
             return
-        for action, start, end, at, stop in SequenceMatcher(None, old, new).get_opcodes():
-            if action != "equal":
-                lines = self._dressed(new[at:stop], at, self.lines[at : at + end - start])
-                if lines and not new[stop - 1].endswith(b"\n"):
-                    lines[-1] = _bare(lines[-1])
-                self._swap(at, end - start, lines)
+        for start, end, at, stop in _differences(old, new):
+            lines = self._dressed(new[at:stop], at, self.lines[at : at + end - start])
+            if lines and not new[stop - 1].endswith(b"\n"):
+                lines[-1] = _bare(lines[-1])
+            self._swap(at, end - start, lines)
 
     def _swap(self, at: int, count: int, new: Sequence[bytes], role: Role = "") -> None:
         new, old, end = list(new), self.lines[at : at + count], at + count
@@ -209,6 +212,20 @@ class Lines:
     def _conflict(self) -> Conflict:
         what = "has been changed by someone else at the same place" if self.exists else "is gone"
         return Conflict(f"{self.path} {what}", "Nothing was changed; look at it again")
+
+
+def _differences(old: list[bytes], new: list[bytes]) -> list[tuple[int, int, int, int]]:
+    """Each stretch that differs: its start and end in `old`, and in `new`."""
+    if max(len(old), len(new)) <= COMPARE_UP_TO:
+        opcodes = SequenceMatcher(None, old, new).get_opcodes()
+        return [opcode[1:] for opcode in opcodes if opcode[0] != "equal"]
+    head = _shared_start(old, new)
+    tail = _shared_start(old[head:][::-1], new[head:][::-1])
+    return [(head, len(old) - tail, head, len(new) - tail)]
+
+
+def _shared_start(these: Sequence[bytes], those: Sequence[bytes]) -> int:
+    return sum(1 for _ in takewhile(bool, map(operator.eq, these, those)))
 
 
 def _encode(text: str) -> bytes:

@@ -59,6 +59,10 @@ def roll_back(site: Site) -> None:
     if pending is None:
         return
     Journal(site.own.state).truncate(pending.journal_size)
+    # On a full disk, the way back needs their space. That they exist is all that they still say.
+    for temporary in pending.temporaries:
+        with suppress(OSError):
+            os.truncate(temporary, 0)
     for lock in pending.locks:
         clear_if_abandoned(lock, unreadable_for=0)
     for source, target in reversed(pending.moves):

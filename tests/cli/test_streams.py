@@ -1,0 +1,101 @@
+"""The command as a process of its own: on a terminal, on a pipe, under an old locale."""
+
+import os
+import pty
+import re
+import subprocess
+import sys
+from contextlib import suppress
+
+from rich.cells import cell_len
+
+from tests.fixtures import DOMAIN, JSONL, NOTES, note
+from tests.support import write
+from workbench.cli import output
+
+COLUMNS = 60
+
+
+def command(repo, *args):
+    return [sys.executable, "-m", "workbench", "-C", repo, *args]
+
+
+def on_a_terminal(repo, *args, typed=b""):
+    """The lines shown, without their colours."""
+    screen, terminal = pty.openpty()
+    environment = os.environ | {"COLUMNS": str(COLUMNS), "TERM": "xterm"}
+    streams = {"stdin": terminal, "stdout": terminal, "stderr": terminal}
+    shown = b""
+    with subprocess.Popen(command(repo, *args), env=environment, **streams):
+        os.close(terminal)
+        os.write(screen, typed)
+        with suppress(OSError):  # How Linux says that the other end has closed.
+            while piece := os.read(screen, 4096):
+                shown += piece
+    os.close(screen)
+    lines = re.sub(r"\x1b\[[\d;]*[mK]", "", shown.decode()).split("\r\n")
+    return [line.rpartition("\r")[2] for line in lines]
+
+
+def test_a_list_fits_the_terminal_and_a_long_ref_leaves_room_for_the_text(repo):
+    write(repo, {JSONL: note("x" * 24, "码头 " * 40)})
+    heading, text, _ = on_a_terminal(repo, "list")
+    assert heading.split() == [f"learn-{'x' * 24}", "2026-03-01", "pattern"]
+    assert (text.split()[0], text[-1], cell_len(text)) == ("码头", "…", COLUMNS)
+
+
+def test_show_folds_and_cuts_nothing(cli, repo):
+    write(repo, DOMAIN)
+    cli.json("confirm", "HYP-002", "--note", "fog " * 30 + "lifted")
+    lines = on_a_terminal(repo, "show", "HYP-002")
+    assert max(map(cell_len, lines)) <= COLUMNS
+    assert "lifted" in "".join(lines)
+
+
+def test_a_terminal_is_asked_for_the_text_and_before_writing_outside(cli, repo, tmp_path):
+    on_a_terminal(repo, "add", typed=b"Reef early\n")
+    [entry] = cli.json("list")
+    for answer, is_written in ((b"\n", False), (b"y\n", True)):
+        on_a_terminal(repo, "promote", entry["ref"], "--to", "../out.md", typed=answer)
+        assert (tmp_path / "out.md").exists() == is_written
+
+
+def test_long_work_shows_its_progress_on_a_terminal_and_then_clears_it(monkeypatch):
+    screen, terminal = pty.openpty()
+    with open(terminal, "w") as stderr, open(screen, "rb", buffering=0) as shown:
+        monkeypatch.setattr("sys.stderr", stderr)
+        with output.progress("Indexing") as advance, output.progress("Inner"):
+            advance(1, 4)
+            seen = b""
+            while b"Indexing 25%" not in seen:
+                seen += shown.read(100)
+        while not seen.endswith(b"\x1b[K"):
+            seen += shown.read(100)
+    assert b"Inner" not in seen
+
+
+def test_a_closed_pipe_is_quiet(repo):
+    write(repo, {JSONL: "".join(note(n, "x " * 60) for n in range(3000))})
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command(repo, "list", "--limit", "0"), **pipes) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_an_ascii_locale_loses_no_word_and_no_path(repo):
+    write(repo, NOTES)
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+
+    def run(*args):
+        return subprocess.check_output(command(repo, *args), env=ascii_only).decode()
+
+    assert "码头编号不能重复" in run("search", "码头")
+    assert "knowledge/café/" in run("add", "Thé à bord", "--kind", "fact", "--domain", "café")
+    assert "Thé à bord" in run("export", "--kind", "fact", "--output", "-")
+
+
+def test_a_pipe_gets_plain_utf8_whatever_the_encoding(repo):
+    write(repo, NOTES)
+    latin = os.environ | {"PYTHONIOENCODING": "latin-1", "FORCE_COLOR": "1"}
+    listed = subprocess.check_output(command(repo, "list"), env=latin).decode()
+    assert ("码头" in listed, "\x1b" in listed) == (True, False)
