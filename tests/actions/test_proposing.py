@@ -186,7 +186,7 @@ def test_its_wording_can_be_edited_or_sent_elsewhere(propose, cli):
     [
         ("{", "Not valid JSON"),
         ("[]", "Not a usable proposal"),
-        ('{"version": 2}', "version 2"),
+        ('{"version": 2}', "format 2"),
         ('{"version": 1, "intents": [{"op": "run"}]}', "intents.0.op"),
     ],
 )

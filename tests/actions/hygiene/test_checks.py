@@ -8,6 +8,7 @@ import time_machine
 from tests.actions.skills.library import ago
 from tests.support import write
 from workbench.actions.hygiene import twins
+from workbench.actions.hygiene.claims import relation
 from workbench.actions.hygiene.twins import find_twins
 from workbench.disk.usage_log import UsageLog
 from workbench.model.entry import Entry
@@ -203,3 +204,17 @@ def test_being_handed_to_agents_counts_for_an_entry(cli, repo, ws):
     [candidate] = cli.json("prune")
     assert (candidate["ref"], candidate["ticked"]) == ("L1", False)
     assert candidate["reason"].startswith("never handed to an agent")
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        (
+            "Cache the session token in Redis to avoid repeated auth calls.",
+            "Caching session tokens in Redis avoids repeated calls to auth.",
+        ),
+        ("提交前必须运行全部单元测试", "提交之前必须先运行全部的单元测试"),
+    ],
+)
+def test_grammar_makes_no_difference(texts):
+    assert relation(*texts, in_series=False)[0] == "repeats"

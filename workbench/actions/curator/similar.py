@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from workbench.actions.hygiene.words import terms
 from workbench.model.entry import Entry
+from workbench.search.tokens import terms
 
 # Worth a look, and worth a proposal.
 SIMILAR, NEAR_DUPLICATE = 0.35, 0.5

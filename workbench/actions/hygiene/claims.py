@@ -5,7 +5,7 @@ import sys
 from functools import cache, lru_cache
 from typing import Literal
 
-from workbench.actions.hygiene.words import terms
+from workbench.search.tokens import terms
 
 Relation = Literal["repeats", "contradicts"]
 _NOT_DWARFED, _NEAR_DUPLICATE, _SAME_BUT_FOR_A_VALUE = 0.5, 0.65, 0.8
@@ -15,12 +15,14 @@ _CONTAINED, _SAME_SUBJECT = 0.9, 0.75
 _CLAIM_LENGTH = 500
 
 _DENIAL = re.compile(
-    r"\b(?:not|no|never|cannot|avoid|stop|without|instead of|rather than)\b|n['’]t\b"
+    r"\b(?:not|no|never|cannot|avoid(?:s|ing)?|stop|without|instead of|rather than)\b|n['’]t\b"
     r"|不要|不能|不应该?|不得|不可以?|禁止|避免|不|别|勿"
 )
 _PREFERENCE = re.compile(r"\b(prefer|favou?r|choose)(\b.{1,80}?) over ")
 _CLAUSE_END = re.compile(r"[,;:!?()，；。—–]|\.(?:\s|$)| - | (?:so|but|because|which|unless) ")
 _CHOICE = re.compile(r"\b(?:use|prefer|uses) `?([\w.@/+-]*\w)")
+# Each would break two pairs of characters, and says nothing.
+_PARTICLES = re.compile("[的了之]")
 _NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)*")
 # A number that says which thing is meant, rather than how much.
 _LABEL = re.compile(
@@ -38,7 +40,8 @@ _OPPOSITES = (
 
 def subject(text: str) -> set[str]:
     """What a text is about, whichever side it takes and whatever figure it gives."""
-    return set(map(sys.intern, terms(_NUMBER.sub(" ", text)))) - _left_out()
+    text = _NUMBER.sub(" ", text if text.isascii() else _PARTICLES.sub("", text))
+    return set(map(sys.intern, terms(text))) - _left_out()
 
 
 @lru_cache(maxsize=1024)

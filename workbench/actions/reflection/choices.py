@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from workbench.actions.hygiene.words import terms
+from workbench.search.tokens import terms
 
 _SPURNED = re.compile(
     r"(?i)\b(?:instead of|rather than|over|not|never|don['’]?t|stop|avoid)"

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from workbench.actions.hygiene.words import terms
 from workbench.actions.reflection.cues import ENGLISH, Cues, cues_for
 from workbench.actions.reflection.finding import Conversation, Finding, Quotation
 from workbench.actions.reflection.speech import own_lines, sentences
@@ -31,7 +30,7 @@ _THIRD_PERSON = (
     (r"i(?:['’]d| would) (rather|prefer)\b(?!.*\b(?:i|my|me)\b)", r"would \1"),
     (r"(?:not to|you shouldn['’]?t)\b", "don't"),
 )  # fmt: skip
-_COMMON = frozenset(terms("use always never not dont prefer"))
+_COMMON = frozenset(tokens.terms("use always never not dont prefer"))
 
 
 class _Sentence(NamedTuple):
@@ -204,4 +203,4 @@ def _unquoted(text: str) -> str:
 
 
 def _subjects(text: str) -> set[str]:
-    return {term for term in terms(text) if len(term) > 1} - _COMMON
+    return {term for term in tokens.terms(text) if len(term) > 1} - _COMMON
