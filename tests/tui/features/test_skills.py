@@ -44,7 +44,7 @@ async def test_one_key_takes_a_correction_to_the_next_session(cli, repo):
     cli.json("reflect", "--transcript", Transcript(repo).corrected().file)
     async with driving(Workspace.open(repo, refresh=False)) as app:
         await app.sees("No, use pnpm instead of npm.")
-        await app.press("c", "enter")
+        await app.press("c")
         await app.until(lambda: app.titles == [])
     start = json.dumps({"session_id": "next", "cwd": str(repo)})
     assert "Use pnpm instead of npm." in cli("hook", "session-start", stdin=start).out
