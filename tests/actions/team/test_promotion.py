@@ -51,6 +51,16 @@ def test_a_rule_joins_a_file_as_it_was_saved_and_undo_leaves_a_later_one(fleet, 
     assert tree(repo)[FILE] == was.replace("Ours", "Theirs").encode()
 
 
+def test_minutes_name_the_shared_rule_by_a_relative_path(fleet, member, tmp_path):
+    fleet.everywhere(TIMEOUT, 1)
+    ref = fleet.one()["ref"]
+    member.json("review", "start", "--with", "Sam")
+    member.json("promote", ref, "--yes")
+    minutes = (tmp_path / "mill" / member.json("review", "end")["path"]).read_text()
+    assert f"`../repo/{FILE}`" in minutes
+    assert "Done by Robin, without a common vote" in minutes
+
+
 def test_a_local_route_writes_in_each_repository_over_the_threshold(fleet, cli, repo, tmp_path):
     fleet.log("kiln", TIMEOUT, *range(5))
     fleet.log("loom", TIMEOUT, *range(6))

@@ -44,3 +44,10 @@ async def test_a_dropped_promotion_stays_on_its_item(first, ws):
         await app.press("V", "enter", "p", "w", "p", "enter", "escape")
         await app.sees("Agreed to promote")
         assert open_review(ws).position == 0
+
+
+async def test_the_minutes_name_the_key_that_copies_them(first, ws):
+    async with driving(ws) as app:
+        await app.press("V", "enter", "x", "enter")
+        await app.sees("The review has ended")
+        assert "y copy" in app.text

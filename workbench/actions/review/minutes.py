@@ -1,10 +1,12 @@
 """End a review with Markdown that can be pasted into a pull request."""
 
+import os
 from collections.abc import Iterator, Sequence
 
 from workbench.actions.desk import Desk
 from workbench.actions.review.session import End, Item, Review, open_review, recorded
 from workbench.actions.review.voting import OUTCOMES, entry_of, outcome, reason_of
+from workbench.disk.folders import within
 from workbench.disk.staged import Staged
 from workbench.model.decision import Decision
 from workbench.model.plan import Plan, Rewrite
@@ -80,7 +82,13 @@ def _files(desk: Desk, item: Item, done: Sequence[Decision]) -> list[str]:
     for went in (to for d in done for to in str(d.data.get("to", "")).split(", ") if to):
         successor = desk.index.get(desk.ledger.current(went))
         files.append(successor.path if successor else went)
-    return list(dict.fromkeys(files))
+    return list(dict.fromkeys(_portable(desk.root, file) for file in files))
+
+
+def _portable(root: str, file: str) -> str:
+    """A file in a checkout beside this one, by a path that holds for a pull request's readers."""
+    is_beside = os.path.isabs(file) and within(file, os.path.dirname(root))
+    return os.path.relpath(file, root) if is_beside else file
 
 
 def _subject(item: Item) -> str:

@@ -18,6 +18,7 @@ from workbench.actions.review.session import (
     open_review,
     recorded,
 )
+from workbench.actions.stage import named
 from workbench.actions.status import OPEN_PROPOSALS, READY_HYPOTHESES
 from workbench.model.decision import Decision
 from workbench.model.entry import Entry
@@ -95,8 +96,8 @@ def carry_out(desk: Desk, entry: Entry, how: promote.Promotion = promote.Promoti
         raise Refusal(
             f"The reviewers have not agreed on {entry.ref}", "Each must cast the same vote"
         )
-    if outcome(desk, review, item):
-        raise Refusal(f"{entry.ref} has already been dealt with", "'undo' takes that back")
+    if done := outcome(desk, review, item):
+        raise Refusal(f"{done[-1].who} has already dealt with {named([entry])}", "Go on")
     reason, task = reason_of(item) or "agreed in review", f"review {review.name[:17]}"
     match verdict:
         case "promote":
@@ -112,7 +113,7 @@ def carry_out(desk: Desk, entry: Entry, how: promote.Promotion = promote.Promoti
         case "reject":
             return archive.reject(desk, [entry], reason)
         case "keep":
-            return Plan(f"Kept '{one_line(entry.title, 60)}'")
+            return Plan(f"Kept {named([entry])}")
 
 
 def entry_of(desk: Desk, item: Item) -> Entry | None:

@@ -121,7 +121,7 @@ class ReviewScreen(Dialog):
             return voting.vote(ui.ws, entry, vote.verdict, vote.who, values["note"])
 
         heading, note = f"Why {vote.who} votes to {vote.verdict}", Line("note", "Note", vote.note)
-        ui.open(Preview(ui, heading, plan, [note], verb="save", diff=False))
+        ui.open(Preview(ui, heading, plan, [note], verb="save", diff=False, then=self._hush))
 
     def _swap(self) -> None:
         if view := self.view:
@@ -150,10 +150,14 @@ class ReviewScreen(Dialog):
         self._after(lambda: notice(f"{said}: {step(self.ui.ws.who).summary}", "good"))
 
     def _finish(self) -> None:
-        ui = self.ui
+        ui, verb = self.ui, "write the minutes"
         ui.open(
-            Preview(ui, "End the review", lambda _: minutes.end(ui.ws), verb="write the minutes")
+            Preview(ui, "End the review", lambda _: minutes.end(ui.ws), verb=verb, then=self._hush)
         )
+
+    def _hush(self, _: Plan) -> None:
+        """The screen shows the result, and a message would cover its keys."""
+        self.ui.say("")
 
     def _record(self, plan: Callable[[], Plan]) -> None:
         def job() -> None:

@@ -70,7 +70,5 @@ def trend_blocks(found: trend.Trend) -> Iterator[Block]:
     yield notice(found.summary, _VERDICT_STYLES.get(found.verdict, "muted"))
     rates = f"{found.before_per_week:.1f} a week before, {found.after_per_week:.1f} after"
     nearest = f"{found.week_before} in the week before, {found.week_after} in the week after"
-    weekly = Text.assemble(
-        (report.trend_line(found), "secondary"), ("  │ is the promotion", "muted")
-    )
+    weekly = Text.assemble((report.trend_line(found), "secondary"), ("  before and after", "muted"))
     yield Labelled([("By week", weekly), ("On average", rates), ("Either side", nearest)])
