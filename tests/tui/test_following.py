@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import threading
 
 from tests.support import tree, write
 from tests.tui.driver import driving
@@ -69,3 +70,19 @@ async def test_a_large_store_is_read_only_as_far_as_it_is_shown(ws, repo):
         await app.press("G")
         assert "5,000 of 5,000" in app.text
         assert len(app.ui.home.pane.rows._entries) < 200
+
+
+async def test_keys_work_while_the_lists_are_read_again(bakery, repo):
+    disk = threading.Event()
+    async with driving(bakery) as app:
+        await app.press("3")
+        app.ui.work.start(app.ui.work.run("search", disk.wait))
+        looks = app.app.watching.looks
+        append(repo, note(7, "Sieve the icing sugar"))
+        try:
+            await app.until(lambda: app.app.watching.looks > looks)
+            app.send("j")
+            await app.until(lambda: app.row.ref == "learn-4")
+        finally:
+            disk.set()
+        await app.sees("Sieve the icing sugar")

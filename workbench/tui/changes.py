@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from workbench.model.entry import Entry
-from workbench.model.errors import Refusal
+from workbench.model.errors import Refusal, Unapproved
 from workbench.model.plan import Plan
 from workbench.model.text import counted, one_line
 from workbench.tui.entries import EntryTab, current
@@ -16,10 +16,6 @@ if TYPE_CHECKING:
 
 REPLANNED = "had changed since it was shown, so this was planned again"
 Verb = Callable[[Workspace, list[Entry]], Plan]
-
-
-class NeedsApproval(Exception):
-    """The plan reaches outside the workspace, so it has to be seen first."""
 
 
 class Changes:
@@ -47,14 +43,14 @@ class Changes:
     def make(
         self, plan: Callable[[], Plan], then: Callable[[Plan], object] | None = None
     ) -> "asyncio.Task[None]":
-        """Queue a change that needs no preview. `plan` runs in the writer's thread."""
+        """Queue a change that needs no preview."""
         ui = self._ui
-        written = ui.work.write(lambda: self.perform(plan))
+        written = self.perform(plan)
 
         async def steps() -> None:
             try:
                 done = await written
-            except NeedsApproval:
+            except Unapproved:
                 from workbench.tui.dialogs.preview import Preview
 
                 ui.open(Preview(ui, "Approve", lambda _: plan(), then=then))
@@ -68,15 +64,9 @@ class Changes:
 
         return ui.work.start(steps())
 
-    def perform(self, plan: Callable[[], Plan]) -> Plan:
-        """In the writer's thread."""
-
-        def unless_outside() -> Plan:
-            if (made := plan()).approvals:
-                raise NeedsApproval
-            return made
-
-        return self._ui.ws.perform(unless_outside)[0]
+    def perform(self, plan: Callable[[], Plan]) -> "asyncio.Future[Plan]":
+        """Queue `plan` to be made and carried out in the writer's thread."""
+        return self._ui.work.write(lambda: self._ui.ws.perform(plan)[0])
 
     async def announce(self, plan: Plan) -> None:
         """Say what a plan did, as the lists come to show it."""

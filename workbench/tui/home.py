@@ -3,16 +3,19 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Input
 
 from workbench.model.entry import Entry
-from workbench.tui import chrome
+from workbench.tui import footer
 from workbench.tui.blocks import Block
 from workbench.tui.keyboard import KeyedScreen, Press
 from workbench.tui.panes import panes
+from workbench.tui.top_bar import top_line
+from workbench.tui.welcome import welcome
 from workbench.tui.widgets.bars import Bar
 from workbench.tui.widgets.detail import DetailView
 from workbench.tui.widgets.pane import PaneView
@@ -39,12 +42,14 @@ class Home(KeyedScreen):
         self.zoomed = self.reading = False
         self.box, self.detail = SearchBox(), DetailView(ui)
         self.box.can_focus = False
-        self.top_bar = Bar(lambda width: chrome.top(ui, width), id="top")
-        self.status = StatusLine(lambda: chrome.aside(ui), lambda: chrome.search_notes(ui))
-        self._footer = Bar(lambda width: chrome.footer(ui, width), id="footer")
+        self.top_bar = Bar(lambda width: top_line(ui, width), id="top")
+        self.status = StatusLine(lambda: footer.aside(ui), lambda: footer.search_notes(ui))
+        self._footer = Bar(lambda width: footer.keys_line(ui, width), id="footer")
         self._left = Vertical(*self.views, id="lists")
         self._search_line = Horizontal(
-            Bar(lambda _: chrome.prompt(ui), id="prompt"), self.box, id="search"
+            Bar(lambda _: Text(ui.keymap.key("search")[:1], "key"), id="prompt"),
+            self.box,
+            id="search",
         )
         self._heights: dict[PaneView, int] | None = None
         self._bars_for: object = None
@@ -94,7 +99,13 @@ class Home(KeyedScreen):
         self._search_line.display = not folded or self.typing or bool(self.query_text)
         self.redraw()
 
+    def on_screen_resume(self) -> None:
+        self.redraw()
+
     def redraw(self) -> None:
+        # Below a dialog, the least change has Textual draw the whole screen again.
+        if len(self.app.screen_stack) > 1:
+            return
         self._share_height()
         self._bars_for = None
         self.top_bar.refresh()
@@ -136,7 +147,7 @@ class Home(KeyedScreen):
         self.lay_out()
 
     def welcome(self, view: PaneView) -> Iterator[Block]:
-        return chrome.welcome(self.ui, view)
+        return welcome(self.ui, view)
 
     def start_typing(self) -> None:
         self.reading, self.box.can_focus = False, True

@@ -177,10 +177,16 @@ class Ui:
 
     def post(self, call: Callable[..., object], *args: Any) -> None:
         """From any thread: have the drawing thread call this."""
+
+        def deliver() -> None:
+            # Textual would await what `call` returns, and take no key meanwhile.
+            with self.work.reporting():
+                call(*args)
+
         if self._loop and not self.work.stopping.is_set():
             # The loop may close between the check and the call.
             with suppress(RuntimeError):
-                self._loop.call_soon_threadsafe(self.app.call_next, call, *args)
+                self._loop.call_soon_threadsafe(self.app.call_next, deliver)
 
     def _progressed(self, label: str, percent: int | None, running: bool) -> None:
         self.running[label] = percent

@@ -8,10 +8,10 @@ from textual import on
 from textual.app import ComposeResult
 from textual.widgets import Input, TextArea
 
-from workbench.model.errors import Conflict, Refusal
+from workbench.model.errors import Conflict, Refusal, Unapproved
 from workbench.model.plan import Plan
 from workbench.tui.blocks import BLANK, Block, Heading, notice, plain
-from workbench.tui.changes import REPLANNED, NeedsApproval
+from workbench.tui.changes import REPLANNED
 from workbench.tui.dialogs.base import Dialog, Shortcut
 from workbench.tui.dialogs.fields import Changed, Choice, Field, Line, Paragraphs, Ticks, Values
 from workbench.tui.diffs import diff_blocks
@@ -55,10 +55,12 @@ class Preview(Dialog):
         Without `diff` this is a small prompt, planned only on enter. With `draft`, what was typed
         is kept under that name until it is applied. `then` runs once the lists show the change.
         """
-        super().__init__(ui, heading, "large" if diff else "small")
+        has_editor = any(isinstance(f, Paragraphs) and f.has_class("-tall") for f in fields)
+        super().__init__(ui, heading, ("large" if has_editor else "growing") if diff else "small")
         self.fields = {field.key: field for field in fields}
         self._plan, self._verb, self._diff, self._then = plan, verb, diff, then
         self._intro, self._outcome = list(intro), Page(id="outcome")
+        self._outcome.set_class(self.has_class("-growing"), "grows")
         self._draft = draft and f"draft {draft}"
         self._shown: _Shown | None = None
         # A text that equals this is no draft.
@@ -189,10 +191,9 @@ class Preview(Dialog):
         return plan
 
     async def _apply_unseen(self, values: Values) -> Plan | None:
-        perform = self.ui.changes.perform
         try:
-            return await self.ui.work.write(lambda: perform(lambda: self._plan(values)))
-        except NeedsApproval:
+            return await self.ui.changes.perform(lambda: self._plan(values))
+        except Unapproved:
             self._diff = True
             self._show(await self._planned(values))
             return None

@@ -167,9 +167,7 @@ class ProfileEditor(Dialog):
         ui = self.ui
         text = text if base.exists or text.endswith("\n") or not text else text + "\n"
         try:
-            plan = await ui.work.write(
-                lambda: ui.changes.perform(lambda: profile.save(ui.ws, base, text))
-            )
+            plan = await ui.changes.perform(lambda: profile.save(ui.ws, base, text))
         except Conflict:
             self._asked = None
             self._meet(await ui.work.write(lambda: profile.read(ui.ws, base.kind, base.path)))

@@ -40,8 +40,25 @@ def on_entries(
 
 
 def confirm(ui: Ui) -> None:
+    if all(entry.intents for entry in ui.entries):
+        _accept(ui)
+        return
     said = _CONFIRMING.get(ui.entries[0].kind, "Records that it still holds.")
     _testify(ui, "Confirm", evidence.confirm, said, "what you saw")
+
+
+def _accept(ui: Ui) -> None:
+    """A proposal that says what to do needs no evidence, and its diff is in the detail."""
+    entries = ui.entries
+    plan = planner(ui.ws, evidence.confirm, entries)
+
+    def go_on(planned: Plan) -> None:
+        if planned.warnings:
+            ui.open(Preview(ui, f"Accept {named(entries)}", lambda _: plan(), verb="accept"))
+        else:
+            ui.changes.to_selection(evidence.confirm, "promoted")
+
+    ui.fetch(plan, go_on)
 
 
 def fail(ui: Ui) -> None:
