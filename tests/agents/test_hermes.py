@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import time
 
 import pytest
 
@@ -180,11 +181,14 @@ print(turn)"""
     process.stdout.readline()
     for number in range(15):
         cli.json("add", f"Ours {number}.", "--kind", "profile")
+        written = user(folder)
+        while user(folder) == written:  # Until Hermes has had a turn.
+            assert process.poll() is None
+            time.sleep(0.005)
     for entry in cli.json("search", "ours", "--limit", 0):
         if entry["text"] in ("Ours 3.", "Ours 14."):
             cli.json("archive", entry["ref"])
     turns = answer(process)
     ours = [f"Ours {number}." for number in range(14) if number != 3]
-    assert turns > 1
     assert sorted(user(folder)) == sorted(["Likes tea.", "Works nights.", f"Turn {turns}.", *ours])
     assert not list(folder.glob("memories/*.bak*"))

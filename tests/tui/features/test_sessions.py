@@ -63,6 +63,16 @@ async def test_the_reader_keeps_its_place_through_a_copy_and_a_cancelled_capture
         assert "3 of 5" in app.text
 
 
+async def test_learning_from_a_whole_session_first_asks_which_message(ws, folder):
+    async with driving(ws) as app:
+        await app.press("5")
+        await app.sees("billing is slow")
+        await app.press("n")
+        assert "1 of 2" in app.text
+        await app.press("j", "n", "enter")
+    assert [entry.text for entry in ws.search()] == ["a lock, perhaps"]
+
+
 async def test_filters_alone_list_sessions_by_title(ws, folder):
     async with driving(ws) as app:
         await search(app, "agent:codex")

@@ -6,7 +6,6 @@ from functools import partial
 from workbench.actions import sessions
 from workbench.actions.stage import named
 from workbench.model.entry import Draft, Entry
-from workbench.model.errors import Refusal
 from workbench.model.filters import Filter
 from workbench.model.plan import Plan
 from workbench.model.session import Hit
@@ -35,13 +34,13 @@ def learn(ui: Ui, hit: Hit, on_added: Callable[[], object] = lambda: None) -> No
         on_added()
         ui.fetch(lambda: ui.ws.index.get(done.refs[0]), reveal)
 
-    text = Paragraphs("text", "Learning", _message(hit).message.text.strip(), enter_saves=True)
+    text = Paragraphs("text", "Learning", hit.message.text.strip(), enter_saves=True)
     fields = [text, Line("tags", "Tags", hint="separated by commas")]
     ui.open(Preview(ui, "Learn from this message", plan, fields, verb="add", then=go_there))
 
 
 def testify(ui: Ui, hit: Hit, supports: bool) -> None:
-    index, text = ui.ws.index, _message(hit).message.text
+    index, text = ui.ws.index, hit.message.text
     side = "for" if supports else "against"
 
     def record(entry: Entry) -> None:
@@ -67,9 +66,3 @@ def testify(ui: Ui, hit: Hit, supports: bool) -> None:
 
 def copy_resume(ui: Ui, hit: Hit) -> None:
     copy(ui, sessions.resume_command(hit.session), "the command that resumes it")
-
-
-def _message(hit: Hit) -> Hit:
-    if not hit.message.id:
-        raise Refusal("That is a whole session", "Press enter, and choose one of its messages")
-    return hit

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from workbench.tui.ui import Ui
 
 SPEAKER_WIDTH = 9
-_FILTERS_HINT = "A search here takes project:, agent:, role:, after: and before:."
+_FILTERS_HINT = "Filters  project:shop agent:codex role:user after:7d"
 _VERBS = "features.sessions.verbs"
 _NEIGHBOURS, _NEIGHBOUR_LENGTH = 4, 400
 _OTHER_COLUMNS = 22

@@ -1,6 +1,8 @@
 """The keys of the Sessions pane."""
 
 import os
+from collections.abc import Callable
+from functools import partial
 
 from workbench.actions import sessions
 from workbench.model.errors import Refusal
@@ -13,18 +15,22 @@ from workbench.tui.dialogs.preview import Preview
 from workbench.tui.features.sessions import acting, following
 from workbench.tui.features.sessions.scroll import open_scroll
 from workbench.tui.ui import Progress, Ui
+from workbench.tui.verbs import writing
 
 
 def new(ui: Ui) -> None:
-    acting.learn(ui, _hit(ui))
+    if ui.home.pane.row is None:
+        writing.new(ui)
+    else:
+        _on_message(ui, acting.learn)
 
 
 def confirm(ui: Ui) -> None:
-    acting.testify(ui, _hit(ui), True)
+    _on_message(ui, partial(acting.testify, supports=True))
 
 
 def fail(ui: Ui) -> None:
-    acting.testify(ui, _hit(ui), False)
+    _on_message(ui, partial(acting.testify, supports=False))
 
 
 def resume(ui: Ui) -> None:
@@ -93,7 +99,16 @@ def follow(ui: Ui) -> None:
     ui.open(Preview(ui, "Follow sessions", plan, [path], verb="follow", diff=False, then=followed))
 
 
+def _on_message(ui: Ui, act: Callable[[Ui, Hit], None]) -> None:
+    """On a whole session, open it, to choose a message there."""
+    hit = _hit(ui)
+    if hit.message.id:
+        act(ui, hit)
+    else:
+        open_scroll(ui, hit.session.id, None)
+
+
 def _hit(ui: Ui) -> Hit:
     if isinstance(row := ui.home.pane.row, Hit):
         return row
-    raise Refusal("There is no session here", "Choose 'connect an agent' from the commands")
+    raise Refusal("There is no session here", "Clear the search, or connect an agent")
