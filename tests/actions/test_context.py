@@ -128,3 +128,11 @@ def test_rules_past_those_read_are_still_counted_and_pinned_ones_come_first(cli,
 def test_a_subject_that_most_entries_share_is_still_relevant(cli, repo):
     write(repo, {JSONL: "".join(note(n, f"Cache invalidation, case {n}") for n in range(300))})
     assert len(refs(cli.json("context", "how do I fix cache invalidation at checkout?"))) == 5
+
+
+def test_a_queue_files_text_is_neither_given_nor_warned_of(cli, repo):
+    text = f"---\ntitle: Rotate the key\ntype: learning\n---\nIt was ghp_{'a1' * 18}\n"
+    write(repo, {"plan/incoming/learnings/20260301-key.md": text})
+    found = cli.json("context")
+    assert "20260301-key.md: Rotate the key" in found["text"]
+    assert ("It was" in found["text"], found["warnings"]) == (False, [])

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 from workbench.actions.budgeting import Budget, Item, Section, fit
 from workbench.actions.desk import Desk
 from workbench.actions.handover import STANDING, bullet, flagged, inert, statement
-from workbench.actions.status import OPEN_PROPOSALS, READY_HYPOTHESES
 from workbench.disk.usage_log import fingerprint
 from workbench.model.entry import Entry, Kind
 from workbench.model.filters import Filter
@@ -20,6 +19,8 @@ _FOR_A_PROMPT: tuple[tuple[str, tuple[Kind, ...], int], ...] = (
     ("Learned earlier", ("fact", "antipattern", "learning", "memory"), 5),
     ("Unconfirmed hypotheses that this task could test", ("hypothesis",), 3),
 )
+# Not those of `status`, whose import a hook has no time for.
+_OPEN, _READY = Filter(("proposal",), ("active",)), Filter(("hypothesis",), ("ready",))
 # The longest that one entry may be, so that one note can't crowd out the rest.
 _LONGEST = {"rule": 1200, "profile": 4000, "memory": 2500}
 _LONGEST_OTHER, _SHORTEST_CUT = 600, 150
@@ -121,7 +122,7 @@ def _routes(desk: Desk, priority: int) -> Section:
 
 
 def _queue_files(desk: Desk, priority: int) -> Section:
-    hits = desk.index.search("", desk.own(OPEN_PROPOSALS._replace(store="queue")), order="queue")
+    hits = desk.index.search("", desk.own(_OPEN._replace(store="queue")), order="queue")
     files = [Item(_line(f"{entry.path}: {entry.title}"), entry) for entry in hits[:_READ]]
     heading = "Learnings in the queue, not yet reviewed"
     return Section(heading, files, priority, share=0, unread=len(hits) - len(files))
@@ -129,9 +130,9 @@ def _queue_files(desk: Desk, priority: int) -> Section:
 
 def _awaiting_review(desk: Desk, priority: int) -> Section:
     said = []
-    if proposals := len(desk.index.search("", desk.own(OPEN_PROPOSALS))):
+    if proposals := len(desk.index.search("", desk.own(_OPEN))):
         said.append(counted(proposals, "proposal"))
-    if ready := len(desk.index.search("", desk.own(READY_HYPOTHESES))):
+    if ready := len(desk.index.search("", desk.own(_READY))):
         said.append(f"{counted(ready, 'hypothesis')} ready to promote")
     items = [Item(_line(" and ".join(said)))] if said else []
     return Section("Awaiting the user's review", items, priority)

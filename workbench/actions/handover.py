@@ -33,7 +33,8 @@ def inert(text: str) -> str:
 
 def flagged(entry: Entry) -> list[str]:
     """Warnings for the person about what `harmless` changes in an entry."""
-    return [f"{entry.ref}: {hazard}" for hazard in hazards(statement(entry))]
+    given = entry.title if entry.kind == "proposal" else statement(entry)
+    return [f"{entry.ref}: {hazard}" for hazard in hazards(given)]
 
 
 def bullet(text: str) -> str:
