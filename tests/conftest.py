@@ -21,6 +21,9 @@ LEAKS = ("XDG_", "CLAUDE", "CODEX_", "HERMES_", "GSTACK_", "GIT_", "NO_COLOR", "
 
 def pytest_addoption(parser):
     parser.addoption("--long", action="store_true", help="run the reliability tests at full length")
+    parser.addoption(
+        "--release", action="store_true", help="add today's public names to the record"
+    )
 
 
 def pytest_configure(config):

@@ -9,7 +9,7 @@ from workbench.actions.desk import Desk
 from workbench.disk.site import Site
 from workbench.model.errors import Conflict, Problem, Refusal, Unapproved
 from workbench.model.filters import Filter
-from workbench.model.plan import Plan
+from workbench.model.plan import Plan, Replace
 from workbench.search.index import Hits, Refreshed
 
 if TYPE_CHECKING:
@@ -75,9 +75,14 @@ class Workspace(Desk):
         """Plan and apply with no other workbench in between, and again if an agent interferes."""
         self.require_writable()
         with self._writer.locked():
-            done = self._plan_and_write(planner, approve, _REPLANS)
-        self.refresh()
-        return done
+            plan, record = self._plan_and_write(planner, approve, _REPLANS)
+        self.site.reload()
+        # The index was exact a moment ago, and a single change is found without reading it all.
+        if len(plan.edits) == 1 and isinstance(plan.edits[0], Replace):
+            self.index.refresh_hastily()
+        else:
+            self.index.refresh()
+        return plan, record
 
     def undo(self, who: str | None = None) -> "Record":
         """Take back the latest step, or `who`'s latest."""

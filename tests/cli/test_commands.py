@@ -158,6 +158,12 @@ def test_a_broken_line_is_reported_kept_and_hides_nothing(cli, repo):
     assert '{"torn\n' in (repo / JSONL).read_text()
 
 
+def test_doctor_names_a_date_that_could_be_two_days(cli, repo):
+    write(repo, {JSONL: note(1, "Clear") + note(2, "Unclear", "01/02/2026")})
+    [problem] = cli.json("doctor")
+    assert (problem["line"], "01/02/2026" in problem["cause"]) == (2, True)
+
+
 def test_doctor_repairs_the_index_as_one_undoable_plan(cli, repo):
     write(repo, DOMAIN | {"knowledge/INDEX.md": "# Index\n\n| Domain | Path |\n|---|---|\n"})
     before = tree(repo)

@@ -43,6 +43,11 @@ def test_unambiguous_dates_read_alike(spelling):
     assert iso(spelling) == "2026-03-19"
 
 
+@pytest.mark.parametrize("count", [1775030400, "1775030400", 1775030400000, "1775030400000"])
+def test_a_count_since_1970_reads_alike_as_a_number_or_as_text(count):
+    assert iso(count) == "2026-04-01T08:00:00+00:00"
+
+
 @pytest.mark.parametrize(
     "value", ["01/02/2026", "soon", "2026-13-45", True, 10**30, "0001-01-01T00:00+05:00"]
 )
@@ -59,6 +64,12 @@ def test_what_is_not_one_date_is_none(value):
         ('{"api_key": "abcdefghij"}', '{"api_key": [secret]}'),
         ("SECRET_KEY_BASE=0a1b2c3d4e5f", "SECRET_KEY_BASE=[secret]"),
         ("login --password hunter2abc -v", "login --password [secret] -v"),
+        ("OPENAI_KEY=abc123def456ghi789", "OPENAI_KEY=[secret]"),
+        ("DB_PASS=s3cr3tpass99", "DB_PASS=[secret]"),
+        ("PASSWORD=correcthorsebattery", "PASSWORD=[secret]"),
+        ("api key: abcd1234efgh5678", "api key: [secret]"),
+        ("curl -u admin:pa55word1 host", "curl -u admin:[secret] host"),
+        ("https://hooks.slack.com/services/T0/B0/" + "X" * 24, "https://[secret]"),
         ("postgres://app:s3cr3t@db/shop", "postgres://app:[secret]@db/shop"),
         ("Authorization: Bearer abc123def456ghi789", "Authorization: Bearer [secret]"),
     ],
@@ -74,6 +85,8 @@ def test_secrets_are_masked(text, masked):
         "token = read_token2(path)",
         "a task-runner-with-a-very-long-name",
         "password: required",
+        "SORT_KEY=created_at TOKEN=$GH_TOKEN password=password",
+        "docker run -u 100000:100000 image",
         "👩‍💻",
     ],
 )

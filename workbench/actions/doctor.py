@@ -12,7 +12,9 @@ from workbench.model.plan import Edit, Plan, Rewrite
 from workbench.model.source import Mount
 from workbench.model.text import counted
 from workbench.search.recall.sessions import Sessions
+from workbench.stores.base import readable
 from workbench.stores.catalog import store_named
+from workbench.stores.dates import ambiguous_dates
 
 
 class Finding(NamedTuple):
@@ -50,6 +52,8 @@ def _audits(stage: Stage) -> Iterator[Finding]:
         paths.setdefault((source.store, source.mount), []).append(source.local)
     for (name, mount), local in paths.items():
         files = stage.files(mount)
+        for path, text in readable(files, local):
+            yield from map(Finding, ambiguous_dates(files.path(path), text))
         try:
             for problem, edits in store_named(name).audit(files, local):
                 placed = problem._replace(path=files.path(problem.path))

@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 from workbench.model.errors import BadFile, Problem, check_version
 from workbench.model.settings import USER_ONLY, VERSION, Settings
 from workbench.stores.catalog import STORE_NAMES
-from workbench.stores.structured import load_yaml
+from workbench.stores.structured import load_saved_yaml
 
 if TYPE_CHECKING:
     from workbench.disk.config import Layer
@@ -106,7 +106,7 @@ def _read_toml(layer: "Layer", text: str) -> dict[str, Any]:
 
 
 def _read_hermes(layer: "Layer", text: str) -> dict[str, Any]:
-    said = load_yaml(text, layer.path)
+    said = load_saved_yaml(text, layer.path)
     return {
         name: said[section][key]
         for name, (section, key) in _FROM_HERMES.items()

@@ -17,9 +17,10 @@ def plan_diff(site: Site, plan: Plan) -> str:
     staged = Staged(site.approving([*plan.approvals, *plan.named]), plan.edits)
     for path in staged.edits:
         staged.site.writable(path)
-    # What the workbench notes for itself matters least to the reader.
+    # What the workbench notes for itself matters least to the reader: a private proposal that is
+    # filed away shows only if nothing else happens, and an approval comes last.
     filed_away = {move.path for move in staged.moves if move.path.startswith(site.private.base)}
-    if not staged.edits.keys() - filed_away:
+    if filed_away >= {*staged.edits, *(move.path for move in staged.moves)}:
         filed_away.clear()
     paths = [path for path in staged.edits if path not in filed_away]
     paths.sort(key=lambda path: path == connections_file(site.folders))

@@ -57,6 +57,10 @@ _DONE = {
     "stale": "Found stale",
     "supersede": "Merged",
     "tag": "Tagged",
+    "team-merge": "Given another group",
+    "team-rule": "Made a team rule",
+    "team-tick": "Members ticked",
+    "team-untick": "Members unticked",
     "unpin": "Unpinned",
 }
 

@@ -18,24 +18,30 @@ _TOKENS = (
     r"AIza[\w-]{35}",
     r"hf_[A-Za-z0-9]{30,}",
     r"npm_[A-Za-z0-9]{36}",
+    r"hooks\.slack\.com/services/[\w/]{20,}",
     r"eyJ(?<![\w-]eyJ)[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}",
 )
 _TOKEN = "|".join(_TOKENS)
 # Looking for these first spares most texts the patterns, which are several times slower.
 _TOKEN_CUES = (
     *("-----BEGIN", "sk-", "sk_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_", "glpat"),
-    *("xox", "AKIA", "ASIA", "AIza", "hf_", "npm_", "eyJ"),
+    *("xox", "AKIA", "ASIA", "AIza", "hf_", "npm_", "eyJ", "hooks.slack"),
 )
-_NAME_CUES = ("passw", "secret", "token", "key")
-_OTHER_CUES = ("bearer ", "basic ", "://", "--password ")
+_NAME_CUES = ("pass", "secret", "token", "key")
+_OTHER_CUES = ("bearer ", "basic ", "://", "--password ", " -u ", "--user ")
 _ASSIGNED = r"""\w{0,16}\\?["']?[ \t]{0,3}[:=]"""
-# The group stays. A value with no digit is most often code or prose, unless it is quoted.
+# What each alternative captures stays.
+# A value with no digit is most often code or prose, unless it is quoted.
 _NAMED = (
-    r"(?i)((?:passw(?:or)?d|secret\w{0,12}|token|(?:api|access|private)[_-]?key)"
+    r"(?i)((?:passw(?:or)?d|_pass|secret\w{0,12}|token|(?:api|access|private)[ _-]?key)"
     r"""\\?["']?[ \t]{0,3}[:=][ \t]{0,3}|--password )"""
     r"""(?:\\?["'][^\s"'$<{]{8,200}["']|(?=[\w+/=!@#%-]{0,200}\d)[\w+/=!@#%.-]{8,}+(?!\())"""
     r"|((?:bearer|basic) )(?=[\w.+/=~-]{0,200}\d)[\w.+/=~-]{16,}"
     r"|(://[^\s/:@]{1,64}:)[^\s/@$<{]{3,200}(?=@)"
+    # The environment's style: any long key with a digit, and a password of letters alone.
+    r"|(?-i:(_KEY=)(?=[\w+/=-]{0,200}\d)[\w+/=-]{16,}|(PASSWORD=)[a-z]{12,}+(?![\w.(\[]))"
+    # As curl takes it. Digits alone are a user and a group.
+    r"|( (?:-u|--user) [\w.@-]{1,64}:)(?=\S{0,200}\d)(?=\d{0,200}[a-z])[^\s$<{]{6,200}"
 )
 
 
@@ -45,7 +51,7 @@ def mask_secrets(text: str) -> str:
     lowered = text.lower()
     is_assigned = any(cue in lowered and re.search(cue + _ASSIGNED, lowered) for cue in _NAME_CUES)
     if is_assigned or any(cue in lowered for cue in _OTHER_CUES):
-        text = re.sub(_NAMED, rf"\1\2\3{MASK}", text, flags=re.A)
+        text = re.sub(_NAMED, lambda found: found[found.lastindex or 0] + MASK, text, flags=re.A)
     return text
 
 

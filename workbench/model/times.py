@@ -65,7 +65,12 @@ def age(value: object) -> str:
 
 
 def _has_clock(value: object) -> bool:
-    return isinstance(value, datetime | int | float) or ":" in str(value)
+    return isinstance(value, datetime | int | float) or ":" in str(value) or _is_epoch(str(value))
+
+
+def _is_epoch(text: str) -> bool:
+    """Whether it counts seconds or milliseconds since 1970."""
+    return len(text) in (10, 13) and text.isdecimal()
 
 
 def _read(value: object) -> datetime | None:
@@ -77,6 +82,8 @@ def _read(value: object) -> datetime | None:
         return datetime.fromtimestamp(value / 1000 if value > _MILLISECONDS_FROM else value, UTC)
     if not isinstance(value, str) or len(value) > 64:
         return None
+    if _is_epoch(value):
+        return _read(int(value))
     try:
         return datetime.fromisoformat(value.strip().upper().replace(" UTC", "Z"))
     except ValueError:
