@@ -8,16 +8,24 @@ from typing import NamedTuple
 from tantivy import DocAddress, Occur, Query, Schema, Searcher
 
 from workbench.search import tokens
-from workbench.search.fulltext import CHARACTERS, NAMES, OPENINGS, SPELLINGS, WORDS, as_term
+from workbench.search.fulltext import (
+    CHARACTERS,
+    IDENTIFIERS,
+    NAMES,
+    OPENING_LENGTH,
+    OPENINGS,
+    SPELLINGS,
+    WORDS,
+    as_term,
+)
 from workbench.search.query import MOST_TERMS, Term
 
 # Far above any BM25 score, so that these sort first whatever else matches.
 _EVERY_WORD = 1000.0
 _NAMED = 4000.0
 _UNRANKED = 0.1
-# A word is spelled out in the first of these if it is its own stem, and else in the second.
-_SPELT = (WORDS, SPELLINGS)
-_RANKED_COMPLETIONS = 3
+_UNSTEMMED = (SPELLINGS, IDENTIFIERS)
+_RANKED_COMPLETIONS = 5
 _SHORTEST_TYPO, _SHORTEST_DOUBLE_TYPO, _LONGEST_TYPO = 4, 8, 40
 _SHORTEST_SENTENCE = 4
 # A word that this many documents had is taken to exist still, without asking which were deleted.
@@ -102,9 +110,9 @@ class Compiler:
             query = Query.boolean_query([(Occur.Must, query), (Occur.Should, literal)])
         return any_of([query, *self._named(term)])
 
-    def phrase(self, parts: Sequence[str], field: str = WORDS) -> Query:
-        """Some of `tokens.words`, in order, in a field with the "stemmed" analyzer."""
-        return self._sequence(field, [tokens.stem(part) for part in parts])
+    def phrase(self, parts: Sequence[str]) -> Query:
+        """Some of `tokens.words`, in order."""
+        return self._sequence(WORDS, [tokens.stem(part) for part in parts])
 
     def _resolve(self, term: Term, notes: list[str]) -> list[tuple[Term, Query]]:
         """`term` and its query, or when no document has it, the nearest thing that some have."""
@@ -146,10 +154,12 @@ class Compiler:
     def _correction(self, word: str, text_of: Callable[[DocAddress], str]) -> str | None:
         for distance in (1, 2) if len(word) >= _SHORTEST_DOUBLE_TYPO else (1,):
             # A fuzzy query finds documents but doesn't say by which word, nor rank them.
-            near = any_of(Query.fuzzy_term_query(self._schema, f, word, distance) for f in _SPELT)
+            near = any_of(
+                Query.fuzzy_term_query(self._schema, field, word, distance) for field in _UNSTEMMED
+            )
             if hits := self._searcher.search(near, 16, count=False).hits:
                 text = "\n".join(text_of(address) for _, address in hits)
-                seen = {tokens.spelling(w) for w in tokens.words(text) + tokens.wholes(text)}
+                seen = {tokens.spelling(w) for w in tokens.words(text) + tokens.identifiers(text)}
                 alike = sorted(other for other in seen if _within_edits(word, other, distance))
                 return max(alike, key=partial(self._likelihood, word), default=None)
         return None
@@ -163,24 +173,24 @@ class Compiler:
         """GitHub for github, and the other way round."""
         whole = tokens.spelling("".join(parts))
         ways = [self.phrase([whole])] if len(parts) > 1 else []
-        if self._searcher.doc_freq(SPELLINGS, whole):
-            # Also puts the very form that was typed above others with its stem.
-            ways.append(Query.const_score_query(self._term(SPELLINGS, whole), 0.5))
+        # The spelling puts the very form that was typed above others with its stem.
+        for field in _UNSTEMMED if tokens.stem(whole) != whole else [IDENTIFIERS]:
+            if self._searcher.doc_freq(field, whole):
+                ways.append(Query.const_score_query(self._term(field, whole), 0.5))
         return ways
 
     def _completed(self, text: str, parts: list[str]) -> list[Query]:
         start = tokens.spelling("".join(parts))
-        if len(start) <= tokens.OPENING:
+        if len(start) <= OPENING_LENGTH:
             # Thousands of words start so, and a letter or two say too little to rank by.
             return [self._starting(OPENINGS, start)]
-        stems, longer = (self._searcher.terms_with_prefix(field, start) for field in _SPELT)
-        ways = [self._among(WORDS, stems), self._among(SPELLINGS, longer)]
+        words, names = (self._searcher.terms_with_prefix(field, start) for field in _UNSTEMMED)
+        ways = [self._among(SPELLINGS, words), self._among(IDENTIFIERS, names)]
         if len(parts) > 1:
             # Tantivy's own phrase-prefix query silently stops at 50 endings.
             typed = all_of([self.phrase(parts[:-1]), self._substring(text)])
             return [*ways, Query.const_score_query(typed, _UNRANKED)]
-        commonest = [word for word, _ in stems[:_RANKED_COMPLETIONS]]
-        commonest += [tokens.stem(word) for word, _ in longer[:_RANKED_COMPLETIONS]]
+        commonest = (tokens.stem(word) for word, _ in words[:_RANKED_COMPLETIONS])
         ranked = (self._term(WORDS, stem) for stem in dict.fromkeys(commonest))
         return ways + [Query.boost_query(query, 0.3) for query in ranked]
 

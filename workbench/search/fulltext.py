@@ -2,8 +2,7 @@
 
 import zlib
 from collections.abc import Iterable
-from itertools import compress
-from operator import itemgetter, ne
+from operator import itemgetter
 
 import tantivy
 
@@ -11,23 +10,25 @@ from workbench.search import tokens
 
 # Stemmed parts with positions: ranked words, identifiers and phrases.
 WORDS = "words"
-# The parts that stemming changed, and whole identifiers. With WORDS, it serves prefixes, typos,
-# and github finding GitHub.
+# The same parts unstemmed, less those of dense scripts: prefixes and typos.
 SPELLINGS = "spellings"
+# Names of several parts in one piece, so that github finds GitHub.
+IDENTIFIERS = "identifiers"
 # The first letters of each word, for the first keystrokes of a prefix.
 OPENINGS = "openings"
+OPENING_LENGTH = 2
 # Every character with its position: exact substrings, with no second look at the text.
 CHARACTERS = "characters"
 # What a document is called, such as its id. Asking for one puts that document first.
 NAMES = "names"
 _KEY_LENGTH = 300
-_OPENING = itemgetter(slice(tokens.OPENING))
+_OPENING = itemgetter(slice(OPENING_LENGTH))
 
 
 def add_fields(builder: tantivy.SchemaBuilder) -> None:
-    builder.add_text_field(WORDS, tokenizer_name="spaced")
-    builder.add_text_field(SPELLINGS, tokenizer_name="spelled", index_option="basic")
-    builder.add_text_field(OPENINGS, tokenizer_name="spelled", index_option="basic")
+    builder.add_text_field(WORDS, tokenizer_name="stemmed")
+    for name in (SPELLINGS, IDENTIFIERS, OPENINGS):
+        builder.add_text_field(name, tokenizer_name="spelled", index_option="basic")
     builder.add_text_field(CHARACTERS, tokenizer_name="spaced")
     builder.add_text_field(NAMES, tokenizer_name="raw", index_option="basic")
 
@@ -49,16 +50,16 @@ def document(
     made = tantivy.Document()
     spelled = ""
     for text, weight in weighted:
-        if text:
-            spaced, words, stems = tokens.analysed(text)
-            for _ in range(weight):
-                made.add_text(WORDS, spaced)
-            if text in spelled:  # As when a title is the opening of the text before it.
-                continue
+        if not text:
+            continue
+        words, not_dense = tokens.spaced_words(text)
+        for _ in range(weight):
+            made.add_text(WORDS, words)
+        if not spelled.startswith(text):  # A title is often the opening of the text before it.
             spelled = text
-            inflected = compress(words, map(ne, words, stems))
-            made.add_text(SPELLINGS, " ".join([*inflected, *tokens.wholes(text)]))
-            made.add_text(OPENINGS, " ".join(set(map(_OPENING, words))))
+            made.add_text(SPELLINGS, not_dense)
+            made.add_text(IDENTIFIERS, " ".join(tokens.identifiers(text)))
+            made.add_text(OPENINGS, " ".join(set(map(_OPENING, not_dense.split()))))
     for text in literal:
         made.add_text(CHARACTERS, tokens.characters(text))
     for name in names:

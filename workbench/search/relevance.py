@@ -11,13 +11,11 @@ from itertools import pairwise
 from tantivy import Query, Searcher
 
 from workbench.model.entry import Entry
-from workbench.search import common_words, records, tokens
+from workbench.search import common_words, tokens
 from workbench.search.compiler import all_of, any_of, unscored
 from workbench.search.fulltext import WORDS
+from workbench.search.similarity import Feature, feature_query
 from workbench.search.snapshot import Snapshot
-
-# A stem, or two neighbouring characters where there are no spaces.
-Feature = tuple[str, ...]
 
 # A pasted log has its question at one end or the other.
 _PROMPT_ENDS = 1500
@@ -46,7 +44,7 @@ def most_relevant(snapshot: Snapshot, prompt: str, among: Query, limit: int) -> 
     known = sorted((f for f in weights if weights[f]), key=weights.__getitem__, reverse=True)
     if sum(map(_worth, known)) < _LEAST:
         return []
-    wanted = (Query.boost_query(_query(f), weights[f]) for f in known[:_QUERY_FEATURES])
+    wanted = (Query.boost_query(feature_query(f), weights[f]) for f in known[:_QUERY_FEATURES])
     hits = searcher.search(all_of([any_of(wanted), unscored(among)]), _CANDIDATES, count=False).hits
     if not hits:
         return []
@@ -91,7 +89,7 @@ def _weight(searcher: Searcher, feature: Feature) -> float:
     """0 for what no entry has."""
     having = min(searcher.doc_freq(WORDS, part) for part in feature)
     if having and len(feature) > 1:
-        having = searcher.search(unscored(_query(feature)), 1).count  # type: ignore[attr-defined]
+        having = searcher.search(unscored(feature_query(feature)), 1).count  # type: ignore[attr-defined]
     usual = max(_WIDESPREAD, _WIDESPREAD_SHARE * searcher.num_docs)
     return _worth(feature) * min(1.0, math.sqrt(usual / having)) if having else 0.0
 
@@ -105,7 +103,7 @@ def _prompt_features(prompt: str) -> tuple[Feature, ...]:
 
 def _features(text: str) -> list[Feature]:
     """In the order of the text, less what says nothing."""
-    stems = tokens.ANALYZERS["stemmed"].analyze(" ".join(tokens.words(text)))
+    stems = tokens.ANALYZERS["stemmed"].analyze(tokens.spaced_words(text)[0])
     dense = {stem for stem in set(stems) if len(stem) == 1 and _is_dense(stem)}
     empty = {
         at + offset
@@ -125,9 +123,3 @@ def _features(text: str) -> list[Feature]:
 
 def _is_dense(character: str) -> bool:
     return character not in "。、" and tokens.is_dense(character)
-
-
-def _query(feature: Feature) -> Query:
-    if len(feature) == 1:
-        return Query.term_query(records.SCHEMA, WORDS, feature[0], "freq")
-    return Query.phrase_query(records.SCHEMA, WORDS, list(feature))

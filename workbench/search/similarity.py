@@ -2,7 +2,6 @@
 
 import math
 from collections import Counter
-from itertools import pairwise
 
 from tantivy import Query
 
@@ -11,6 +10,9 @@ from workbench.search import records, tokens
 from workbench.search.compiler import all_of, any_of, unscored
 from workbench.search.fulltext import WORDS
 from workbench.search.snapshot import Snapshot
+
+# A stem, or two neighbouring characters where there are no spaces.
+Feature = tuple[str, ...]
 
 # Words in common can't tell a paraphrase from its opposite, so this only ever leads to a warning.
 NEAR_DUPLICATE = 0.7
@@ -26,7 +28,7 @@ def most_alike(
     searcher = snapshot.searcher
     frequencies: dict[str, int] = {}
 
-    def weights(text: str) -> dict[tuple[str, ...], float]:
+    def weights(text: str) -> dict[Feature, float]:
         found = {}
         for feature, count in _features(text).items():
             for stem in feature:
@@ -42,33 +44,28 @@ def most_alike(
     telling = sorted(indexed, key=wanted.__getitem__, reverse=True)[:_QUERY_TERMS]
     if not telling or limit < 1:
         return []
-    query = all_of([any_of(map(_query, telling)), unscored(among)])
+    query = all_of([any_of(map(feature_query, telling)), unscored(among)])
     hits = searcher.search(query, limit + _SPARE_CANDIDATES, count=False).hits
     entries = [snapshot.entry(address) for _, address in hits]
     scored = [(entry, _cosine(wanted, weights(entry.text or entry.title))) for entry in entries]
     return sorted(scored, key=lambda pair: -pair[1])[:limit]
 
 
-def _features(text: str) -> Counter[tuple[str, ...]]:
-    """Stems, and pairs of characters where there are no spaces."""
-    words = [w for w in tokens.words(text[:_COMPARED_CHARACTERS]) if w not in ",;:!?。、"]
-    dense = {word for word in set(words) if len(word) == 1 and tokens.is_dense(word)}
-    found: Counter[tuple[str, ...]] = Counter(
-        (tokens.stem(word),)
-        for word in words
-        if word not in dense and word not in tokens.STOP_WORDS
+def _features(text: str) -> Counter[Feature]:
+    text = text[:_COMPARED_CHARACTERS]
+    found = Counter(
+        tuple(term) if tokens.is_dense(term) else (term,) for term in tokens.terms(text)
     )
-    found.update(pair for pair in pairwise(words) if dense.issuperset(pair))
-    return found or Counter((tokens.stem(word),) for word in words)
+    return found or Counter((tokens.stem(word),) for word in tokens.words(text))
 
 
-def _query(feature: tuple[str, ...]) -> Query:
+def feature_query(feature: Feature) -> Query:
     if len(feature) == 1:
         return Query.term_query(records.SCHEMA, WORDS, feature[0], "freq")
     return Query.phrase_query(records.SCHEMA, WORDS, list(feature))
 
 
-def _cosine(one: dict[tuple[str, ...], float], other: dict[tuple[str, ...], float]) -> float:
+def _cosine(one: dict[Feature, float], other: dict[Feature, float]) -> float:
     shared = sum(weight * other.get(feature, 0.0) for feature, weight in one.items())
     size = math.hypot(*one.values()) * math.hypot(*other.values())
     return min(1.0, round(shared / size, 6)) if size else 0.0

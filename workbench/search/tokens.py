@@ -1,13 +1,15 @@
 """Text to the tokens that are indexed and asked for.
 
 Splitting is done here because Tantivy's tokenizers know neither identifiers nor Chinese. Its
-analyzers only cut at the spaces that we put in.
+analyzers cut at the spaces that we put in, and then fold and stem.
 """
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from itertools import chain, filterfalse
+from operator import add
 
 import tantivy
 
@@ -18,13 +20,13 @@ _DENSE = (
     "\uac00-\ud7ff\uf900-\ufaff\U00020000-\U000323af"
 )
 # With the punctuation among them, so that no word is found across a comma.
-_DENSE_RUN = f"([{_DENSE}][{_DENSE}。、,;:!?]*)"
+_CLAUSE_ENDS = "。、,;:!?"
+_DENSE_RUN = f"([{_DENSE}][{_DENSE}{_CLAUSE_ENDS}]*)"
+_CLAUSES_APART = str.maketrans(dict.fromkeys(_CLAUSE_ENDS, " "))
 _WORD = r"[a-z](?:\+\+|#)|[^\W_]+"
 _ONLY_WORDS = bytes(byte if chr(byte).isalnum() else 32 for byte in range(256))
 _ONLY_IDENTIFIERS = _ONLY_WORDS[: ord("_")] + b"_" + _ONLY_WORDS[ord("_") + 1 :]
-_WORDS_KEPT = 200_000
-# Prefixes up to this long have a field of their own.
-OPENING = 2
+_STEMS_KEPT = 200_000
 # The capital that starts a later part of getUserName or HTTPServer, but not the L of URLs.
 _HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]{2}))")
 _CONTRACTION = re.compile(r"'(?<=[A-Za-z]')(?:[sS]\b|(?=[tT]\b))")
@@ -51,7 +53,10 @@ def _pattern(source: str) -> re.Pattern[str]:
 
 def is_dense(text: str) -> bool:
     """Whether `text` has a character of a script that is written without spaces."""
-    return not text.isascii() and bool(_pattern(f"[{_DENSE}]").search(text + fold(text)))
+    if text.isascii():
+        return False
+    dense = _pattern(f"[{_DENSE}]")
+    return bool(dense.search(text) or dense.search(fold(text)))
 
 
 def fold(text: str) -> str:
@@ -66,29 +71,32 @@ def fold(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """The parts of `text`, unstemmed: getUserName and get_user_name give the same three."""
-    parts: list[str] = []
-    for at, piece in enumerate(_pieces(text)):
-        parts += piece if at % 2 else _split(piece)
-    return parts
+    return spaced_words(text)[0].split()
 
 
-def analysed(text: str) -> tuple[str, list[str], list[str]]:
-    """The stems of `words`, spaced; then the words that aren't dense, and the stems of those."""
-    pieces, spelled, stems = _pieces(text), [], []
-    for at, piece in enumerate(pieces):
-        if at % 2:
-            pieces[at] = " ".join(piece)
-        elif piece:
-            spelled += (parts := _split(piece))
-            stems += (some := list(map(stem, parts)))
-            pieces[at] = " ".join(some)
-    return " ".join(pieces), spelled, stems
+def spaced_words(text: str) -> tuple[str, str]:
+    """`words` with spaces between them, for Tantivy to cut at; and the same less the dense ones."""
+    pieces = _pieces(text)
+    pieces[::2] = others = list(map(_only_words, pieces[::2]))
+    pieces[1::2] = map(_spread, pieces[1::2])
+    return " ".join(pieces), " ".join(others)
 
 
-def wholes(text: str) -> list[str]:
-    """Identifiers in one piece, such as getusername. They have no place in a phrase."""
+def terms(text: str) -> Iterator[str]:
+    """What texts are compared by: stems less stop words, and pairs of dense characters."""
+    pieces = _pieces(text)
+    plain = _only_words(" ".join(pieces[::2])).split()
+    runs = " ".join(pieces[1::2]).translate(_CLAUSES_APART).split()
+    pairs = (map(add, run, run[1:]) for run in runs)
+    return chain(map(stem, filterfalse(STOP_WORDS.__contains__, plain)), *pairs)
+
+
+def identifiers(text: str) -> list[str]:
+    """Names of several parts in one piece, such as getusername."""
+    if "_" not in text and not _HUMP.search(text):
+        return []
     runs = text.encode("ascii", "replace").translate(_ONLY_IDENTIFIERS).decode().split()
-    joined = (run for run in runs if "_" in run or not (run.islower() or run.istitle()))
+    joined = (run for run in runs if "_" in run or (not run.islower() and _HUMP.search(run)))
     return [run.replace("_", "").lower() for run in joined]
 
 
@@ -98,10 +106,15 @@ def _pieces(text: str) -> list[str]:
     return [text] if text.isascii() else _pattern(_DENSE_RUN).split(text)
 
 
-def _split(text: str) -> list[str]:
+def _only_words(text: str) -> str:
     if text.isascii() and "#" not in text and "+" not in text:  # Several times quicker.
-        return text.encode().translate(_ONLY_WORDS).decode().split()
-    return _pattern(_WORD).findall(text)
+        return text.encode().translate(_ONLY_WORDS).decode()
+    return " ".join(_pattern(_WORD).findall(text))
+
+
+def _spread(text: str) -> str:
+    """What `" ".join` gives, in a tenth of the time."""
+    return text.replace("", " ")[1:-1]
 
 
 def _spaced(found: re.Match[str]) -> str:
@@ -132,11 +145,7 @@ def characters(text: str) -> str:
     text = text.casefold()
     for blank, stand_in in _BLANKS:
         text = text.replace(blank, stand_in)
-    if not text.isascii():
-        return " ".join(encodable(text))
-    spaced = bytearray(b" " * (2 * len(text) - 1))  # Several times quicker.
-    spaced[::2] = text.encode()
-    return spaced.decode()
+    return _spread(text if text.isascii() else encodable(text))
 
 
 def encodable(text: str) -> str:
@@ -162,25 +171,10 @@ ANALYZERS = {
 }
 
 
-class _Remembered(dict[str, str]):
-    """A function of a word, cached for the price of a look-up: a build makes millions of calls."""
-
-    def __init__(self, function: Callable[[str], str]) -> None:
-        self._function = function
-
-    def __missing__(self, word: str) -> str:
-        if len(self) > _WORDS_KEPT:
-            self.clear()
-        found = self[word] = self._function(word)
-        return found
-
-
-def _stem(word: str) -> str:
+@lru_cache(maxsize=_STEMS_KEPT)
+def stem(word: str) -> str:
     """One of `words` as the ranked field holds it."""
     return "".join(ANALYZERS["stemmed"].analyze(word))
-
-
-stem = _Remembered(_stem).__getitem__
 
 
 def spelling(word: str) -> str:

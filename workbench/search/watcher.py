@@ -5,12 +5,13 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
+from itertools import cycle
 from typing import NamedTuple
 
 from workbench.disk.site import Site
 
-# Events are collected until a step passes without one. Shorter steps cost CPU while idle.
-_STEP_MS = 25
+# Shorter pauses between looks at the queue of events cost CPU while idle.
+_PAUSE_SECONDS = 0.03
 _DEBOUNCE_MS = 100
 _FIRST_LOOK_MS = 200
 # For what no event reports: a network disk, or a store in a folder that held none.
@@ -24,6 +25,22 @@ class _Watched(NamedTuple):
     folders: dict[str, int]
     extra: frozenset[str]
     files: frozenset[str]
+
+
+class _Pauses:
+    """A stop event that also does watchfiles' waiting.
+
+    watchfiles checks it before each look at its queue, and reports an event only at the second look
+    that finds it. Pausing before every other look halves the delay, for as many wake-ups.
+    """
+
+    def __init__(self, stop: threading.Event) -> None:
+        self._stop, self._is_due = stop, cycle((True, False))
+
+    def is_set(self) -> bool:
+        if next(self._is_due):
+            time.sleep(_PAUSE_SECONDS)
+        return self._stop.is_set()
 
 
 def watch(
@@ -52,8 +69,8 @@ def _until_folders_change(
         *watched.folders,
         watch_filter=None,
         debounce=_DEBOUNCE_MS,
-        step=_STEP_MS,
-        stop_event=stop,
+        step=0,
+        stop_event=_Pauses(stop),
         rust_timeout=_FIRST_LOOK_MS,
         yield_on_timeout=True,
         recursive=False,
