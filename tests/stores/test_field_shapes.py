@@ -4,7 +4,7 @@ import pytest
 
 from tests.stores.bench import Folder
 from tests.support import tree, write
-from workbench.model.entry import Draft
+from workbench.model.entry import Draft, Evidence
 from workbench.model.times import today
 from workbench.stores.base import Document
 from workbench.stores.catalog import store_named
@@ -61,8 +61,10 @@ SHAPES = [
     ("maestro", "## Guidance\n- Keep lessons short\n## Rye\n- Chill it\n", ["Chill it"]),
     ("maestro", "## 2026-03-01 Start\n### Rye\n- Chill it\n- Fold it\n", ["Chill it", "Fold it"]),
     ("maestro", "## Rye\nSo far:\n- Chill it\n- UTF-8: labels\n", ["Chill it", "UTF-8: labels"]),
+    ("maestro", "## Rye\nWhat we found.\n\n- Chill it\n", ["Chill it"]),
+    ("lessons", "**Weigh it all.** Yes.\n\n2026-03-01: Up\n", ["Weigh it all. Yes.", "Up"]),
     ("maestro", "### [bug] [2026-03-01] Rye sank\n- warm\n- wet\n", ["Rye sank"]),
-    ("maestro", "## 2026-03-01 - Rye sank\n\n## 2026-03-02 - It rose\n", ["Rye sank", "It rose"]),
+    ("maestro", "## 2026-03-01 Rye\n\n<spec-entry>\nChill it\n</spec-entry>\n", ["Chill it"]),
     ("lessons", "## Success Metrics\nCount them:\n- Week 1: 4 corrections\n- Goal: fewer\n", []),
     ("lessons", "## Metrics\n- Count loaves by tray\n", ["Count loaves by tray"]),
     ("lessons", "## Log\n> Oldest first\n## Rye\n(To come)\n## Spelt\n_Notes go below._\n", []),
@@ -128,6 +130,23 @@ def test_each_entry_goes_to_the_archive_and_back_alone(repo, name, text):
             folder.undo()
         folder.undo()
         assert tree(repo) == before
+
+
+def test_a_hypothesis_in_a_log_becomes_a_bullet_to_be_counted(repo):
+    store, path = store_named("domain"), PATHS["domain"]
+    write(repo, {path: "2026-03-01: Steam helps\n2026-03-02: Salt slows\n"})
+    folder = Folder(repo)
+    folder.apply(store.testify(folder.files, folder.entries(store, path)[0], Evidence("ok", True)))
+    counted = [(entry.text, entry.confirmed) for entry in folder.entries(store, path)]
+    assert counted == [("Steam helps", 1), ("Salt slows", 0)]
+
+
+def test_confirming_an_entry_with_parts_leaves_it_whole(repo):
+    store, path = store_named("domain"), PATHS["domain"]
+    write(repo, {path: "## 2026-03-01: Steam helps\n### Key point\nThin crust.\n"})
+    folder = Folder(repo)
+    folder.apply(store.testify(folder.files, folder.entries(store, path)[0], Evidence("ok", True)))
+    assert [(e.title, e.confirmed) for e in folder.entries(store, path)] == [("Steam helps", 1)]
 
 
 def test_a_log_grows_by_a_line_like_its_last(repo):

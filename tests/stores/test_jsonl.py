@@ -244,3 +244,15 @@ def test_a_splice_changes_one_key_and_any_row_is_read_or_reported(row, key, valu
     assert list(json.loads(line).items()) == list((row | {key: value}).items())
     entries, problems = STORE.parse(Document(PATH, line))
     assert len(entries) + len(problems) == 1
+
+
+def test_an_unknown_dialect_leads_with_what_sounds_like_the_lesson():
+    row = {
+        "logged_at": "2026-03-01",
+        "agent_action": "Guessed the weight again",
+        "proposed_rule": "Weigh all the flour",
+        "tags": "[flour; scale]",
+    }
+    [entry] = STORE.parse(Document("learnings.jsonl", json.dumps(row))).entries
+    assert (entry.title, entry.created) == ("Weigh all the flour", "2026-03-01")
+    assert entry.tags == ("flour", "scale")

@@ -142,3 +142,15 @@ def test_the_budget(folder):
     assert "1,403 of 1,375" in add(folder, HERMES, "b" * 400).warnings[0]
     with pytest.raises(Refusal, match="1,376"):
         add(folder, HERMES, "c" * 1376)
+
+
+@pytest.mark.parametrize("gap", ["\n", "§\n"])
+def test_a_title_above_separated_entries_outlasts_them(repo, folder, gap):
+    path = "memories/USER.md"
+    write(repo, {path: f"# Robin\n{gap}Bakes rye\n§\nUses grams\n"})
+    for _ in range(2):
+        folder.apply(STORE.take_out(folder.files, folder.entries(STORE, path)[0]))
+    assert folder.entries(STORE, path) == []
+    folder.apply(STORE.add(folder.files, path, Draft("profile", "Rises early")))
+    assert [entry.text for entry in folder.entries(STORE, path)] == ["Rises early"]
+    assert (repo / path).read_text().startswith("# Robin\n")

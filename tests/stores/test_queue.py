@@ -157,3 +157,21 @@ def test_doctor_finds_links_from_lasting_documents_and_unlinks_them(repo, folder
     assert (linked.line, bare.line, nothing) == (2, 3, [])
     folder.apply(Outcome(repair))
     assert "\nSee why.\n" in (repo / "notes/deep/a.md").read_text()
+
+
+def test_a_title_above_the_frontmatter_goes_below_it_in_history(repo, folder):
+    path = f"{QUEUE}/20260301-weigh.md"
+    header = "---\ntitle: Weigh it\ntimestamp: 2026-03-01\nsource: BAKE-1\ntags:\n\t* a\n---\n"
+    write(repo, {path: f"# Monday\n\n{header}\nCups vary.\n"})
+    folder.apply(STORE.archive(folder.files, folder.entries(STORE, path)[0], ""))
+    filed = "plan/history/2603/learning/BAKE-1.md"
+    [entry] = folder.entries(STORE, filed)
+    assert (entry.title, entry.text, entry.tags) == ("Weigh it", "# Monday\n\nCups vary.", ("a",))
+    assert entry.raw.startswith("---\n")
+    assert STORE.audit(folder.files, [filed]) == []
+
+
+def test_a_file_that_is_not_utf8_hides_no_other_from_doctor(repo, folder):
+    paths = [f"{QUEUE}/20260301-a.md", f"{QUEUE}/20260301-b.md"]
+    write(repo, dict(zip(paths, [b"Caf\xe9\n", "No frontmatter\n"], strict=True)))
+    assert [problem.path for problem, _ in STORE.audit(folder.files, paths)] == paths[1:]

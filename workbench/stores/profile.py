@@ -28,7 +28,7 @@ from workbench.stores.whole_files import conflicts
 SEPARATOR = "§\n"
 _SEPARATOR_LINE = re.compile(r"^[ \t]*+§[ \t]*+$", re.M)
 _GAP = re.compile(r"(?:[^\S\n]*+§?[^\S\n]*+\n)++")
-_TITLE = re.compile(r"\s*+# .*+\n(?=[^\S\n]*+§?[^\S\n]*+\n)")
+_TITLE = re.compile(r"\s*+# .*+\n(?=[^\S\n]*+§?[^\S\n]*+$)", re.M)
 _SECTION = "Section"
 # In italics straight below the title, it is about the file.
 _SUBTITLE = re.compile(r"([*_])[^*_]+\1")
@@ -145,7 +145,7 @@ def put_back(files: Files, path: str, text: str, fields: Mapping[str, str]) -> O
 def _after_separator(page: Page, before: str | None, raw: str) -> list[Edit]:
     path, entries = page.path, list(_separated_entries(page))
     if not entries and _title(before or ""):
-        return [Append(path, raw, gap=True)]
+        return [Append(path, raw, gap=not (before or "").rstrip().endswith("§"))]
     if not entries:
         # Whatever another writer adds first must not run into this entry.
         guard = [Absent(path, "")] if before == "" else []

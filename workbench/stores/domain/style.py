@@ -50,7 +50,8 @@ class Style(NamedTuple):
 
 
 def style_of(sample: Anatomy) -> Style:
-    block = sample.block
+    # A line of a log has no room for labels, so its style is a bullet's.
+    block = sample.block._replace(marker=sample.block.marker or "- ")
     confirmed, failed = counter(sample, CONFIRMED), counter(sample, FAILED)
     templated = sample.lead.written.startswith("[")
     bullet = "- " if block.level else re.sub(r"\d+[.)]", "-", block.marker.lstrip())

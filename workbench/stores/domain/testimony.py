@@ -16,11 +16,11 @@ from workbench.stores.domain.reading import is_detail
 from workbench.stores.domain.style import confirmed_across, style_of
 from workbench.stores.freeform.anatomy import dissect_raw
 from workbench.stores.freeform.labels import CONFIRMED, EVIDENCE, FAILED
-from workbench.stores.markdown import is_placeholder
+from workbench.stores.markdown import hanging, is_placeholder, marker
 
 
 def testified(entry: Entry, evidence: Evidence) -> str:
-    sheet = _Sheet(entry.raw)
+    sheet = _Sheet(_with_room(entry.raw))
     evidence = evidence._replace(date=evidence.date or today())
     if entry.kind == "rule":
         sheet.confirm_rule(evidence)
@@ -32,7 +32,17 @@ def testified(entry: Entry, evidence: Evidence) -> str:
     return sheet.text()
 
 
+def _with_room(raw: str) -> str:
+    """A line of a log becomes a bullet, which can have counters below it."""
+    if marker(raw.partition("\n")[0]) or raw.lstrip().startswith("#"):
+        return raw
+    first, *rest = raw.removesuffix("\n").split("\n")
+    return f"- {first}\n{hanging(rest, '- ')}"
+
+
 class _Sheet:
+    """An entry's lines, changed and added to without moving those that `parts` points at."""
+
     def __init__(self, raw: str) -> None:
         self.parts = dissect_raw(raw, is_detail)
         self.style = style_of(self.parts)

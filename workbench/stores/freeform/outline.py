@@ -15,6 +15,8 @@ from workbench.stores.freeform.labels import (
     CONFIRMED,
     CREATED,
     DETAILS,
+    EVIDENCE,
+    FAILED,
     OPENINGS,
     entry_label,
 )
@@ -56,6 +58,8 @@ _CAPTION = re.compile(r"(?:>.*+\n?)++|([*_])[^*_]++\1|[(（][^()（）]++[)）]"
 _BOLD_SENTENCE = re.compile(r"\*\*[^*:：]{8,}[.!。]\*\* ")
 _SENTENCE_WORDS = 5
 _PART_WORDS = 3
+# Counters are left out, so that confirming an entry never changes how it is read.
+_TELLING = (CLAIM | DETAILS) - CONFIRMED - FAILED - EVIDENCE - {"last tested"}
 _PARTS = CLAIM | DETAILS | OPENINGS
 # Each entry carries its sections' names, so they are cut.
 _NAME_LENGTH = 200
@@ -116,16 +120,17 @@ def _joined(page: Page, bullets: Iterator[Bullet]) -> Iterator[Bullet]:
     run: Bullet | None = None
     keys: set[str] = set()
     for bullet in bullets:
-        found = entry_label(page.lines[bullet.start])
-        key = found.key if found else ""
+        key = found.key if (found := label(page.lines[bullet.start])) else ""
         if run and run.end == bullet.start and key in _PARTS and key not in keys:
             run = run._replace(end=bullet.end)
             keys.add(key)
             continue
         if run:
             yield run
-        run, keys = (bullet, {key}) if key in OPENINGS else (None, keys)
-        if run is None:
+        if key in OPENINGS:
+            run, keys = bullet, {key}
+        else:
+            run = None
             yield bullet
     if run:
         yield run
@@ -253,12 +258,10 @@ def _is_entry(page: Page, heading: Heading, end: int, child: Heading | None, tab
         dated_title or _reads_as_sentence(text)
     ):
         return False
-    if not prose:
-        return dated_title
     said = page.text(prose)
     if _CAPTION.fullmatch(said) and not (lead.date or _reads_as_sentence(text)):
         return False
-    return not is_placeholder(said) and not said.endswith((":", "："))
+    return bool(prose) and not is_placeholder(said) and not said.endswith((":", "："))
 
 
 def names_a_part(heading: Heading) -> bool:
@@ -270,12 +273,12 @@ def names_a_part(heading: Heading) -> bool:
 def _has_plain_parts(page: Page, first: Heading, end: int) -> bool:
     """A short name, and then prose with no labels, as against lessons or topics of their own."""
     lead, text = split_lead(first.text)
-    opening = next((role for role in page.roles[first.start + 1 : end] if role != "blank"), "")
-    if opening == "bullet":
+    body = [index for index in range(first.start + 1, end) if page.roles[index] != "blank"]
+    if lead.written or len(text.split()) > _PART_WORDS:
         return False
-    labels = (entry_label(page.lines[i]) for i in range(first.start + 1, end))
-    labelled = any(found and (found.key in DETAILS or found.key in CLAIM) for found in labels)
-    return not lead.written and len(text.split()) <= _PART_WORDS and not labelled
+    labels = (entry_label(page.lines[index]) for index in body)
+    is_labelled = any(found and found.key in _TELLING for found in labels)
+    return not is_labelled and not (body and page.roles[body[0]] == "bullet")
 
 
 def _stands_alone(bullet: str) -> bool:

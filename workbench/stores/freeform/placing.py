@@ -31,10 +31,7 @@ def placed(
     expected = sorted([lines, *(page.raw(b.start, b.end) for b in blocks(page, tables=True))])
     last_resort = Append(page.path, f"## {section}\n\n{lines}", gap=True)
     for choice in (*choices, last_resort):
-        start, end = position(page, choice)
-        text = choice.new if isinstance(choice, Replace) else choice.text
-        gap = "\n" * isinstance(choice, Append)
-        after = Page(page.raw(0, start) + gap + text + page.raw(end, len(page.lines)), page.path)
+        start, after = position(page, choice)[0], Page(text_after(page, choice), page.path)
         found = blocks(after, tables=True)
         same = sorted(after.raw(block.start, block.end) for block in found) == expected
         new = next((block for block in found if block.start >= start), None)
@@ -43,6 +40,13 @@ def placed(
     if page.problems:
         raise Refusal(f"Nothing can be added until this is mended: {page.problems[0]}"[:-1])
     return last_resort
+
+
+def text_after(page: Page, placement: Placement) -> str:
+    start, end = position(page, placement)
+    text = placement.new if isinstance(placement, Replace) else placement.text
+    gap = "\n" if isinstance(placement, Append) and placement.gap else ""
+    return page.raw(0, start) + gap + text + page.raw(end, len(page.lines))
 
 
 def position(page: Page, placement: Placement) -> tuple[int, int]:

@@ -21,6 +21,7 @@ from workbench.stores.base import (
 )
 from workbench.stores.drafts import written
 from workbench.stores.freeform.notes import SECTION
+from workbench.stores.freeform.placing import in_section, removal, text_after
 from workbench.stores.maestro import tagged, tags, untagged
 from workbench.stores.maestro.capture import capture, header
 from workbench.stores.maestro.reading import (
@@ -32,7 +33,7 @@ from workbench.stores.maestro.reading import (
     unclosed,
     unwrapped,
 )
-from workbench.stores.markdown import Page, marker, tags_of
+from workbench.stores.markdown import Page, tags_of
 from workbench.stores.siblings import archive_path, is_archive, live_path
 
 USUAL_PATH = ".workflow/specs/learnings.md"
@@ -67,6 +68,11 @@ class MaestroStore(Store):
             raw = untagged.with_text(entry, text)
         return Outcome([_replace(entry, raw)], self.ref(entry.path, entry.id, text))
 
+    def take_out(self, files: Files, entry: Entry) -> Outcome:
+        if is_tagged(entry):
+            return super().take_out(files, entry)
+        return Outcome([removal(files, entry)])
+
     def archive(self, files: Files, entry: Entry, reason: str) -> Outcome:
         if is_tagged(entry):
             return Outcome([_set(entry, {"status": "deprecated"})])
@@ -74,7 +80,7 @@ class MaestroStore(Store):
         values = {"category": "learning", "keywords": "archived", "date": today(), **WRAPPER}
         values["section"] = entry.field(SECTION) or ""
         raw = tags.block(values, tags.hide_tags(entry.raw.removesuffix("\n")))
-        edits = [Append(path, raw, header(path), gap=True), _replace(entry, "")]
+        edits: list[Edit] = [Append(path, raw, header(path), gap=True), removal(files, entry)]
         return Outcome(edits, self.ref(path, entry.id, entry.text))
 
     def restore(self, files: Files, entry: Entry) -> Outcome:
@@ -171,26 +177,13 @@ def _appending_warnings(path: str, before: str, raw: str) -> list[str]:
 
 
 def _put_back(files: Files, entry: Entry) -> Edit:
-    """Beside its like if it can be, and never where it would run into another entry."""
-    path, raw, section = entry.path, entry.raw, entry.field(SECTION)
-    page, entries = Page(files.read(path) or ""), _entries(files, path)
-
-    def shape(other: Entry) -> tuple[str, str | None]:
-        opening = "-" if marker(other.raw) else other.raw.split(maxsplit=1)[0]
-        return opening, other.field(SECTION)
-
-    like = [other for other in entries if shape(other) == shape(entry)][-1:]
-    topic = [h.start for h in page.headings() if section and h.text == section][-1:]
-    places: list[Insert | Append] = [
-        *(Insert(path, e.raw, raw if marker(raw) else "\n" + raw, e.line) for e in like),
-        *(Insert(path, page.lines[start], "\n" + raw, start + 1) for start in topic),
-        *([] if section else [Append(path, raw, header(path), gap=True)]),
-    ]
-    wanted = sorted([raw, *(other.raw for other in entries)])
-    for place in places:
-        end = len(page.lines)
-        at = place.line - 1 + place.after.count("\n") if isinstance(place, Insert) else end
-        after = read_file(path, page.raw(0, at) + place.text + page.raw(at, end)).entries
+    """In its section if it can be, and never where it would run into another entry."""
+    path, raw, section = entry.path, entry.raw, entry.field(SECTION) or ""
+    page = Page(files.read(path) or "", path)
+    wanted = sorted([raw, *(other.raw for other in _entries(files, path))])
+    places = in_section(page, section, raw) if page.lines and not is_tagged(entry) else ()
+    for place in (*places, Append(path, raw, header(path), gap=True)):
+        after = read_file(path, text_after(page, place)).entries
         if sorted(other.raw for other in after) == wanted:
             return place
     return Append(path, f"## {section or 'Entries'}\n\n{raw}", header(path), gap=True)

@@ -147,13 +147,11 @@ class Page:
 
     def said_by(self, found: Label, start: int, end: int) -> str:
         """A label's value and the lines below it, on one line. A list's items get commas."""
-        items = [found.value]
+        said = [found.value]
         for line in (self.lines[index] for index in self._said(range(start, end))):
-            if bullet := marker(line):
-                items.append(line[len(bullet) :])
-            else:
-                items[-1] += f" {line}"
-        return ", ".join(filter(None, map(one_line, items)))
+            bullet = marker(line)
+            said += [", " if bullet else " ", line[len(bullet) :].strip()]
+        return one_line("".join(said)).removeprefix(", ")
 
     def _said(self, indexes: Iterable[int]) -> Iterator[int]:
         return (index for index in indexes if self.roles[index] != "conflict")
