@@ -11,9 +11,8 @@ from workbench.tui.extension import features
 from workbench.tui.table import handler
 
 if TYPE_CHECKING:
-    from workbench.tui.ui import Ui
+    from workbench.tui.ui import Progress, Ui
 
-# How often a long build shows the rows that it has so far.
 _STAGE_SECONDS = 0.5
 _PROOF_AFTER = 0.05
 
@@ -21,7 +20,6 @@ _PROOF_AFTER = 0.05
 class Watching:
     def __init__(self, ui: "Ui") -> None:
         self._ui = ui
-        self._drawn = 0.0
         # How many looks have ended. The second comes as soon as the watches are in place.
         self.looks = 0
 
@@ -38,25 +36,8 @@ class Watching:
 
     def _look(self, is_news: bool = False) -> None:
         ui, changed = self._ui, True
-        with ui.work.reporting():
-            self._drawn = time.monotonic()
-            with ui.progress("Indexing") as report:
-
-                def progress(done: int, total: int) -> None:
-                    report(done, total)
-                    if time.monotonic() > self._drawn + _STAGE_SECONDS:
-                        self._drawn = time.monotonic()
-                        ui.post(ui.reload)
-
-                early = ui.ws.index.take_appends(progress) if is_news else Refreshed()
-                if early.changed:
-                    # New lines go on screen first, and the slower proof of the rest follows.
-                    ui.post(ui.reload)
-                    ui.work.stopping.wait(_PROOF_AFTER)
-                refreshed = ui.ws.refresh(progress)
-            changed = refreshed.changed
-            if early.rebuilt or refreshed.rebuilt:
-                ui.post(ui.say, "The index was damaged, and has been built again", "warn")
+        with ui.work.reporting(), ui.progress("Indexing") as report:
+            changed = self._refresh(is_news, self._in_stages(report))
         if not self.looks:
             ui.post(self._built)
         else:
@@ -66,6 +47,32 @@ class Watching:
                 with ui.work.reporting():
                     feature.tick(ui)
         self.looks += 1
+
+    def _refresh(self, is_news: bool, progress: "Progress") -> bool:
+        """Whether there is a change that the screen has yet to show."""
+        ui = self._ui
+        early = ui.ws.index.refresh_hastily(progress) if is_news else Refreshed()
+        if early.changed:
+            # New lines go on screen first, and the slower proof of the rest follows.
+            ui.post(ui.reload)
+            ui.work.stopping.wait(_PROOF_AFTER)
+        proved = ui.ws.refresh(progress)
+        if early.rebuilt or proved.rebuilt:
+            ui.post(ui.say, "The index was damaged, and has been built again", "warn")
+        return proved.changed
+
+    def _in_stages(self, report: "Progress") -> "Progress":
+        """`report`, and now and then a reload, so that a long build shows the rows that it has."""
+        due = time.monotonic() + _STAGE_SECONDS
+
+        def progress(done: int, total: int) -> None:
+            nonlocal due
+            report(done, total)
+            if time.monotonic() > due:
+                due = time.monotonic() + _STAGE_SECONDS
+                self._ui.post(self._ui.reload)
+
+        return progress
 
     def _built(self) -> None:
         lists, home = self._ui.lists, self._ui.home
