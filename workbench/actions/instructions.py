@@ -13,7 +13,7 @@ from workbench.actions.handover import STANDING, bullet, flagged, harmless, stat
 from workbench.actions.stage import Stage
 from workbench.model.decision import Decision, new_id, stamp
 from workbench.model.entry import Entry
-from workbench.model.errors import BadFile, Problem, Refusal
+from workbench.model.errors import BadFile, Problem, Refusal, check_version
 from workbench.model.filters import Filter
 from workbench.model.plan import Append, Edit, Plan, Replace, Rewrite
 from workbench.model.text import counted, one_line
@@ -146,6 +146,8 @@ def _find_block(text: str, path: str) -> tuple[int, str] | None:
     lines = lines_of(text)
     if (start := _next_marker(lines, 0)) is None:
         return None
+    if version := re.match(rf"{_BEGIN} v(\d{{1,9}})", lines[start]):
+        check_version(int(version[1]), _VERSION, path, start + 1)
     # Inside the block, a rule's open code fence hides nothing.
     marks = (at for at in range(start + 1, len(lines)) if lines[at].startswith((_BEGIN, _END)))
     end = next(marks, start)
