@@ -1,7 +1,10 @@
 """What must hold of the drawing in any theme and at any size, whatever the snapshots show."""
 
+import re
+
 import pytest
 from rich.cells import cell_len
+from rich.color import Color, ColorSystem
 
 from tests.support import write
 from tests.tui.driver import driving
@@ -38,6 +41,14 @@ def test_text_is_readable_under_the_cursor_and_in_a_diff(theme):
         assert contrast(styles[name].color, styles["cursor"].bgcolor) >= 4.5, name
     for name in ("added", "removed", "added_part", "removed_part"):
         assert contrast(styles[name].color, styles[name].bgcolor) >= 4.5, name
+
+
+@pytest.mark.parametrize("theme", ["dark", "light"])
+def test_with_256_colours_the_grounds_are_greys_that_differ(theme):
+    colours = (THEMES[theme].background, THEMES[theme].surface, THEMES[theme].panel)
+    greys = {Color.parse(c).downgrade(ColorSystem.EIGHT_BIT).get_truecolor() for c in colours}
+    assert len(greys) == 3
+    assert all(grey.red == grey.green == grey.blue for grey in greys)
 
 
 @pytest.mark.parametrize("width", range(30, 38))
@@ -122,6 +133,23 @@ async def test_without_colour_a_prompt_has_a_cursor_and_the_lists_behind_it(bake
         field = app.app.focused
         assert [piece.text for piece in field.render_line(0) if piece.style.reverse] == ["n"]
         assert app.dialog.styles.background.is_transparent
+
+
+async def test_a_preview_is_as_tall_as_its_diff_and_no_taller_than_the_screen(bakery):
+    async with driving(bakery, (120, 36)) as app:
+        await app.press("3", "n")
+        await app.until(lambda: app.dialog.frame.outer_size.height < 20)
+        await app.press("escape", "p")
+        await app.until(lambda: app.dialog.frame.outer_size.height == 32)
+        await app.sees("enter promote")
+
+
+async def test_choosing_a_file_goes_on_to_its_path(bakery, repo):
+    async with driving(bakery) as app:
+        await app.press("3", "p")
+        await app.press(re.search(r"(\d) a file…", app.text)[1], *"tips.md", "enter")
+        await app.until(lambda: not app.dialog)
+    assert "Delivery slots" in (repo / "tips.md").read_text()
 
 
 async def test_a_long_message_in_a_dialog_is_shown_whole_until_the_next_key(ws, repo):

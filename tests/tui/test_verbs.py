@@ -143,7 +143,7 @@ async def test_promote_takes_a_wording_or_only_the_ticked_bullets(bakery, repo):
 async def test_a_target_outside_the_workspace_is_approved_in_the_preview(bakery, tmp_path):
     outside = tmp_path / "elsewhere.md"
     async with driving(bakery) as app:
-        await app.press("p", "8", "tab", *str(outside), "enter")
+        await app.press("p", "8", *str(outside), "enter")
         assert not outside.exists()
         assert "Applying this approves" in " ".join(app.text.replace("┃", " ").split())
         await app.press("enter")

@@ -36,7 +36,7 @@ def with_keys(sentence: str, spell: Callable[[str], str]) -> Text:
 def squeezed(sentence: str, width: int) -> str:
     """`sentence` with the title that it quotes cut short, if that makes it fit."""
     excess = cell_len(sentence) - width
-    if excess > 0 and (quote := re.search(r"(?<= ').+?(?='(?: |$))", sentence)):
+    if excess > 0 and (quote := re.search(r"(?<= ').+?(?='(?:[ :,]|$))", sentence)):
         room = cell_len(quote[0]) - excess
         if room >= _SHORTEST_QUOTE:
             start = set_cell_size(quote[0], room - 1).rstrip()

@@ -60,7 +60,7 @@ def proposals(ui: "Ui") -> Columns:
 
 def hypotheses(ui: "Ui") -> Columns:
     def tally(count: int, goal: int, style: str) -> Text:
-        if goal > _MOST_DOTS or count > goal:
+        if goal > _MOST_DOTS:
             return Text(f"{count}/{goal}", style if count else "muted")
         return meter(count, goal, style)
 

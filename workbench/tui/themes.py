@@ -10,6 +10,7 @@ from textual.theme import BUILTIN_THEMES, Theme
 
 from workbench.model.errors import Misuse
 
+# These also hold when cut down to 256 colours, as under tmux by default: greys stay grey.
 _OWN = (
     Theme(
         "dark",
@@ -20,22 +21,23 @@ _OWN = (
         warning="#e0af68",
         error="#f7768e",
         foreground="#d5daf0",
-        background="#16171f",
-        surface="#1e202c",
-        panel="#292c3d",
+        background="#17181e",
+        surface="#20222a",
+        panel="#2d2f3a",
+        variables={"row-cursor": "#242e56"},
     ),
     Theme(
         "light",
         primary="#2757c4",
         secondary="#09657a",
         accent="#7a3eb8",
-        success="#206a34",
+        success="#1c6a2c",
         warning="#875200",
-        error="#b3203a",
-        foreground="#232634",
+        error="#b3202c",
+        foreground="#26282e",
         background="#fbfaf7",
-        surface="#f2f0ea",
-        panel="#e3e1da",
+        surface="#f0efed",
+        panel="#e2e1df",
         dark=False,
     ),
 )
@@ -77,6 +79,8 @@ def named_styles(theme: Theme) -> dict[str, Style]:
     else:
         paper, pen = Color.parse(variables["background"]), Color.parse(variables["foreground"])
         styles = _blended_styles(hues, paper, pen, theme.dark)
+        if cursor := theme.variables.get("row-cursor"):
+            styles["cursor"] = Style(bgcolor=cursor)
     styles |= {
         "strong": _BOLD,
         "heading": styles["primary"] + _BOLD,

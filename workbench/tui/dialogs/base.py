@@ -21,8 +21,9 @@ if TYPE_CHECKING:
     from workbench.tui.ui import Ui
 
 _DETAIL_LINES = 3
-# A small dialog is as tall as its contents. One beside the lists covers the detail.
-Shape = Literal["small", "large", "beside"]
+# A small dialog is narrow and as tall as its contents. A growing one is as wide as a large one, and
+# as tall as its `GrowingPage` needs. One beside the lists covers the detail.
+Shape = Literal["small", "growing", "large", "beside"]
 
 
 class Shortcut(NamedTuple):
@@ -42,6 +43,22 @@ class _Frame(Vertical):
 
     def on_resize(self) -> None:
         self.border_title = Content(squeezed(self._heading, self.outer_size.width - 6))
+
+
+class GrowingPage(Page):
+    """In a growing dialog, it sets the frame's height. The stylesheet has the limits."""
+
+    def fit_frame(self) -> None:
+        frame = self.parent
+        if isinstance(frame, _Frame) and self.size.width and self.screen.has_class("-growing"):
+            beside = (child for child in frame.displayed_children if child is not self)
+            taken = frame.gutter.height + sum(child.outer_size.height for child in beside)
+            frame.styles.height = taken + self.gutter.height + self.length
+
+    def on_resize(self) -> None:
+        self.fit_frame()
+        # The key to scroll is named only while there is more to see.
+        self.screen.query("#hints").refresh()
 
 
 class Dialog(KeyedScreen, ModalScreen[None], inherit_bindings=False):
@@ -152,17 +169,17 @@ class Reader(Dialog):
         blocks: Iterable[Block],
         text: str | None = None,
         shortcuts: Sequence[Shortcut] = (),
-        shape: Shape = "large",
+        shape: Shape = "growing",
     ) -> None:
         super().__init__(ui, heading, shape)
-        self.page, self._text, self._shortcuts = Page(blocks), text, shortcuts
+        self.page, self._text, self._shortcuts = GrowingPage(blocks), text, shortcuts
 
     def body(self) -> ComposeResult:
         yield self.page
 
     def shortcuts(self) -> Sequence[Shortcut]:
         copying = [] if self._text is None else [Shortcut("copy_text", "copy", self._copy)]
-        scrolling = [Shortcut("down", "scroll")] if self.page.length > self.page.room else []
+        scrolling = [Shortcut("down", "scroll")] if self.page.overflows else []
         return [*self._shortcuts, *copying, *scrolling]
 
     def _copy(self) -> None:

@@ -50,7 +50,7 @@ def help(ui: Ui) -> None:
     else:
         intro = plain("Verbs act on the marked rows, else on the cursor's. All can be undone.")
         sections = _Sections(_keys(ui) | {"Queries": _queries()})
-        ui.open(Help(ui, f"Keys in {ui.home.pane.pane.name}", [intro, sections]))
+        ui.open(Help(ui, f"Keys in {ui.home.pane.pane.name}", [intro, sections], shape="large"))
 
 
 def help_here(ui: Ui, dialog: Dialog) -> None:

@@ -42,7 +42,8 @@ _STAGES = (
     _Stage("Facts", ("fact", "antipattern"), "primary", "Hypotheses", "Facts"),
 )
 # A week's bar is split by kind, in the colours of the flow above it.
-_KIND_STYLES = {kind: stage.style for stage in _STAGES for kind in stage.kinds}
+_KIND_STYLES: dict[str, str] = {kind: stage.style for stage in _STAGES for kind in stage.kinds}
+_BY_STAGE = dict.fromkeys([*(kind for stage in _STAGES for kind in stage.kinds), *KINDS])
 
 
 class _Line(NamedTuple):
@@ -163,7 +164,7 @@ def _flow(ui: Ui, now: Status) -> Iterator[_Line]:
 def _growth(ui: Ui) -> Iterator[_Line]:
     """The weeks up to the last that has an entry, so that a quiet workspace still has a chart."""
     weeks: dict[date, dict[str, int]] = {}
-    for kind in dict.fromkeys([*_KIND_STYLES, *KINDS]):
+    for kind in _BY_STAGE:
         for day, count in ui.ws.index.counts(
             "week", where=ui.ws.own(Filter(kinds=(kind,)))
         ).items():

@@ -17,6 +17,8 @@ from workbench.tui.widgets.rows import RowList
 if TYPE_CHECKING:
     from workbench.tui.ui import Ui
 
+_TALLEST = 13
+
 
 class Option(NamedTuple):
     name: str
@@ -51,6 +53,8 @@ class Picker(Dialog):
         ]
         self.list = RowList(columns, options, "Nothing matches.")
         self.list.can_focus, self.list.cursor = False, cursor
+        # Fixed, so that the dialog holds still while it is narrowed. One line is its border.
+        self.list.styles.height = 1 + (_TALLEST if search else min(len(options), _TALLEST))
 
     def body(self) -> ComposeResult:
         yield self._input

@@ -12,7 +12,7 @@ from workbench.model.errors import Conflict, Refusal, Unapproved
 from workbench.model.plan import Plan
 from workbench.tui.blocks import BLANK, Block, Heading, notice, plain
 from workbench.tui.changes import REPLANNED
-from workbench.tui.dialogs.base import Dialog, Shortcut
+from workbench.tui.dialogs.base import Dialog, GrowingPage, Shortcut
 from workbench.tui.dialogs.fields import Changed, Choice, Field, Line, Paragraphs, Ticks, Values
 from workbench.tui.diffs import diff_blocks
 from workbench.tui.keyboard import Press
@@ -59,8 +59,7 @@ class Preview(Dialog):
         super().__init__(ui, heading, ("large" if has_editor else "growing") if diff else "small")
         self.fields = {field.key: field for field in fields}
         self._plan, self._verb, self._diff, self._then = plan, verb, diff, then
-        self._intro, self._outcome = list(intro), Page(id="outcome")
-        self._outcome.set_class(self.has_class("-growing"), "grows")
+        self._intro, self._outcome = list(intro), GrowingPage(id="outcome")
         self._draft = draft and f"draft {draft}"
         self._shown: _Shown | None = None
         # A text that equals this is no draft.
@@ -126,7 +125,7 @@ class Preview(Dialog):
             found.append(Shortcut("external", "editor", self._hand_off))
             if not self.typing:
                 found.append(Shortcut("edit", "reword", self._reword))
-        if self._diff and not self.typing:
+        if self._outcome.overflows and not self.typing:
             found.append(Shortcut("detail_down", "scroll"))
         return found
 
@@ -231,6 +230,8 @@ class Preview(Dialog):
         self._shown, self._outcome.display = shown, True
         self._keys_when_shown = self.ui.keyboard.received
         self._outcome.show([*above, *shown.blocks])
+        self._outcome.fit_frame()
+        self.hints.refresh()
 
     @property
     def _focused_field(self) -> Field | None:

@@ -15,6 +15,7 @@ from workbench.tui.blocks import Block, notice
 from workbench.tui.dialogs.fields import Choice, Field, Line, Paragraphs, Ticks, Values, ticked
 from workbench.tui.dialogs.preview import Preview
 from workbench.tui.entries import remembered_target
+from workbench.tui.keyboard import Press
 from workbench.tui.tabs import FILL, Column
 from workbench.tui.ui import Ui
 from workbench.tui.verbs.judging import on_entries
@@ -112,6 +113,13 @@ class Promote(Preview):
         self._suggested = suggested
         self.untouched = {"text": suggested}
 
+    def press(self, press: Press) -> bool:
+        """Choosing a file by its digit goes straight on to its path."""
+        before, handled = self.values["to"], super().press(press)
+        if press.key.isdigit() and self.values["to"] == _OTHER != before:
+            self.set_focus(self.fields["file"].control)
+        return handled
+
     def must_be_seen(self, plan: Plan) -> bool:
         return super().must_be_seen(plan) or BY_DECISION in plan.warnings
 
@@ -124,7 +132,7 @@ class Promote(Preview):
     def _planned_for(self, values: Values, ws: Workspace, entries: list[Entry]) -> Plan:
         to = values["file"] if values["to"] == _OTHER else values["to"]
         if not to:
-            raise Refusal("No file is named", "Press tab, and type its path")
+            raise Refusal("No file is named", "Type its path in the File field")
         only = tuple(at + 1 for at in ticked(values.get("only", "")))
         if entries[0].intents and "only" in values:
             if not only:

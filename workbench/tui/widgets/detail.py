@@ -37,10 +37,9 @@ class DetailView(Page):
         was_here = self._subject[0] is tab and self._subject[1] is not None
         self._subject, self._rows, self._turn = (tab, view.key), view.rows, self._turn + 1
         if not same:
-            self.border_title = Content(
-                line(view.pane.name if row is None else tab.title(row)).plain
-            )
+            self.border_title = None if row is None else Content(line(tab.title(row)).plain)
         if row is None:
+            self.border_title = "No match" if view.searched else "Welcome"
             self._ui.work.cancel("detail")
             self.show(self._ui.home.welcome(view))
             return

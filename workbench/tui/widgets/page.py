@@ -36,13 +36,16 @@ class Page(Viewport):
         self.refresh(layout=self.styles.is_auto_height)
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        return len(self.painter.lines(self._blocks, width - 2))
+        return len(self._wrapped(width - 2))
 
     @property
     def strips(self) -> list[Strip]:
-        if self._wrapped_to != self.text_width and self.size.width:
-            self._strips = self.painter.lines(self._blocks, self.text_width, self._highlights)
-            self._wrapped_to = self.text_width
+        return self._wrapped(self.text_width) if self.size.width else self._strips
+
+    def _wrapped(self, width: int) -> list[Strip]:
+        if self._wrapped_to != width:
+            self._strips = self.painter.lines(self._blocks, width, self._highlights)
+            self._wrapped_to = width
         return self._strips
 
     @property

@@ -79,6 +79,10 @@ class Viewport(Painted):
         """The last column is the scroll bar's."""
         return max(self.size.width - 1, 0)
 
+    @property
+    def overflows(self) -> bool:
+        return self.length > self.room
+
     def scroll_top(self, top: int) -> None:
         top = max(min(top, self.length - self.room), 0)
         if top != self.top:
@@ -112,7 +116,7 @@ class Viewport(Painted):
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         at = event.get_content_offset(self)
-        if at and at.x == self.line_width and self.length > self.room:
+        if at and at.x == self.line_width and self.overflows:
             self.capture_mouse()
             self.on_mouse_move(event)
 
