@@ -32,7 +32,7 @@ class Group:
         self.members = [text]
         self.weights, self.wanted, self.unwanted, self.urged, self.banned, asides = statement(text)
         said = {t: weight * (_ASIDE if t in asides else 1) for t, weight in self.weights.items()}
-        for term in [term for term in said if term in families()]:
+        for term in sorted(said.keys() & families().keys()):
             family = families()[term]
             self.weights[family] = SUBJECT
             said[family] = max(said.get(family, 0.0), said[term] * math.sqrt(_RELATED))

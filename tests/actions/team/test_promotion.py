@@ -32,6 +32,8 @@ def test_the_shared_rule_needs_approval_once_and_undo_takes_it_out(fleet, member
     rule = member.json("promote", ref, "--yes")["entries"][0]
     assert (rule["kind"], rule["path"]) == ("rule", str(repo / FILE))
     assert (repo / FILE).read_text() == f"# Reliability\n\n- {TIMEOUT}.\n"
+    assert member.json("search", "timeout", "--kind", "rule") == [rule]
+    assert TIMEOUT in member("export", "--format", "claude", "--output", "-").out
     member.json("undo")
     assert tree(repo) == before
     assert member.json("team", "report")["rules"] == []

@@ -30,7 +30,7 @@ def test_a_fleet_file():
         ("repos: ../a\n", "fleet.yml:1: There is no list"),
         ("- ../a\n", "Not a YAML mapping"),
         ("repos: []\nlearning:\n  local: 0\n", "fleet.yml:3: learning.local is '0'"),
-        ("repos:\n\t- a\n", "fleet.yml:2: Not usable YAML"),
+        ("repos:\n  - a: b: c\n", "fleet.yml:2: Not usable YAML"),
     ],
 )
 def test_a_bad_fleet_file_names_its_fault(text, message):
@@ -108,3 +108,10 @@ def test_markup_and_control_characters_stay_out_of_the_log():
     body = "<details><summary>Note</summary>\n\n<b>Free</b> the \x1b[32mList<T>\x1b[0m\0"
     [found] = read_import(json.dumps([comment(body)]), "c.json", "own").findings
     assert found.topic == "Free the List<T>"
+
+
+@pytest.mark.parametrize(
+    "item", ["\t- path: ../mill", "  * ../mill", "  + path: ../mill", "- path:\xa0../mill"]
+)
+def test_a_fleet_typed_with_tabs_or_other_bullets(item):
+    assert read_fleet(f"repos:\n{item}\n", "fleet.yml").paths == ["../mill"]

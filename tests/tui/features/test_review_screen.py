@@ -51,3 +51,13 @@ async def test_the_minutes_name_the_key_that_copies_them(first, ws):
         await app.press("V", "enter", "x", "enter")
         await app.sees("The review has ended")
         assert "y copy" in app.text
+
+
+async def test_the_marked_rows_are_the_agenda(repo, ws):
+    write(repo, PROPOSALS)
+    async with driving(ws) as app:
+        await app.press("j")
+        marked = app.row.ref
+        await app.press("space", "V", *"Sam", "enter")
+        await app.sees("1 of 1")
+        assert [item.topic.ref for item in open_review(ws).items] == [marked]

@@ -1,8 +1,10 @@
 import json
+from datetime import datetime, timedelta
 from pathlib import Path
 from threading import Event
 
 import pytest
+import time_machine
 
 from tests.actions.team.conftest import Fleet
 from tests.support import write
@@ -61,6 +63,20 @@ async def test_the_queue_can_be_cleared_while_mining_runs(fleet, ws, monkeypatch
             decided.set()
         await app.until(lambda: app.titles == ["Unused import"])
         assert ws.find(ref).archived
+
+
+async def test_the_queue_is_ordered_by_impact_or_age(fleet, ws):
+    fleet.everywhere("Unused import", 9)
+    with time_machine.travel(datetime.now().astimezone() - timedelta(3)):
+        fleet.mine()
+    fleet.everywhere(TIMEOUT, 1, 2)
+    fleet.mine()
+    async with driving(ws) as app:
+        await app.sees("2 waiting, oldest 3d")
+        await app.press("o")
+        assert app.titles == [TIMEOUT, "Unused import"]
+        await app.press("o", "o")
+        assert app.titles == ["Unused import", TIMEOUT]
 
 
 async def test_members_are_ticked_and_unticked_in_one_step(fleet, cli, ws):

@@ -26,6 +26,10 @@ class Detail(NamedTuple):
     earlier: list[Verdict]
 
 
+def has_detail(entry: Entry) -> bool:
+    return any(candidate.cited(entry))
+
+
 def detail(desk: Desk, entry: Entry) -> Detail:
     findings = sorted(candidate.cited(entry).findings, reverse=True)
     repos = Counter(finding.repo for finding in findings).most_common()

@@ -65,6 +65,10 @@ def import_files(
     return stage.plan(summary), tally
 
 
+def logs_findings(plan: Plan) -> bool:
+    return any(edit.path.startswith(log.FOLDER) for edit in plan.edits)
+
+
 def export_log(desk: Desk, since_days: int | None = None) -> tuple[dict[str, Any], list[str]]:
     """This repository's findings as one JSON value, and any warnings."""
     own = own_checkout(desk.site)

@@ -4,7 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from workbench.model.errors import BadFile, Problem
-from workbench.stores.structured import load_yaml
+from workbench.stores.structured import load_saved_yaml
 
 FLEET_FILE = "fleet.yml"
 MEMBER_FILE = ".octopus.yml"
@@ -66,7 +66,9 @@ def is_url(place: str) -> bool:
 
 
 def _mapping(text: str, path: str) -> dict[Any, Any]:
-    said = load_yaml(text, path) or {}
+    # A `+` bullet and a no-break space are valid YAML, but mean something that nobody intends here.
+    text = re.sub(r"(?m)^([ \t]*)\+(?= )", r"\1-", text.replace(":\xa0", ": "))
+    said = load_saved_yaml(text, path) or {}
     if not isinstance(said, dict):
         raise BadFile(Problem(path, 1, "Not a YAML mapping", "Write it as 'key: value' lines"))
     return said

@@ -7,7 +7,6 @@ from rich.text import Text
 from workbench.actions.team import detail, report, trend
 from workbench.model.entry import Entry
 from workbench.model.text import counted
-from workbench.stores.team.candidate import cited
 from workbench.tui.blocks import (
     BLANK,
     Block,
@@ -28,7 +27,7 @@ _VERDICT_STYLES = {"working": "good", "recurring": "bad"}
 
 def candidate(ws: Workspace, entry: Entry) -> list[Block] | None:
     """None for a pattern that a model wrote, which has only its prose to show."""
-    return list(_candidate(entry, detail.detail(ws, entry))) if any(cited(entry)) else None
+    return list(_candidate(entry, detail.detail(ws, entry))) if detail.has_detail(entry) else None
 
 
 def _candidate(entry: Entry, found: detail.Detail) -> Iterator[Block]:

@@ -16,7 +16,6 @@ from workbench.model.entry import Entry
 from workbench.model.errors import Refusal
 from workbench.model.plan import Plan
 from workbench.model.text import counted, one_line
-from workbench.stores.team import log
 from workbench.tui.blocks import Block, Heading, line, notice, plain
 from workbench.tui.dialogs.base import Reader
 from workbench.tui.dialogs.fields import Line, Ticks, Values, ticked
@@ -60,7 +59,7 @@ def team_import(ui: Ui) -> None:
         return exchange.import_files(ui.ws, texts)[0]
 
     def imported(done: Plan) -> None:
-        if any(edit.path.startswith(log.FOLDER) for edit in done.edits):
+        if exchange.logs_findings(done):
             mine(ui, (done.summary, "good"), *_warned(*done.warnings))
 
     files = Line("files", "Files", hint="a path, or a pattern such as *.json")
