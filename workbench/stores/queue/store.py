@@ -132,7 +132,8 @@ class QueueStore(Store):
             for entry in self.parse(Document(path, text)).entries:
                 header = Header(path, entry.raw)
                 if values := _repairs(header, entry, _source(entry)):
-                    cause = f"The queue's own archiver refuses this file: {_told(values)}"
+                    keys = ", ".join(key for key in values if key != "original_signal")
+                    cause = f"The queue's own archiver refuses this file: {keys}"
                     problem = Problem(path, 1, cause, "Archiving it from here repairs it")
                     repaired = _repaired(header, entry, values)
                     findings.append((problem, [Replace(path, entry.raw, repaired)]))
@@ -147,12 +148,9 @@ class QueueStore(Store):
         month = f"{plan}history/{filing_time(entry.created):%y%m}/learning"
         path, header = free_path(files, month, _source(entry)), Header(entry.path, raw)
         values = _repairs(header, entry, stem(path))
-        warnings = [f"Repaired {stem(entry.path)} for history: {_told(values)}"] if values else []
         if stem(entry.path) != _queue_name(entry._replace(path=path)):
             values[QUEUED_AS] = stem(entry.path)
-        return self._moved(entry, _repaired(header, entry, values), path)._replace(
-            warnings=warnings
-        )
+        return self._moved(entry, _repaired(header, entry, values), path)
 
     def _moved(self, entry: Entry, raw: str, path: str) -> Outcome:
         edits = [Replace(entry.path, entry.raw, raw)] if raw != entry.raw else []
@@ -169,10 +167,6 @@ def _repaired(header: Header, entry: Entry, values: dict[str, str | None]) -> st
     if (problem := Header(entry.path, raw).problem) is not None:
         raise BadFile(problem)
     return raw
-
-
-def _told(values: dict[str, str | None]) -> str:
-    return ", ".join(key for key in values if key != "original_signal")
 
 
 def _source(entry: Entry) -> str:
