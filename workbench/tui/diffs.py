@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby, pairwise, takewhile
 
+from rich.cells import cell_len, set_cell_size
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.segment import Segment
 from rich.text import Text
@@ -85,6 +86,11 @@ class _Line:
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         style = console.get_style(_STYLES.get(self.sign, "muted"))
+        whole = f"{self.sign} {self.text.plain}"
+        if cell_len(whole) <= options.max_width and not self.text.spans:
+            # Most lines, and several times quicker than wrapping.
+            yield from (Segment(set_cell_size(whole, options.max_width), style), Segment.line())
+            return
         lead = _LIST_LEAD.findall(self.text.plain)[0]
         margin, rest = f"{self.sign} {lead}", self.text.divide([len(lead)])[1]
         if self.sign not in _STYLES:

@@ -19,7 +19,7 @@ _PURPOSE = (
 _FIRST_KEYS = ("new", "search", "overview", "palette", "help")
 _FIRST_COMMANDS = (
     ("workbench demo", "Open a full example"),
-    ("workbench connect claude", "Link your agent to all this"),
+    ("workbench connect claude", "Connect your coding agent"),
 )
 
 
@@ -38,10 +38,10 @@ def welcome(ui: "Ui", view: PaneView) -> Iterator[Block]:
     yield Labelled(
         (Text(keymap.key(name), "key"), keymap.actions[name].help) for name in _FIRST_KEYS
     )
-    yield Heading("How knowledge moves")
-    yield Labelled((Text(stage, "secondary"), meaning) for stage, meaning in _stages(ui))
     yield Heading("From a shell")
     yield Labelled((Text(command, "code"), meaning) for command, meaning in _FIRST_COMMANDS)
+    yield Heading("How knowledge moves")
+    yield Labelled((Text(stage, "secondary"), meaning) for stage, meaning in _stages(ui))
 
 
 def _stages(ui: "Ui") -> list[tuple[str, str]]:

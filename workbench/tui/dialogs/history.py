@@ -37,7 +37,7 @@ class History(Browser[_Step]):
             Column("CHANGE", FILL, _change),
             Column("", FIT, _badge),
         ]
-        empty = "Nothing has been changed yet. Every change will be listed here, and can be undone."
+        empty = "No changes yet. Each will be listed here, and can be undone."
         super().__init__(ui, "History", columns, self._steps, empty)
 
     def shortcuts(self) -> Sequence[Shortcut]:
