@@ -19,6 +19,7 @@ NOTES = {
     "plural": "Running migrations locks tables",
     "accent": "Le café sert des crêpes à Łódź",
     "wide": "ＲＥＤＩＳ　ｃｌｕｓｔｅｒ needs three nodes",
+    "hook": "Install pre-commit first",
     "hub": "GitHub limits tokens",
     "zh": "使用Kafka缓存时要注意数据库连接，池的大小也重要",
     "ja": "キャッシュの有効期限を確認する",
@@ -61,6 +62,7 @@ def index(repo):
         ("redis", {"wide"}),
         ("ｔｅｍｐｌａｔｅ", {"cpp"}),
         ("github", {"hub"}),
+        ("precommit", {"hook"}),
         ("缓", {"zh"}),
         ("数据库", {"zh"}),
         ("kafka", {"zh"}),
@@ -178,12 +180,31 @@ def test_a_prefix_is_not_cut_off_after_some_endings(repo):
         ("clcok", "clock", "dont"),
         ("migartons", "migrations", "plural"),
         ("gihtub", "github", "hub"),
+        ("path.jion", "path join", "join"),
+        ("join/path", "join path", "join"),
     ],
 )
 def test_a_typo_is_forgiven_with_a_note(index, typo, meant, found):
     hits = index.search(typo)
     assert ids(hits) == [found]
     assert hits.notes == (f"Nothing matches '{typo}'; showing '{meant}'",)
+
+
+def test_a_flag_that_nothing_has_is_not_taken_for_its_opposite(repo):
+    assert not indexed(repo, {"a": "Always verify"}).search("--no-verify")
+
+
+def test_a_lone_exclusion_says_what_it_is(repo):
+    index = indexed(repo, {"a": "Never run rm -rf", "b": "Other"})
+    hits = index.search("-rf")
+    assert ids(hits) == ["b"]
+    assert hits.notes == ("Leaving out 'rf'; quote the dash to look for it",)
+    assert ids(index.search('"-rf"')) == ["a"]
+
+
+def test_a_tag_inside_a_longer_word_is_still_completed(repo):
+    index = indexed(repo, {"a": {"note": "Pin the latest image", "tags": ["test"]}})
+    assert ids(index.search("tes", typing=True)) == ["a"]
 
 
 def test_a_word_that_exists_is_not_corrected(repo):

@@ -78,7 +78,7 @@ class Compiler:
             return Compiled(None)
         wanted = [term for term in terms if not term.negated]
         wanted = [term for term in wanted if not _is_filler(term)] or wanted
-        notes: list[str] = []
+        notes = [] if wanted else [f"Leaving out '{terms[0].text}'; quote the dash to look for it"]
         found = [pair for term in wanted for pair in self._resolve(term, notes)][: 2 * MOST_TERMS]
         required = [query for term, query in found if term.form != "word"]
         optional = [query for term, query in found if term.form == "word"]
@@ -125,11 +125,13 @@ class Compiler:
             if pieces:
                 return [(piece, self.phrase(tokens.words(piece.text))) for piece in pieces]
         elif meant := self._meant(term, parts):
-            shown = meant.text + "*" * meant.prefix
-            notes.append(f"Nothing matches '{term.text}'; showing '{shown}'")
+            notes.append(_instead(term, meant.text + "*" * meant.prefix))
             return [(meant, self.matching(meant))]
         elif len(parts) > 1 and all(part.isalpha() for part in parts):
-            return [(Term(" ".join(parts)), all_of(self.phrase([part]) for part in parts))]
+            apart = all_of(self.phrase([part]) for part in parts)
+            if self._finds(apart):
+                notes.append(_instead(term, " ".join(parts)))
+                return [(Term(" ".join(parts)), apart)]
         return [(term, query)]
 
     def _exists(self, term: Term, parts: list[str], query: Query) -> bool:
@@ -138,6 +140,9 @@ class Compiler:
                 return True  # Or else nothing could be done about it.
             if self._searcher.doc_freq(WORDS, tokens.stem(parts[0])) > _COMMON:
                 return True
+        return self._finds(query)
+
+    def _finds(self, query: Query) -> bool:
         return bool(self._searcher.search(unscored(query), 1, count=False).hits)
 
     def _meant(self, term: Term, parts: list[str]) -> Term | None:
@@ -148,18 +153,28 @@ class Compiler:
         begun = term._replace(prefix=True)
         if not term.prefix and self._exists(begun, parts, self.matching(begun)):
             return begun
-        corrected = self._correction(tokens.spelling(word), self._text_of)
-        return Term(corrected) if corrected else None
+        if len(parts) > 1:
+            mended = [self._as_known(part) for part in parts]
+            if mended != parts and self._finds(self.phrase(mended)):
+                return Term(" ".join(mended))
+        corrected = self._correction(word)
+        # Dropping a whole part is no slip: --no-verify doesn't mean verify.
+        is_a_part = corrected in ("".join(parts[1:]), "".join(parts[:-1]))
+        return Term(corrected) if corrected and not is_a_part else None
 
-    def _correction(self, word: str, text_of: Callable[[DocAddress], str]) -> str | None:
+    def _as_known(self, word: str) -> str:
+        is_known = self._searcher.doc_freq(WORDS, tokens.stem(word))
+        return word if is_known else self._correction(word) or word
+
+    def _correction(self, word: str) -> str | None:
+        if not self._text_of or len(word := tokens.spelling(word)) < _SHORTEST_TYPO:
+            return None
         for distance in (1, 2) if len(word) >= _SHORTEST_DOUBLE_TYPO else (1,):
             # A fuzzy query finds documents but doesn't say by which word, nor rank them.
-            near = any_of(
-                Query.fuzzy_term_query(self._schema, field, word, distance) for field in _UNSTEMMED
-            )
-            if hits := self._searcher.search(near, 16, count=False).hits:
-                text = "\n".join(text_of(address) for _, address in hits)
-                seen = {tokens.spelling(w) for w in tokens.words(text) + tokens.identifiers(text)}
+            near = (Query.fuzzy_term_query(self._schema, f, word, distance) for f in _UNSTEMMED)
+            if hits := self._searcher.search(any_of(near), 16, count=False).hits:
+                text = "\n".join(self._text_of(address) for _, address in hits)
+                seen = set(map(tokens.spelling, tokens.words(text) + tokens.identifiers(text)))
                 alike = sorted(other for other in seen if _within_edits(word, other, distance))
                 return max(alike, key=partial(self._likelihood, word), default=None)
         return None
@@ -223,6 +238,10 @@ class Compiler:
 
     def _term(self, field: str, term: str) -> Query:
         return Query.term_query(self._schema, field, term, "freq" if field == WORDS else "basic")
+
+
+def _instead(term: Term, shown: str) -> str:
+    return f"Nothing matches '{term.text}'; showing '{shown}'"
 
 
 def _is_filler(term: Term) -> bool:

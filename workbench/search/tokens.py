@@ -24,8 +24,8 @@ _CLAUSE_ENDS = "。、,;:!?"
 _DENSE_RUN = f"([{_DENSE}][{_DENSE}{_CLAUSE_ENDS}]*)"
 _CLAUSES_APART = str.maketrans(dict.fromkeys(_CLAUSE_ENDS, " "))
 _WORD = r"[a-z](?:\+\+|#)|[^\W_]+"
-_ONLY_WORDS = bytes(byte if chr(byte).isalnum() else 32 for byte in range(256))
-_ONLY_IDENTIFIERS = _ONLY_WORDS[: ord("_")] + b"_" + _ONLY_WORDS[ord("_") + 1 :]
+_ONLY_WORDS = bytes(byte if chr(byte).isalnum() else ord(" ") for byte in range(256))
+_ONLY_IDENTIFIERS = bytes(ord("_") if chr(b) in "-_" else _ONLY_WORDS[b] for b in range(256))
 _STEMS_KEPT = 200_000
 # The capital that starts a later part of getUserName or HTTPServer, but not the L of URLs.
 _HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]{2}))")
@@ -92,17 +92,18 @@ def terms(text: str) -> Iterator[str]:
 
 
 def identifiers(text: str) -> list[str]:
-    """Names of several parts in one piece, such as getusername."""
-    if "_" not in text and not _HUMP.search(text):
+    """Names of several parts in one piece, such as getusername and precommit."""
+    if "_" not in text and "-" not in text and not _HUMP.search(text):
         return []
     runs = text.encode("ascii", "replace").translate(_ONLY_IDENTIFIERS).decode().split()
-    joined = (run for run in runs if "_" in run or (not run.islower() and _HUMP.search(run)))
+    unusual = (run for run in runs if "_" in run or not run.islower())
+    joined = (run for run in unusual if "_" in run.strip("_") or _HUMP.search(run))
     return [run.replace("_", "").lower() for run in joined]
 
 
 def _pieces(text: str) -> list[str]:
     """Folded text, where every second piece is a run of dense characters."""
-    text = _HUMP.sub(_spaced, fold(text)).casefold()
+    text = _HUMP.sub(_set_apart, fold(text)).casefold()
     return [text] if text.isascii() else _pattern(_DENSE_RUN).split(text)
 
 
@@ -117,7 +118,7 @@ def _spread(text: str) -> str:
     return text.replace("", " ")[1:-1]
 
 
-def _spaced(found: re.Match[str]) -> str:
+def _set_apart(found: re.Match[str]) -> str:
     return " " + found[0]
 
 
