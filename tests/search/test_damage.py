@@ -134,6 +134,16 @@ def test_a_killed_update_is_taken_up_again(repo, step, then):
     assert_equal_to_files(opened(repo), repo)
 
 
+def test_the_next_writer_waits_for_a_merge_and_then_gets_the_lock(repo):
+    index = indexed(repo, NOTES)
+    for number in range(20):
+        append(repo, row(f"more{number}", "note"))
+        assert index.refresh() == Refreshed(changed=True)
+    assert not index.is_busy(patience=60)
+    assert len(list(cache(repo).rglob("*.store"))) < 10
+    assert opened(repo).get("more19").line == 70
+
+
 def test_processes_and_threads_share_one_index(repo):
     index = indexed(repo, NOTES)
     command = [sys.executable, "-c", APPEND, repo]

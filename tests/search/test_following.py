@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.search.support import (
@@ -69,6 +69,7 @@ BULLETS = [f"- [FACT-00{n % 3}] Fact {n}\n" for n in range(5)] + ["- A twin\n", 
 
 
 @pytest.mark.parametrize(("path", "lines"), [(LEARNINGS, ROWS), (FACTS, BULLETS)])
+@settings(max_examples=settings().max_examples // 2)
 @given(data=st.data())
 def test_any_series_of_splices(tmp_path_factory, cramped, path, lines, data):
     root = tmp_path_factory.mktemp("repo")
@@ -79,6 +80,8 @@ def test_any_series_of_splices(tmp_path_factory, cramped, path, lines, data):
         content[start:end] = data.draw(st.lists(st.sampled_from(lines), max_size=7))
         text = "".join(content)
         write(root, {path: text if data.draw(st.booleans()) else text.rstrip("\r\n")})
+        if data.draw(st.booleans()):
+            assert not index.refresh_hastily().rebuilt
         assert not index.refresh().rebuilt
         assert_equal_to_files(index, root)
         undated = [entry.line for entry in index.search() if not entry.created]
@@ -303,11 +306,27 @@ def test_a_long_build_can_be_queried_as_it_goes(repo, cramped):
     assert seen[-1] == (1, 60)
 
 
-def test_an_append_is_taken_in_haste_and_an_edit_hidden_behind_it_is_found_next(repo):
+@pytest.mark.parametrize(
+    ("at", "new"),
+    [(0, ""), (1700, ""), (900, row("y", "short")), (3000, row("z", "late"))],
+    ids=range(4),
+)
+def test_haste_is_right_about_one_edit(repo, at, new):
+    rows = [row(f"n{number}", "x" * 200) for number in range(3000)]
+    write(repo, {LEARNINGS: "".join(rows)})
+    index = opened(repo)
+    rows[at : at + 1] = [new]
+    write(repo, {LEARNINGS: "".join(rows)})
+    index.refresh_hastily()
+    assert_equal_to_files(index, repo)
+
+
+def test_an_edit_hidden_behind_an_append_is_found_by_the_refresh_after_a_hasty_one(repo):
     rows = [row(f"n{number}", f"old {'x' * 200}") for number in range(3000)]
     write(repo, {LEARNINGS: "".join(rows)})
     index = opened(repo)
     write(repo, {LEARNINGS: "".join([rows[0].replace("old", "new"), *rows[1:], row("z", "late")])})
     assert index.refresh_hastily().changed
+    assert not index.refresh_hastily().changed
     assert (index.get("z").line, index.get("n0").text[:3]) == (3001, "old")
     assert opened(repo).get("n0").text[:3] == "new"

@@ -1,3 +1,4 @@
+import time
 from pathlib import Path
 
 import pytest
@@ -10,13 +11,20 @@ MAPS = Path("/proc/self/maps")
 
 @pytest.mark.skipif(not MAPS.exists(), reason="reads Linux's list of mappings")
 def test_releasing_memory_drops_the_old_mapping_once_its_hits_are_gone(ws, repo):
-    def mappings():
-        return MAPS.read_text().count(ws.site.own.cache)
+    def await_mappings(count):
+        """A thread of Tantivy's may hold on to a mapping for a moment."""
+        deadline = time.monotonic() + 20
+        while MAPS.read_text().count(str(store)) != count:
+            assert time.monotonic() < deadline
 
     write(repo, NOTES)
-    ws.refresh()
-    hits, before = ws.search("timetable"), mappings()
+    ws.index.rebuild()
+    [store] = Path(ws.site.own.cache).rglob("*.store")
+    hits = ws.search("timetable")
+    await_mappings(1)
     ws.index.release_memory()
-    assert (hits[0].ref, mappings()) == ("learn-1", 2 * before)
+    await_mappings(2)
+    assert hits[0].ref == "learn-1"
     del hits
-    assert (len(ws.search()), mappings(), ws.refresh().changed) == (2, before, False)
+    await_mappings(1)
+    assert (len(ws.search()), ws.refresh().changed) == (2, False)

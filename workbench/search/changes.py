@@ -51,6 +51,10 @@ def blocks_of(data: bytes) -> Iterator[Block]:
         start = end
 
 
+def line_count(blocks: Sequence[Block]) -> int:
+    return sum(lines for _, lines, _ in blocks)
+
+
 class Region(NamedTuple):
     """A file as the blocks it still starts with, the blocks it still ends with, and the rest."""
 

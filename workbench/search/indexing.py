@@ -24,36 +24,38 @@ _STAGE_BYTES = 8 * 1024**2
 
 
 class Indexer:
-    """`committed` is called after each commit, and returns the index as it then is."""
+    """Takes in one backlog. `reload` is called after each commit, and gives the index as it is."""
 
     def __init__(
         self,
         site: Site,
         snapshot: Snapshot,
+        backlog: Backlog,
         writer: tantivy.IndexWriter,
-        committed: Callable[[], Snapshot],
+        reload: Callable[[], Snapshot],
     ) -> None:
-        self._site, self._snapshot, self._writer = site, snapshot, writer
-        self._committed = committed
+        self._site, self._snapshot, self._backlog = site, snapshot, backlog
+        self._writer, self._reload = writer, reload
+        # Taken before the logs are read, so that a decision made meanwhile is met next time.
+        self._decisions = changes.signature(*site.decision_files).value
+        self._relations = Relations(site.ledger())
         self._files = dict(snapshot.catalog.files)
         self._troubled = set(snapshot.catalog.troubled)
+        # What the next commit is to hold.
         self._added: list[Record] = []
         self._removed: set[int] = set()
         self._manifests: dict[int, Manifest | None] = {}
-        self._noticeable = not snapshot.catalog.edition
-        self._neighbours = 0
+        # Whether a query could tell the difference, even if no record changes.
+        self._is_noticeable = not snapshot.catalog.edition
+        self._neighbours_loaded = 0
         self._committer = ThreadPoolExecutor(1)
         self._committing: Future[int] | None = None
 
-    def run(self, backlog: Backlog, progress: Progress | None) -> None:
+    def run(self, progress: Progress | None) -> None:
         with self._committer:
-            self._take_in(backlog, progress)
+            self._take_in(self._backlog, progress)
 
     def _take_in(self, backlog: Backlog, progress: Progress | None) -> None:
-        self._edition, self._hasty = backlog.edition, backlog.hasty
-        # Taken before the logs are read, so that a decision made meanwhile is met next time.
-        self._decisions = changes.signature(*self._site.decision_files).value
-        self._relations = Relations(self._site.ledger())
         number = max((known[0] for known in self._files.values()), default=0)
         for path in backlog.gone:
             self._forget(path)
@@ -71,17 +73,16 @@ class Indexer:
                 done, unsaved = min(done + parsed, end), unsaved + parsed
                 # A stage never costs less than the neighbours it loads, which keeps a file of
                 # duplicates linear.
-                if unsaved >= stage and len(self._added) >= self._neighbours:
+                if unsaved >= stage and len(self._added) >= self._neighbours_loaded:
                     self._commit()
-                    left = max(total - done, _STAGE_BYTES)
-                    stage, unsaved = left // round(left / _STAGE_BYTES) + 1, 0
+                    stage, unsaved = _next_stage(total - done), 0
                 if self._committing and self._committing.done():
-                    self._landed()
+                    self._await_commit()
                 if progress and parsed and done < total:
                     progress(done, total)
             done = end
         self._commit()
-        self._landed()
+        self._await_commit()
         if progress and total:
             progress(total, total)
 
@@ -91,35 +92,35 @@ class Indexer:
         self._removed.update(number << SLOT_BITS | slot for slot, _ in held)
         self._manifests[number] = None
         self._troubled.discard(number)
-        self._noticeable = True
+        self._is_noticeable = True
 
     def _read(self, source: Source, number: int, indexed: bool) -> Iterable[int]:
         """Take in a file's steps, yielding the bytes that each one parsed."""
         signature = changes.signature(source.file, source.sidecar)
-        before = self._snapshot.manifest(number) if indexed else Manifest()
-        scan = Scan(source, number, self._site.settings, self._hasty)
-        for manifest, added, removed, parsed in scan.steps(self._snapshot if indexed else None):
+        snapshot = self._snapshot if indexed else None
+        scan = Scan(source, number, self._site.settings, snapshot, self._backlog.hasty)
+        for manifest, added, removed, parsed in scan.steps():
             self._added += added
             self._removed.update(removed)
             self._manifests[number] = manifest
             self._files[source.path] = number, origin(source), None, False
             (self._troubled.add if manifest.problems else self._troubled.discard)(number)
-            if (manifest.layout, manifest.problems) != (before.layout, before.problems):
-                self._noticeable = True
+            if (manifest.layout, manifest.problems) != (scan.known.layout, scan.known.problems):
+                self._is_noticeable = True
             yield parsed
-        is_doubtful = signature.fresh or self._hasty
+        is_doubtful = signature.fresh or self._backlog.hasty
         self._files[source.path] = number, origin(source), signature.value, is_doubtful
 
-    def _landed(self) -> None:
+    def _await_commit(self) -> None:
         """Wait for the commit under way, which Tantivy makes while the next stage is parsed."""
         if committing := self._committing:
             self._committing = None
             with tantivy_failures():
                 committing.result()
-            self._snapshot = self._committed()
+            self._snapshot = self._reload()
 
     def _commit(self) -> None:
-        self._landed()
+        self._await_commit()
         snapshot, relations = self._snapshot, self._relations
         with tantivy_failures():
             gone = list(snapshot.records(_at(self._removed))) if self._removed else []
@@ -130,13 +131,13 @@ class Indexer:
         settled = [r for r in relations.settle([*near, *self._added]) if was.get(r.place) != r]
         outdated = [*self._removed, *(r.place for r in settled if r.place in was)]
         catalog = snapshot.catalog._replace(
-            edition=self._edition,
+            edition=self._backlog.edition,
             documents=snapshot.catalog.documents + len(self._added) - len(gone),
             files=self._files,
             decisions=self._decisions,
             troubled=self._troubled,
         )
-        if self._noticeable or settled or gone:
+        if self._is_noticeable or settled or gone:
             catalog = catalog._replace(generation=os.urandom(8).hex())
         notes: dict[str, object] = {CATALOG: tuple(catalog)}
         if stamps != relations.stamps or not snapshot.catalog.edition:
@@ -145,7 +146,7 @@ class Indexer:
             notes[manifest_key(number)] = None if manifest is None else tuple(manifest)
         self._write(outdated, settled, notes)
         self._added, self._removed, self._manifests = [], set(), {}
-        self._neighbours = len(near)
+        self._neighbours_loaded = len(near)
         self._committing = self._committer.submit(self._writer.commit)
 
     def _write(self, outdated: list[int], new: list[Record], notes: dict[str, object]) -> None:
@@ -158,6 +159,12 @@ class Indexer:
             for key, value in notes.items():
                 if value is not None:
                     self._writer.add_document(note(key, value))
+
+
+def _next_stage(left: int) -> int:
+    """An equal share of the bytes that are left, so that the last stage is no scrap."""
+    left = max(left, _STAGE_BYTES)
+    return left // round(left / _STAGE_BYTES) + 1
 
 
 def _at(places: Iterable[int]) -> tantivy.Query:

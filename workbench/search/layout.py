@@ -42,6 +42,12 @@ def cut(layout: Sequence[Run], start: int, end: int = SLOTS, shift: int = 0) -> 
             yield slot + (top - line) * GAP, top + shift, bottom - top
 
 
+def slots_between(above: Sequence[Run], below: Sequence[Run]) -> tuple[int, int]:
+    """The last slot of `above` and the first of `below`, or the limits where there is none."""
+    first, _, count = above[-1] if above else (-1, 0, 1)
+    return first + (count - 1) * GAP, below[0][0] if below else SLOTS
+
+
 def kept_slots(old: Sequence[tuple[int, int]], new: Sequence[int]) -> list[int | None]:
     """For each digest in `new`, the slot that it keeps from the (slot, digest) pairs of `old`."""
     kept: list[int | None] = [None] * len(new)

@@ -22,7 +22,11 @@ KEYS = "keys"
 PLACE = "place"
 DIGEST = "digest"
 STORED = "stored"
-# Sort keys. That of the title holds its first eight bytes.
+# Sort keys, each packed into 64 bits with what matters most on top:
+#   newest  the second it was created, then its slot
+#   queue   its rank, the second, then the top of its slot
+#   impact  repositories, occurrences and confirmations, then the second
+#   title   the first eight bytes
 NEWEST, QUEUE, IMPACT, TITLE = "newest", "queue", "impact", "title"
 # Every entry has one of these two. Superseded revisions and our own bookkeeping have neither.
 LIVE, ARCHIVED = "live", "status:archived"

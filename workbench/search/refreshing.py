@@ -55,7 +55,7 @@ class Refresher:
             seen = None
             with suppress(Damaged):  # Looked at again under the lock, where no writer interferes.
                 snapshot = Snapshot.empty() if afresh else self._load()
-                seen = snapshot, self._backlog(snapshot)._replace(hasty=hasty)
+                seen = snapshot, self._backlog(snapshot, hasty)
             if seen and not seen[1]:
                 return self._report(False, ())
             rebuilt = self.folder.update(partial(self._update, progress, seen), afresh)
@@ -100,9 +100,9 @@ class Refresher:
             self.folder.wipe()
             snapshot, backlog = Snapshot.empty(), backlog._replace(gone=[])
         with self.folder.writer() as writer:
-            Indexer(self._site, snapshot, writer, self._load).run(backlog, progress)
+            Indexer(self._site, snapshot, backlog, writer, self._load).run(progress)
 
-    def _backlog(self, snapshot: Snapshot) -> Backlog:
+    def _backlog(self, snapshot: Snapshot, hasty: bool = False) -> Backlog:
         catalog, edition = snapshot.catalog, edition_of(self._site)
         if (
             catalog.edition == edition
@@ -113,8 +113,8 @@ class Refresher:
         since, found = time.time_ns(), self._site.discover()
         self.discovery_problems = list(found.problems)
         with tantivy_failures():
-            backlog = find_backlog(self._site, found.sources, snapshot, self._memo)
-        if not backlog:
+            backlog = find_backlog(self._site, found.sources, snapshot, self._memo, hasty)
+        if not (backlog or hasty):
             self._discovered.record(catalog, found, since)
         return backlog
 

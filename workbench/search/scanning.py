@@ -4,7 +4,7 @@ import io
 import marshal
 import os
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from workbench.model.source import Source
 from workbench.search import changes, layout, records
 from workbench.search.layout import FIRST_SLOT, GAP, SLOT_BITS, SLOTS
 from workbench.search.records import Record
-from workbench.search.snapshot import Manifest, Snapshot
+from workbench.search.snapshot import Flaw, Manifest, Snapshot
 from workbench.stores.base import Document, Parsed, lines_of
 from workbench.stores.catalog import store_named
 
@@ -37,26 +37,38 @@ class Step(NamedTuple):
     bytes_parsed: int = 0
 
 
+class _Line(NamedTuple):
+    slot: int
+    digest: int
+    data: bytes
+
+
 class Scan:
-    def __init__(self, source: Source, number: int, settings: Settings, hasty: bool) -> None:
-        self._hasty = hasty
+    """`snapshot` is None for a file that the index doesn't hold."""
+
+    def __init__(
+        self,
+        source: Source,
+        number: int,
+        settings: Settings,
+        snapshot: Snapshot | None,
+        hasty: bool,
+    ) -> None:
         self._source, self._number, self._settings = source, number, settings
+        self._snapshot, self._hasty = snapshot, hasty
+        self.known = snapshot.manifest(number) if snapshot else Manifest()
         self._store = store_named(source.store)
         # Breaks ties between files the same way in every build.
         self._first_slot = FIRST_SLOT + zlib.crc32(os.fsencode(source.local)) % 1024 * GAP
 
-    def steps(self, snapshot: Snapshot | None) -> Iterator[Step]:
-        """`snapshot` is None for a file that it doesn't hold."""
-        self._snapshot = snapshot
+    def steps(self) -> Iterator[Step]:
         try:
             if self._store.line_based:
-                yield from self._by_line(
-                    snapshot.manifest(self._number) if snapshot else Manifest()
-                )
+                yield from self._by_line(self.known)
             else:
                 yield self._whole()
         except BadFile as error:
-            removed = [self._place(slot) for slot, _ in self._held()]
+            removed = self._places(slot for slot, _ in self._held())
             problem = error.problem.line, error.problem.cause, error.problem.remedy
             yield Step(Manifest(problems=[problem]), removed=removed)
 
@@ -80,6 +92,7 @@ class Scan:
         old = self._held()
         kept = layout.kept_slots(old, digests)
         slots = self._slots(kept)
+        staying = _staying(kept, slots)
         manifest = Manifest(
             layout.joined((slot, e.line, 1) for slot, e in zip(slots, entries, strict=True)),
             [changes.whole(data)],
@@ -89,46 +102,50 @@ class Scan:
         added = [
             self._record(entries[at], placed[at], slot, digests[at])
             for at, slot in enumerate(slots)
-            if slot != kept[at]
+            if slot not in staying
         ]
-        return Step(manifest, added, self._removed(old, kept, slots), len(data))
+        removed = self._places(slot for slot, _ in old if slot not in staying)
+        return Step(manifest, added, removed, len(data))
 
     def _by_line(self, known: Manifest) -> Iterator[Step]:
+        """Checksums narrow a change to a region, and the digests of its lines to the new ones."""
         before, data, after = self._region(known.blocks)
         blocks = [*before, *changes.blocks_of(data), *after]
-        if sum(count for _, count, _ in blocks) > _MOST_LINES:
+        if changes.line_count(blocks) > _MOST_LINES:
             cause = f"The file is over the limit of {_MOST_LINES:,} lines"
             raise BadFile(Problem(self._source.path, 1, cause, "Split it into smaller files"))
         lines = io.BytesIO(data).readlines()
         del data
-        top = 1 + sum(count for _, count, _ in before)
-        old_end = 1 + sum(block[1] for block in known.blocks[: len(known.blocks) - len(after)])
+
+        # The lines around the region keep their slots, which bound those inside it.
+        top = 1 + changes.line_count(before)
+        old_end = 1 + changes.line_count(known.blocks) - changes.line_count(after)
+        shift = top + len(lines) - old_end
         above = list(layout.cut(known.layout, 1, top))
-        below = list(layout.cut(known.layout, old_end, shift=top + len(lines) - old_end))
-        below = below if after else []
-        low = above[-1][0] + (above[-1][2] - 1) * GAP if above else -1
-        high = below[0][0] if below else SLOTS
+        below = list(layout.cut(known.layout, old_end, shift=shift)) if after else []
+        low, high = layout.slots_between(above, below)
+
         old = self._held(low, high)
         digests = list(map(_digest, lines))
         kept = layout.kept_slots(old, digests)
         slots = (
             layout.filled(kept, low, high, self._first_slot) if known.blocks else self._slots(kept)
         )
-        if slots is None:
+        if slots is None:  # No room there, so take the whole file as the region.
             yield from self._by_line(known._replace(blocks=()))
             return
-        runs = layout.joined([*above, *((s, top + at, 1) for at, s in enumerate(slots)), *below])
-        removed = self._removed(old, kept, slots)
-        staying = {slot for slot, was in zip(slots, kept, strict=True) if slot == was}
+
+        staying = _staying(kept, slots)
+        removed = self._places(slot for slot, _ in old if slot not in staying)
         problems = [p for p in known.problems if p[0] in staying or not low < p[0] < high]
-        partial = Manifest(runs, problems=problems, by_line=True)
-        new = [at for at, slot in enumerate(slots) if slot != kept[at]]
+        inside = ((slot, line, 1) for line, slot in enumerate(slots, top))
+        partial = Manifest(layout.joined([*above, *inside, *below]), (), (), problems, by_line=True)
+        new = [at for at, slot in enumerate(slots) if slot not in staying]
         for start in range(0, len(new), _LINES_AT_ONCE):
-            some = [
-                (slots[at], digests[at], lines[at]) for at in new[start : start + _LINES_AT_ONCE]
-            ]
+            batch = new[start : start + _LINES_AT_ONCE]
+            some = [_Line(slots[at], digests[at], lines[at]) for at in batch]
             added = self._parse_lines(some, problems)
-            yield Step(partial, added, removed, sum(len(line) for _, _, line in some))
+            yield Step(partial, added, removed, sum(len(line.data) for line in some))
             removed = []
         yield Step(partial._replace(blocks=blocks), removed=removed)
 
@@ -142,19 +159,18 @@ class Scan:
             pass  # `read_bytes` puts it into words.
         return changes.Region((), read_bytes(file, self._source.path) or b"", ())
 
-    def _parse_lines(
-        self, lines: Sequence[tuple[int, int, bytes]], problems: list[tuple[int, str, str]]
-    ) -> list[Record]:
+    def _parse_lines(self, lines: Sequence[_Line], problems: list[Flaw]) -> list[Record]:
         texts = []
-        for slot, _, line in lines:
+        for line in lines:
             try:
-                texts.append(decode(line, self._source.path))
+                texts.append(decode(line.data, self._source.path))
             except BadFile as error:
-                problems.append((slot, error.problem.cause, error.problem.remedy))
+                problems.append((line.slot, error.problem.cause, error.problem.remedy))
                 texts.append("\n")
         parsed = self._parse("".join(texts))
-        problems += [(lines[p.line - 1][0], p.cause, p.remedy) for p in parsed.problems]
-        return [self._record(e, self._placed(e), *lines[e.line - 1][:2]) for e in parsed.entries]
+        problems += [(lines[p.line - 1].slot, p.cause, p.remedy) for p in parsed.problems]
+        found = ((entry, lines[entry.line - 1]) for entry in parsed.entries)
+        return [self._record(e, self._placed(e), line.slot, line.digest) for e, line in found]
 
     def _parse(self, text: str, sidecar: str = "") -> Parsed:
         path = self._source.local
@@ -178,11 +194,8 @@ class Scan:
         slots = layout.filled(kept, -1, SLOTS, self._first_slot)
         return slots if slots is not None else list(range(len(kept)))
 
-    def _removed(
-        self, old: Sequence[tuple[int, int]], kept: Sequence[int | None], slots: Sequence[int]
-    ) -> list[int]:
-        staying = {slot for slot, was in zip(slots, kept, strict=True) if slot == was}
-        return [self._place(slot) for slot, _ in old if slot not in staying]
+    def _places(self, slots: Iterable[int]) -> list[int]:
+        return list(map(self._place, slots))
 
     def _place(self, slot: int) -> int:
         return self._number << SLOT_BITS | slot
@@ -201,7 +214,11 @@ class Scan:
         return Record(self._place(slot), digest, placed, self._store.revision_key(entry), claims)
 
 
-def _legible(data: bytes, path: str) -> tuple[str, list[tuple[int, str, str]]]:
+def _staying(kept: Sequence[int | None], slots: Sequence[int]) -> set[int]:
+    return {slot for slot, was in zip(slots, kept, strict=True) if slot == was}
+
+
+def _legible(data: bytes, path: str) -> tuple[str, list[Flaw]]:
     """The text, with a mark for each bad byte, so that the entries around one still show."""
     try:
         return decode(data, path), []

@@ -20,8 +20,10 @@ from workbench.search.records import Record
 CATALOG, STAMPS = "catalog", "stamps"
 
 # A file's number, its store and mount, the signature it was read at (None while half read), and
-# whether that was fresh. A plain tuple, as thousands are loaded by every command.
+# whether that leaves a doubt. A plain tuple, as thousands are loaded by every command.
 Known = tuple[int, str, int | None, bool]
+# A problem's place, cause and remedy. The place is a slot in a file read by line, else a line.
+Flaw = tuple[int, str, str]
 
 
 class Catalog(NamedTuple):
@@ -44,8 +46,7 @@ class Manifest(NamedTuple):
     layout: Sequence[Run] = ()
     blocks: Sequence[Block] = ()
     sidecar: Sequence[Block] = ()
-    # Where, cause and remedy. Where is a slot in a file that is read by line, else a line.
-    problems: Sequence[tuple[int, str, str]] = ()
+    problems: Sequence[Flaw] = ()
     by_line: bool = False
 
 
@@ -78,6 +79,7 @@ class Snapshot:
         return cls(in_memory(records.SCHEMA).searcher())
 
     def _count_records(self) -> int:
+        """Every document but the manifests, the catalog and the stamps."""
         notes = len(self.catalog.files) + 2 * bool(self.catalog.edition)
         return self.searcher.num_docs - notes
 

@@ -41,7 +41,9 @@ def edition_of(site: Site) -> str:
     return repr([code_edition(), *(getattr(site.settings, name) for name in _PARSED_WITH)])
 
 
-def find_backlog(site: Site, sources: Sequence[Source], snapshot: Snapshot, memo: Memo) -> Backlog:
+def find_backlog(
+    site: Site, sources: Sequence[Source], snapshot: Snapshot, memo: Memo, hasty: bool
+) -> Backlog:
     catalog = snapshot.catalog
     if (edition := edition_of(site)) != catalog.edition:
         return Backlog(edition, True, list(sources), list(catalog.files), True)
@@ -49,21 +51,21 @@ def find_backlog(site: Site, sources: Sequence[Source], snapshot: Snapshot, memo
     doubtful = []
     for source in sources:
         now = changes.signature(source.file, source.sidecar)
-        number, known_as, signature, fresh = gone.pop(source.path, (0, "", None, False))
+        number, known_as, signature, is_doubtful = gone.pop(source.path, (0, "", None, False))
         if signature != now.value or known_as != origin(source):
             changed.append(source)
-        elif fresh:
+        elif is_doubtful:
             doubtful.append((source, number, now))
-    if doubtful:
+    if doubtful and not hasty:
         changed += _rewritten_unseen(doubtful, snapshot, memo)
     decisions = changes.signature(*site.decision_files).value != catalog.decisions
-    return Backlog(edition, False, changed, list(gone), decisions)
+    return Backlog(edition, False, changed, list(gone), decisions, hasty)
 
 
 def _rewritten_unseen(
     doubtful: Sequence[tuple[Source, int, changes.Signature]], snapshot: Snapshot, memo: Memo
 ) -> list[Source]:
-    """Files read within a clock tick of their last write are compared until that tick is over."""
+    """Compare files that were read in haste, or within a clock tick of their last write."""
     before, vouched, changed = memo.read(), set(), []
     for source, number, now in doubtful:
         fact = f"{number}:{now.value}"
