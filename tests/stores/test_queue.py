@@ -141,7 +141,7 @@ def test_what_is_added_is_valid_and_reads_back(tmp_path_factory, text, source):
     ref = folder.apply(STORE.add(folder.files, QUEUE, draft)).ref
     (entry,) = folder.entries(STORE, f"{QUEUE}/{ref}.md")
     assert (entry.text.split(), entry.category, entry.tags) == (text.split(), "concern", ("a b",))
-    assert STORE.archive(folder.files, entry, "").warnings == []
+    assert STORE.audit(folder.files, [entry.path]) == []
 
 
 def test_promoted_text_never_links_to_the_queue():
