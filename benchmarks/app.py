@@ -188,6 +188,6 @@ def _appending(bench: Bench, app: Terminal, file: Path) -> Row:
         return loop.append(writer.note())
 
     with BareLoop(bench.folder / "bare-loop", data.notes(bench.entries)) as loop:
-        ours, theirs = map(p95, interleaved(25, shown, searchable))
+        ours, theirs = map(p95, interleaved(40, shown, searchable))
     measure = "Another program's append to its row on screen, p95"
     return compare(measure, ours, theirs, "watchfiles plus a commit", at_most=3)

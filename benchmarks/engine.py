@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks import data, fts5
-from benchmarks.harness import SHAPES, Bench, Row, compare, megabytes, p95, timed
+from benchmarks.harness import SHAPES, Bench, Row, compare, interleaved, megabytes, p95, timed
 from workbench.disk.site import Site
 from workbench.search.index import Index
 from workbench.search.tokens import STOP_WORDS
@@ -23,9 +23,8 @@ def build(bench: Bench) -> Iterator[Row]:
     for shape, name in SHAPES.items():
         root = bench.files(shape)
         site = Site.open(root)
-        shutil.rmtree(site.own.cache, ignore_errors=True)
-        ours = timed(partial(_build, Index(site))) / 1000
-        theirs = timed(partial(fts5.build, fts5.parsed(root), database)) / 1000
+        sides = partial(_our_build, site), partial(_their_build, root, database)
+        ours, theirs = map(min, interleaved(2 if bench.entries <= 100_000 else 1, *sides))
         baseline = "FTS5 fed by the same parser"
         yield compare(f"First build, {name}", ours, theirs, baseline, at_most=1, unit="s")
         sizes = megabytes(Path(site.own.cache)), database.stat().st_size / 1e6
@@ -36,9 +35,20 @@ def build(bench: Bench) -> Iterator[Row]:
             yield compare(f"First build, {name}", ours, theirs, "FTS5, notes alone", unit="s")
 
 
-def _build(index: Index) -> None:
-    index.refresh()
-    index.is_busy(patience=math.inf)  # The merges that it leaves running are part of the cost.
+def _our_build(site: Site) -> float:
+    """Seconds, from an empty cache."""
+
+    def work() -> None:
+        index.refresh()
+        index.is_busy(patience=math.inf)  # The merges that it leaves running are part of the cost.
+
+    shutil.rmtree(site.own.cache, ignore_errors=True)
+    index = Index(site)
+    return timed(work) / 1000
+
+
+def _their_build(root: Path, database: Path) -> float:
+    return timed(partial(fts5.build, fts5.parsed(root), database)) / 1000
 
 
 def queries(bench: Bench) -> Iterator[Row]:

@@ -21,16 +21,17 @@ def run(bench: Bench) -> Iterator[Row]:
     file, index, writer = root / data.LEARNINGS, Index(Site.open(root)), Writer(seed=3)
     original = file.read_bytes()
 
-    def followed() -> float:
+    def followed() -> tuple[float, float]:
+        """The hasty refresh that the app shows, and the one that then proves it."""
         time.sleep(_PAUSE)
-        return timed(index.refresh)
+        return timed(index.refresh_hastily), timed(index.refresh)
 
-    def append(number: int) -> float:
+    def append(number: int) -> tuple[float, float]:
         with file.open("a", encoding="utf-8") as stream:
             stream.write(data.row(bench.entries + number, writer.note()))
         return followed()
 
-    def delete(number: int) -> float:
+    def delete(number: int) -> tuple[float, float]:
         start = original.index(b"\n", len(original) // 2) + 1
         lines = original[start:].split(b"\n", number + 1)
         replace(file, original[:start] + lines[-1])
@@ -38,8 +39,9 @@ def run(bench: Bench) -> Iterator[Row]:
 
     try:
         for name, change in (("an append", append), ("a line deleted mid-file", delete)):
-            samples = [change(number) for number in range(_RUNS)]
-            yield Row(f"Refresh after {name}, one file", figure(p50(samples)))
+            shown, proved = zip(*map(change, range(_RUNS)), strict=True)
+            yield Row(f"Refresh after {name}, one file", figure(p50(shown)))
+            yield Row("The checksum pass that follows it", figure(p50(proved)))
     finally:
         replace(file, original)
         index.refresh()
