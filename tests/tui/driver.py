@@ -42,7 +42,8 @@ class Driver:
     def _is_busy(self):
         nodes = [self.app, *self.app.screen.walk_children(with_self=True)]
         posted = any(node.message_queue_size for node in nodes)
-        return bool(self.ui.keyboard.pending or self.ui.work.tasks or posted)
+        unlaid = self.app.screen._layout_required
+        return bool(self.ui.keyboard.pending or self.ui.work.tasks or posted or unlaid)
 
     async def until(self, condition):
         deadline = time.monotonic() + PATIENCE

@@ -112,3 +112,17 @@ async def test_one_key_shows_the_personal_entries_and_the_projects_again(bakery,
         assert app.titles == ["Prefer small commits"]
         await app.press("~")
         assert app.titles == own
+
+
+async def test_clearing_a_search_keeps_the_row_found_and_puts_the_other_cursors_back(bakery):
+    async with driving(bakery) as app:
+        await app.press("1", "G")
+        left = app.row.ref
+        await app.press("3", "/", *"grams", "enter")
+        found = app.row.ref
+        await app.press("escape")
+        assert app.row.ref == found
+        await app.press("1")
+        assert app.row.ref == left
+        await app.press("/", *"zzzzzz", "enter", "escape")
+        assert app.row.ref == left

@@ -267,7 +267,7 @@ async def test_doctor_lists_a_problem_and_previews_its_repair(bakery, repo):
     file = f"{QUEUE}/20260319-bare.md"
     write(repo, {JSONL: "{oops\n", file: "---\ntitle: Bare\n---\n\nText.\n"})
     async with driving(bakery) as app:
-        assert "1 problem" in app.text
+        assert "1 unreadable" in app.text
         await app.press("i")
         assert "learnings.jsonl:1" in app.text
         await app.press("enter")

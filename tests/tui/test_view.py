@@ -13,7 +13,7 @@ from tests.tui.fixture import JSONL, NOTES
 from workbench.model.errors import Misuse
 from workbench.tui.app import WorkbenchApp
 from workbench.tui.blocks import plain
-from workbench.tui.ink import Ink
+from workbench.tui.painter import Painter
 from workbench.tui.themes import THEMES
 from workbench.workspace import Workspace
 
@@ -184,7 +184,7 @@ async def test_claude_memory_and_team_rules_are_reachable(repo):
 
 def test_chinese_fills_its_lines_and_no_line_opens_with_its_punctuation():
     text = "ESM " + "烤箱预热，不能跳过。" * 6
-    lines = [strip.text for strip in Ink(THEMES["dark"]).lines([plain(text)], 30)]
+    lines = [strip.text for strip in Painter(THEMES["dark"]).lines([plain(text)], 30)]
     assert "".join(lines) == text
     assert all(cell_len(line) >= 26 and line[0] not in "，。" for line in lines[:-1])
 

@@ -12,10 +12,10 @@ from textual.screen import Screen
 
 from workbench.tui import themes
 from workbench.tui.extension import features
-from workbench.tui.ink import Ink
+from workbench.tui.painter import Painter
 from workbench.tui.ui import Ui
 from workbench.tui.watching import Watching
-from workbench.tui.widgets.viewport import Inked
+from workbench.tui.widgets.viewport import Painted
 from workbench.workspace import Workspace
 
 
@@ -38,7 +38,7 @@ class WorkbenchApp(App[None], inherit_bindings=False):
     ALLOW_SELECT = False
 
     def __init__(self, workspace: Workspace, theme: str | None = None) -> None:
-        names = ["workbench.tcss", *(name for feature in features() for name in feature.styles)]
+        names = ["app.tcss", *(name for feature in features() for name in feature.styles)]
         super().__init__(
             css_path=[_styles_folder() / name for name in names],
             # Otherwise Textual answers NO_COLOR with shades of grey, which are colours still.
@@ -78,9 +78,9 @@ class WorkbenchApp(App[None], inherit_bindings=False):
 
     def wear(self, theme: str) -> None:
         self.theme = theme
-        self.ink = Ink(self.current_theme)
+        self.painter = Painter(self.current_theme)
         for screen in self.screen_stack:
-            for widget in screen.query(Inked):
+            for widget in screen.query(Painted):
                 widget.restyle()
 
     def _open_in(self, theme: str) -> None:
@@ -89,7 +89,7 @@ class WorkbenchApp(App[None], inherit_bindings=False):
         self.stylesheet.set_variables(self.get_css_variables())
         dark = self.current_theme.dark
         self.update_classes({"-dark-mode": dark, "-light-mode": not dark}, update=False)
-        self.ink = Ink(self.current_theme)
+        self.painter = Painter(self.current_theme)
         if self.current_theme.ansi:
             self.mutate_reactive(App.theme)
 

@@ -56,7 +56,7 @@ class EntryTab(Tab[Entry]):
         return row.ref
 
     def title(self, row: Entry) -> str:
-        return f"{detail.KIND_NAMES[row.kind]}  {row.ref}"
+        return f"{detail.KIND_NAMES[row.kind]}  {row.ref.removeprefix(f'{row.kind}/')}"
 
     def text(self, row: Entry) -> str:
         return f"{row.title}\n\n{row.text}".strip() if row.has_own_title else row.text

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 _FOLDS_BELOW = (100, 30)
 _DETAIL_FROM = 20
 _BARS = 4
+_LEAST_FOCUSED = 10
 
 
 class Home(KeyedScreen):
@@ -117,7 +118,7 @@ class Home(KeyedScreen):
         room = self.app.size.height - _BARS
         wanted = {view: max(view.unfiltered, 2) + 2 for view in others}
         heights = {view: min(wanted[view], room // 5) for view in others}
-        spare = room - sum(heights.values()) - max(self.pane.unfiltered + 4, room // 3)
+        spare = room - sum(heights.values()) - max(self.pane.unfiltered + 4, _LEAST_FOCUSED)
         while spare > 0 and (short := [view for view in others if heights[view] < wanted[view]]):
             heights[min(short, key=heights.__getitem__)] += 1
             spare -= 1

@@ -45,7 +45,7 @@ class ProfileTab(EntryTab):
 
     def detail(self, ws: Workspace, row: Entry) -> Iterator[Block]:
         from workbench.actions import profile
-        from workbench.tui.prose import Prose
+        from workbench.tui.markdown import StoredMarkdown
         from workbench.tui.sections import about
 
         if (path := profile.file_of(row)) is None:
@@ -54,7 +54,7 @@ class ProfileTab(EntryTab):
         sheet = profile.read(ws, row.kind, path)
         yield budget(profile.used(sheet.text), sheet.budget)
         yield from (Place(sheet.path), BLANK)
-        yield Prose(profile.as_markdown(sheet.text))
+        yield StoredMarkdown(profile.as_markdown(sheet.text))
         yield Heading("Under the cursor", f"line {row.line}")
         yield line(row.title)
         yield from about(ws, row)

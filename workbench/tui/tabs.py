@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 from rich.text import Text
 
 from workbench.tui.blocks import Block
-from workbench.tui.ink import Highlights
+from workbench.tui.painter import Highlights
 
 if TYPE_CHECKING:
     from workbench.tui.table import Handler

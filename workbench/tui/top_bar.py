@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from workbench.model.text import counted
 from workbench.model.times import age
 from workbench.tui.blocks import joined, line, meter
 from workbench.tui.widgets.bars import spread
@@ -41,7 +40,7 @@ def top_line(ui: "Ui", width: int) -> Text:
 def attention(ui: "Ui") -> Iterator[Text]:
     summary, key = ui.lists.summary, ui.keymap.key
     if summary.problems:
-        words = f"{counted(summary.problems, 'problem')} ({key('doctor')})"
+        words = f"{summary.problems:,} unreadable ({key('doctor')})"
         yield clickable(Text(words, "bad"), "run:doctor")
     if summary.learnings > ui.ws.settings.prune_above:
         yield clickable(Text(f"prune recommended ({key('prune')})", "warn"), "run:prune")

@@ -5,10 +5,10 @@ from difflib import unified_diff
 
 from textual.app import ComposeResult
 
-from workbench.tui import blocks
 from workbench.tui.blocks import Block, Heading, notice
 from workbench.tui.dialogs.base import Dialog, Shortcut
 from workbench.tui.dialogs.fields import Choice
+from workbench.tui.diffs import diff_blocks
 from workbench.tui.keyboard import Press
 from workbench.tui.ui import Ui
 from workbench.tui.widgets.page import Page
@@ -58,4 +58,4 @@ class MergeView(Dialog):
 
 def _diff(old: str, new: str) -> Iterator[Block]:
     lines = list(unified_diff(old.split("\n"), new.split("\n"), n=1, lineterm=""))[2:]
-    return blocks.diff("\n".join(lines))
+    return diff_blocks("\n".join(lines))

@@ -112,10 +112,16 @@ class PaneView(RowList[Any], can_focus=False):
         goal: str | None = None,
     ) -> None:
         """`followed` has what became of the cursor's and the marked rows. `goal` "" is the top."""
-        if tab is not self.tab:
+        if not self.searched:
             self._left_at[self.tab.name] = self.key or ""
+        # The row that a search led to stays, but no other pane has a reason to have moved.
+        goes_back = tab is not self.tab or (
+            self.searched and not (query or (self.lit and self.rows))
+        )
+        if tab is not self.tab:
             self.tab, self.marks, self.range_from, self.rows = tab, {}, None, ()
-            goal = self._left_at.get(tab.name, "") if goal is None else goal
+        if goes_back and goal is None:
+            goal = self._left_at.get(tab.name, "")
         anchored = None if self.range_from is None else self._find(rows, self.range_from, followed)
         cursor = tab.position(rows, goal) if goal else None
         if cursor is None and goal != "":
