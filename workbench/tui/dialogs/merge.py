@@ -57,5 +57,6 @@ class MergeView(Dialog):
 
 
 def _diff(old: str, new: str) -> Iterator[Block]:
-    lines = list(unified_diff(old.split("\n"), new.split("\n"), n=1, lineterm=""))[2:]
+    before, after = (text.removesuffix("\n").split("\n") for text in (old, new))
+    lines = list(unified_diff(before, after, n=1, lineterm=""))[2:]
     return diff_blocks("\n".join(lines))
