@@ -155,3 +155,11 @@ def test_related_and_near_duplicates(repo):
         entry, likeness = index.similar(text)[0]
         assert (entry.id, likeness >= NEAR_DUPLICATE) == (same, True)
     assert 0 < index.similar("The grid has twelve columns")[0][1] < NEAR_DUPLICATE
+
+
+def test_one_chance_word_relates_nothing(repo):
+    index = indexed(
+        repo, {"a": "Staging uses the sandbox gateway", "b": "Using floats for amounts"}
+    )
+    assert 0.1 < index.similar(index.get("a").text)[1][1] < 0.3
+    assert index.related(index.get("a")) == []

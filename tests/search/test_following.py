@@ -2,6 +2,7 @@
 
 import json
 import os
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -330,3 +331,11 @@ def test_an_edit_hidden_behind_an_append_is_found_by_the_refresh_after_a_hasty_o
     assert not index.refresh_hastily().changed
     assert (index.get("z").line, index.get("n0").text[:3]) == (3001, "old")
     assert opened(repo).get("n0").text[:3] == "new"
+
+
+def test_progress_goes_on_while_documents_are_written(repo):
+    write(repo, {LEARNINGS: "".join(row(f"n{n}", "note") for n in range(3000))})
+    seen = [0]
+    Index(Site.open(repo)).refresh(lambda done, total: seen.append(done / total))
+    assert all(0 < after - before < 0.2 for before, after in pairwise(seen))
+    assert (seen[-1], sum(share > 0.3 for share in seen)) == (1, 6)

@@ -19,7 +19,7 @@ from workbench.search.index_folder import Damaged, tantivy_failures
 from workbench.search.layout import line_of
 from workbench.search.query import Term, parse
 from workbench.search.refreshing import Refreshed, Refresher
-from workbench.search.similarity import NEAR_DUPLICATE, RELATED, most_alike
+from workbench.search.similarity import NEAR_DUPLICATE, is_related, most_alike
 from workbench.search.snapshot import Snapshot
 from workbench.search.staleness import Progress
 
@@ -109,8 +109,11 @@ class Index:
     def related(self, entry: Entry, limit: int = 5) -> list[Entry]:
         """Live entries of any store on the same subject."""
         title = "" if entry.title.removesuffix("…") in entry.text else entry.title
-        alike = self.similar(" ".join([title, *entry.tags, entry.text]), limit=limit + 1)
-        return [e for e, likeness in alike if e.ref != entry.ref and likeness >= RELATED][:limit]
+        subject = " ".join([title, *entry.tags, entry.text])
+        alike = (
+            pair for pair in self.similar(subject, limit=limit + 1) if pair[0].ref != entry.ref
+        )
+        return [other for other, likeness in alike if is_related(subject, other, likeness)][:limit]
 
     def similar(
         self, text: str, where: Filter = _LIVE, limit: int = 5

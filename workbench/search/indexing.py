@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from itertools import count
 
 import tantivy
 
@@ -21,6 +22,31 @@ from workbench.search.staleness import Backlog, Progress, origin
 # A small first stage puts rows on screen. Large later ones leave few segments and little to merge.
 _FIRST_STAGE_BYTES = 256 * 1024
 _STAGE_BYTES = 8 * 1024**2
+_RECORDS_A_REPORT = 500
+
+
+class _Meter:
+    """Progress in bytes. Parsing them is a quarter of the work, and writing documents the rest."""
+
+    def __init__(self, total: int, progress: Progress | None) -> None:
+        self.total, self.parsed, self.written = total, 0, 0
+        self._progress = progress
+
+    def parse_up_to(self, parsed: int) -> None:
+        if parsed > self.parsed:
+            self.parsed = parsed
+            if parsed < self.total:
+                self.write_share(0)
+
+    def write_share(self, share: float) -> None:
+        """`share` is of what has been parsed since the last commit."""
+        written = self.written + share * (self.parsed - self.written)
+        if self._progress and (done := int(self.parsed + 3 * written) // 4) < self.total:
+            self._progress(done, self.total)
+
+    def finish(self) -> None:
+        if self._progress and self.total:
+            self._progress(self.total, self.total)
 
 
 class Indexer:
@@ -33,6 +59,7 @@ class Indexer:
         backlog: Backlog,
         writer: tantivy.IndexWriter,
         reload: Callable[[], Snapshot],
+        progress: Progress | None,
     ) -> None:
         self._site, self._snapshot, self._backlog = site, snapshot, backlog
         self._writer, self._reload = writer, reload
@@ -40,7 +67,10 @@ class Indexer:
         self._decisions = changes.signature(*site.decision_files).value
         self._relations = Relations(site.ledger())
         self._files = dict(snapshot.catalog.files)
+        self._new_numbers = count(1 + max((known[0] for known in self._files.values()), default=0))
         self._troubled = set(snapshot.catalog.troubled)
+        self._sizes = [_size(source) for source in backlog.sources]
+        self._meter = _Meter(sum(self._sizes), progress)
         # What the next commit is to hold.
         self._added: list[Record] = []
         self._removed: set[int] = set()
@@ -51,40 +81,31 @@ class Indexer:
         self._committer = ThreadPoolExecutor(1)
         self._committing: Future[int] | None = None
 
-    def run(self, progress: Progress | None) -> None:
-        with self._committer:
-            self._take_in(self._backlog, progress)
-
-    def _take_in(self, backlog: Backlog, progress: Progress | None) -> None:
-        number = max((known[0] for known in self._files.values()), default=0)
-        for path in backlog.gone:
+    def run(self) -> None:
+        for path in self._backlog.gone:
             self._forget(path)
-        sizes = [_size(source) for source in backlog.sources]
-        total, done, unsaved = sum(sizes), 0, 0
-        stage = _FIRST_STAGE_BYTES if total > 4 * _FIRST_STAGE_BYTES else total + 1
-        for source, size in zip(backlog.sources, sizes, strict=True):
-            known = self._files.get(source.path)
-            if known and known[1] != origin(source):
-                self._forget(source.path)
-                known = None
-            number += known is None
-            file, end = known[0] if known else number, done + size
-            for parsed in self._read(source, file, indexed=known is not None):
-                done, unsaved = min(done + parsed, end), unsaved + parsed
+        with self._committer:
+            self._take_in_stages()
+            self._commit()
+            self._await_commit()
+        self._meter.finish()
+
+    def _take_in_stages(self) -> None:
+        meter, unsaved = self._meter, 0
+        stage = _FIRST_STAGE_BYTES if meter.total > 4 * _FIRST_STAGE_BYTES else meter.total + 1
+        for source, size in zip(self._backlog.sources, self._sizes, strict=True):
+            end = meter.parsed + size
+            for parsed in self._read(source):
+                meter.parse_up_to(min(meter.parsed + parsed, end))
+                unsaved += parsed
                 # A stage never costs less than the neighbours it loads, which keeps a file of
                 # duplicates linear.
                 if unsaved >= stage and len(self._added) >= self._neighbours_loaded:
                     self._commit()
-                    stage, unsaved = _next_stage(total - done), 0
+                    stage, unsaved = _next_stage(meter.total - meter.parsed), 0
                 if self._committing and self._committing.done():
                     self._await_commit()
-                if progress and parsed and done < total:
-                    progress(done, total)
-            done = end
-        self._commit()
-        self._await_commit()
-        if progress and total:
-            progress(total, total)
+            meter.parsed = end  # With the lines that needed no parsing.
 
     def _forget(self, path: str) -> None:
         number = self._files.pop(path)[0]
@@ -94,10 +115,15 @@ class Indexer:
         self._troubled.discard(number)
         self._is_noticeable = True
 
-    def _read(self, source: Source, number: int, indexed: bool) -> Iterable[int]:
+    def _read(self, source: Source) -> Iterable[int]:
         """Take in a file's steps, yielding the bytes that each one parsed."""
+        known = self._files.get(source.path)
+        if known and known[1] != origin(source):
+            self._forget(source.path)
+            known = None
+        number = known[0] if known else next(self._new_numbers)
         signature = changes.signature(source.file, source.sidecar)
-        snapshot = self._snapshot if indexed else None
+        snapshot = self._snapshot if known else None
         scan = Scan(source, number, self._site.settings, snapshot, self._backlog.hasty)
         for manifest, added, removed, parsed in scan.steps():
             self._added += added
@@ -145,6 +171,7 @@ class Indexer:
         for number, manifest in self._manifests.items():
             notes[manifest_key(number)] = None if manifest is None else tuple(manifest)
         self._write(outdated, settled, notes)
+        self._meter.written = self._meter.parsed
         self._added, self._removed, self._manifests = [], set(), {}
         self._neighbours_loaded = len(near)
         self._committing = self._committer.submit(self._writer.commit)
@@ -154,8 +181,10 @@ class Indexer:
             if outdated:
                 self._writer.delete_documents_by_query(_at(outdated))
             self._writer.delete_documents_by_query(records.any_term(notes))
-            for record in new:
+            for at, record in enumerate(new, 1):
                 self._writer.add_document(records.document(record))
+                if at % _RECORDS_A_REPORT == 0:
+                    self._meter.write_share(at / len(new))
             for key, value in notes.items():
                 if value is not None:
                     self._writer.add_document(note(key, value))

@@ -100,7 +100,7 @@ class Refresher:
             self.folder.wipe()
             snapshot, backlog = Snapshot.empty(), backlog._replace(gone=[])
         with self.folder.writer() as writer:
-            Indexer(self._site, snapshot, backlog, writer, self._load).run(progress)
+            Indexer(self._site, snapshot, backlog, writer, self._load, progress).run()
 
     def _backlog(self, snapshot: Snapshot, hasty: bool = False) -> Backlog:
         catalog, edition = snapshot.catalog, edition_of(self._site)

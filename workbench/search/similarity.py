@@ -16,7 +16,7 @@ Feature = tuple[str, ...]
 
 # Words in common can't tell a paraphrase from its opposite, so this only ever leads to a warning.
 NEAR_DUPLICATE = 0.7
-RELATED = 0.1
+_RELATED, _RELATED_BY_ONE_WORD = 0.1, 0.3
 _COMPARED_CHARACTERS = 2000
 _QUERY_TERMS = 12
 _SPARE_CANDIDATES = 10
@@ -49,6 +49,12 @@ def most_alike(
     entries = [snapshot.entry(address) for _, address in hits]
     scored = [(entry, _cosine(wanted, weights(entry.text or entry.title))) for entry in entries]
     return sorted(scored, key=lambda pair: -pair[1])[:limit]
+
+
+def is_related(text: str, entry: Entry, likeness: float) -> bool:
+    """Between short texts, one word in common is a tenth of the likeness and usually chance."""
+    shared = _features(text).keys() & _features(entry.text or entry.title).keys()
+    return likeness >= (_RELATED if len(shared) > 1 else _RELATED_BY_ONE_WORD)
 
 
 def _features(text: str) -> Counter[Feature]:

@@ -12,7 +12,7 @@ from workbench.search import changes
 from workbench.search.index_folder import Memo
 from workbench.search.snapshot import Snapshot
 
-# Called with the bytes parsed so far, and those to parse in all.
+# Called with the bytes done so far, and those to do in all.
 Progress = Callable[[int, int], None]
 # The settings that a store's `parse` may look at.
 _PARSED_WITH = ("confirmations", "failures")
