@@ -331,3 +331,44 @@ def test_an_opposite_is_not_called_a_duplicate(cli):
     ref = cli.json("add", "Always reef the mainsail before dusk")["ref"]
     assert f"near-duplicate of {ref}" in cli("add", "Always reef the mainsail before dusk!").err
     assert "may contradict" in cli("add", "Never reef the mainsail before dusk").err
+
+
+def test_a_word_is_left_out_wherever_it_stands_but_a_misspelt_flag_is_an_error(cli):
+    for text in ("The cache is slow", "The cache quota is small"):
+        cli("add", text)
+    for words in (["-quota", "cache"], ["cache", "-quota"]):
+        assert [hit["text"] for hit in cli.json("search", *words)] == ["The cache is slow"]
+    assert cli("search", "cache", "--exatc").code == 2
+
+
+def test_read_only_builds_no_demo_in_the_workspace(cli, repo):
+    assert cli("--read-only", "demo", "--dir", "sub", "--no-open").code == 2
+    assert not (repo / "sub").exists()
+
+
+@pytest.mark.parametrize(
+    ("path", "stored", "written"),
+    [
+        (
+            ".octopus/proposals/2026-12-01-101010.md",
+            "# Session\n\n## Corrections observed\n\n- use uv\n\n## Next step\n\nLook.\n",
+            "- Corrections observed:\n  - use uv\n",
+        ),
+        (
+            ".octopus/proposals/2026-12-01-101010.md",
+            "# Tools\n\n## Seen\n\n- use uv\n- lock first\n",
+            "- Tools\n  - use uv\n  - lock first\n",
+        ),
+        (
+            ".learnings/LEARNINGS.md",
+            "## [LRN-20260101-001] correction\n\n### Summary\nUse uv\n\n"
+            "### Details\nLock first:\n```sh\n# once\nuv lock\n```\n",
+            "- Use uv\n\n  Lock first:\n  ```sh\n  # once\n  uv lock\n  ```\n",
+        ),
+    ],
+)
+def test_no_heading_is_promoted_into_a_list(cli, repo, path, stored, written):
+    write(repo, {path: stored, "CLAUDE.md": "# Notes\n\n"})
+    [entry] = cli.json("list", "--kind", "all")
+    cli.json("promote", entry["ref"], "--to", "CLAUDE.md")
+    assert (repo / "CLAUDE.md").read_text() == f"# Notes\n\n{written}"

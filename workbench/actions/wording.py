@@ -8,6 +8,8 @@ from workbench.model.text import one_line
 
 _CLAIM_LENGTH = 400
 _BULLET = re.compile(r"(?:[-*+]|\d{1,3}[.)])[ \t]+(\S.*)")
+_HEADING = re.compile(r"^#{1,6}[ \t]++(.+)\n*", re.M)
+_FENCED = re.compile(r"(^(?:```|~~~).*?(?:^(?:```|~~~)|\Z))", re.M | re.S)
 _CHINESE_OR_JAPANESE = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
 _HEADER_FIELD = re.compile(r"\*\*(date|session|project)(:\*\*|\*\*:)", re.I)
 
@@ -21,6 +23,11 @@ def default_wording(entry: Entry, target: str) -> str:
         return text or title
     if target == "skill" or target.startswith(("notes/", "docs/")):
         return f"{title}\n\n{text}" if is_titled else text
+    return _without_headings(_in_brief(entry, target))
+
+
+def _in_brief(entry: Entry, target: str) -> str:
+    title, text, is_titled = entry.title, entry.text.strip(), entry.has_own_title
     if entry.wording and entry.wording != title:
         return entry.wording
     is_short = len(text) <= _CLAIM_LENGTH and not text.startswith("#")
@@ -31,6 +38,18 @@ def default_wording(entry: Entry, target: str) -> str:
     if is_short:
         return _joined(title, text) if is_titled else text
     return _joined(title, _first_paragraph(text)) if is_titled or text.startswith("#") else text
+
+
+def _without_headings(text: str) -> str:
+    """A line in a list can hold no heading. One that introduces a list becomes its label."""
+    pieces = _FENCED.split(text)
+    pieces[::2] = (_HEADING.sub(_as_label, prose) for prose in pieces[::2])
+    return "".join(pieces).strip() or text
+
+
+def _as_label(heading: re.Match[str]) -> str:
+    starts_list = _BULLET.match(heading.string, heading.end())
+    return f"{heading[1].rstrip(' :')}:\n" if starts_list else ""
 
 
 def parts(entry: Entry) -> list[str]:
@@ -65,6 +84,8 @@ def chosen_parts(entry: Entry, only: tuple[int, ...]) -> list[str]:
 
 
 def _joined(title: str, text: str) -> str:
+    if _BULLET.match(text):
+        return f"{title}\n{text}"
     if not text or title.endswith((".", "!", "?", ":")):
         return f"{title} {text}".strip()
     if title.endswith(("。", "！", "？", "：")):
@@ -76,4 +97,5 @@ def _first_paragraph(text: str) -> str:
     prose = (
         block for block in text.split("\n\n") if not block.lstrip().startswith(("#", "```", "|"))
     )
-    return one_line(next(filter(str.strip, prose), ""))
+    first = next(filter(str.strip, prose), "").strip()
+    return first if _BULLET.match(first) else one_line(first)

@@ -104,8 +104,11 @@ def _with_values_attached(words: list[str], command: Command) -> list[str]:
 def _parse_rest(parser: ArgumentParser, rest: list[str], args: Namespace) -> Namespace:
     args, unknown = parser.parse_known_args(rest, args)
     words = getattr(args, "words", None)
-    # Words may stand on both sides of a flag, and `search --no-verify` looks for just that.
-    is_query = parser.prog.endswith("search") and not words and len(unknown) == 1
+    # Words may stand on both sides of a flag. `search cache -quota` leaves a word out, and
+    # `search --no-verify` looks for just that.
+    is_alone = not words and len(unknown) == 1
+    has_flag = any(word.startswith("--") for word in unknown)
+    is_query = parser.prog.endswith("search") and (is_alone or not has_flag)
     if words is not None and (is_query or not any(word.startswith("-") for word in unknown)):
         words += unknown
     elif unknown:

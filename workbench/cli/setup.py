@@ -32,6 +32,8 @@ def demo(call: Call) -> None:
     from workbench.demo import HOME, build_demo, demo_folder
 
     args = call.args
+    if args.read_only and args.dir:
+        raise Misuse("--read-only can't build a demo in --dir", "Leave one of them out")
     folder = demo_folder(args.dir and call.path(args.dir))
     if args.dry_run:
         call.answer({"path": folder}, lambda: output.say(f"Would build the demo in {folder}"))
