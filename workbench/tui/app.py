@@ -13,6 +13,7 @@ from textual.screen import Screen
 from workbench.tui import themes
 from workbench.tui.extension import features
 from workbench.tui.painter import Painter
+from workbench.tui.pasting import keep_pastes_whole
 from workbench.tui.ui import Ui
 from workbench.tui.watching import Watching
 from workbench.tui.widgets.viewport import Painted
@@ -22,6 +23,7 @@ from workbench.workspace import Workspace
 def run_app(workspace: Workspace, theme: str | None = None) -> None:
     # A worker that parses files hands the interpreter back to the screen five times sooner.
     sys.setswitchinterval(0.001)
+    keep_pastes_whole()
     app = WorkbenchApp(workspace, theme)
     # What is loaded by now stays for good, and need not be walked by each collection.
     gc.freeze()
