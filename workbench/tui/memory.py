@@ -34,6 +34,9 @@ class Memory:
     def get(self, key: str) -> Notes:
         return self._kept.get(key, {})
 
+    def items(self) -> list[tuple[str, Notes]]:
+        return list(self._kept.items())
+
     def put(self, key: str, notes: Notes) -> None:
         """Empty `notes` forget the key."""
         if notes != self.get(key):

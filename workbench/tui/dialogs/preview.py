@@ -16,6 +16,7 @@ from workbench.tui.dialogs.base import Dialog, GrowingPage, Shortcut
 from workbench.tui.dialogs.fields import Changed, Choice, Field, Line, Paragraphs, Ticks, Values
 from workbench.tui.diffs import diff_blocks
 from workbench.tui.keyboard import Press
+from workbench.tui.memory import Notes
 from workbench.tui.widgets.page import Page
 from workbench.tui.work import WRITES
 
@@ -75,6 +76,10 @@ class Preview(Dialog):
     def changed(self) -> None:
         """A field has changed. A subclass can adjust the others here."""
 
+    def about_draft(self) -> Notes:
+        """What a subclass wants kept beside the draft's texts."""
+        return {}
+
     def must_be_seen(self, plan: Plan) -> bool:
         """Whether an enter that was typed ahead of this plan is too early."""
         return bool(plan.approvals) or any(REPLANNED in warning for warning in plan.warnings)
@@ -104,9 +109,8 @@ class Preview(Dialog):
         self._update(_TYPING_PAUSE if self.typing else 0)
         if self._draft and self.is_active and not self._applying:
             written = {n: f.value for n, f in self.fields.items() if isinstance(f, Paragraphs)}
-            self.ui.memory.put(
-                self._draft, {n: v for n, v in written.items() if v != self.untouched[n]}
-            )
+            typed = {name: text for name, text in written.items() if text != self.untouched[name]}
+            self.ui.memory.put(self._draft, typed and typed | self.about_draft())
 
     def shortcuts(self) -> Sequence[Shortcut]:
         field = self._focused_field

@@ -1,6 +1,5 @@
 """Archive, restore, prune, move and reindex."""
 
-
 from workbench.actions import archive as archiving
 from workbench.actions import move as moving
 from workbench.actions import prune as pruning

@@ -1,7 +1,6 @@
 """New, edit, tags and the diff."""
 
 from workbench.actions import capture, marks, places, profile
-from workbench.actions import edit as editing
 from workbench.actions.promote import default_target
 from workbench.actions.stage import live, named
 from workbench.model.categories import INSIGHT_CATEGORIES, NOTE_CATEGORIES
@@ -11,6 +10,7 @@ from workbench.model.plan import Plan
 from workbench.model.text import split_tags
 from workbench.tui.blocks import Block
 from workbench.tui.dialogs.base import Reader, Shortcut
+from workbench.tui.dialogs.edit import open_entry
 from workbench.tui.dialogs.fields import Choice, Line, Paragraphs, Values
 from workbench.tui.dialogs.preview import Preview
 from workbench.tui.dialogs.profile import open_profile
@@ -77,13 +77,7 @@ def edit(ui: Ui) -> None:
     elif entry is None:
         ui.say(ui.keymap.spell("There is no entry here to edit. {new} writes a new one"), "warn")
     else:
-        _edit(ui, live(entry))
-
-
-def _edit(ui: Ui, entry: Entry) -> None:
-    plan = on_entries(ui, [entry], lambda v, ws, now: editing.edit(ws, now[0], v["text"]))
-    text = Paragraphs("text", "", entry.text, tall=True)
-    ui.open(Preview(ui, f"Edit {named([entry])}", plan, [text], verb="save", draft=entry.ref))
+        open_entry(ui, live(entry))
 
 
 def external(ui: Ui) -> None:
