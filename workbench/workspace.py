@@ -23,6 +23,7 @@ class Workspace(Desk):
     def __init__(self, site: Site, read_only: bool = False) -> None:
         super().__init__(site)
         self.read_only = read_only
+        self._own_steps: set[str] = set()
 
     @classmethod
     def open(
@@ -100,6 +101,11 @@ class Workspace(Desk):
         record = self._writer.last(action, who)
         return record, reversal_diff(self.site, record)
 
+    def step_from_elsewhere(self, who: str | None = None) -> "Record | None":
+        """The step that `undo` would take back, if another process made it."""
+        last = self._writer.last("undo", who)
+        return None if last.id in self._own_steps else last
+
     def history(self) -> "list[Record]":
         """Newest first."""
         return [r for r in reversed(self._writer.journal.read()) if not isinstance(r, Problem)]
@@ -124,7 +130,9 @@ class Workspace(Desk):
         self._check_unchanged(plan)
         if plan.approvals:
             self._writer.approve(plan.approvals)
-        return self._writer.apply(plan, plan.agent or self.who)
+        record = self._writer.apply(plan, plan.agent or self.who)
+        self._own_steps.add(record.id)
+        return record
 
     def _plan_and_write(
         self, planner: Callable[[], Plan], approve: bool, replans: int
@@ -141,6 +149,7 @@ class Workspace(Desk):
     def _take_back(self, action: Literal["undo", "redo"], who: str | None) -> "Record":
         self.require_writable()
         record = self._writer.take_back(action, who or self.who, only_own=who is not None)
+        self._own_steps.add(record.id)
         self.refresh()
         return record
 

@@ -160,3 +160,19 @@ async def test_a_long_message_in_a_dialog_is_shown_whole_until_the_next_key(ws, 
         await app.sees("Remedy")
         await app.press("j")
         assert "Remedy" not in app.text
+
+
+@pytest.mark.parametrize(
+    ("stored", "shown"),
+    [
+        ("Keep __init__.py empty", "Keep __init__.py empty"),
+        ("Glob src/*/tests/*.py", "Glob src/*/tests/*.py"),
+        ("Ignore *.pyc and tmp*", "Ignore *.pyc and tmp*"),
+        ("It costs n*m*k", "It costs n*m*k"),
+        ("A **bold** and _slanted_ word, (*too*)", "A bold and slanted word, (too)"),
+        ("这是**重点**内容", "这是重点内容"),
+    ],
+)
+def test_marks_in_code_are_not_taken_for_emphasis(stored, shown):
+    [strip] = Painter(THEMES["dark"]).lines([StoredMarkdown(stored)], 60)
+    assert strip.text.strip() == shown

@@ -170,7 +170,7 @@ async def test_snooze_reject_and_what_a_later_proposal_is_told(bakery, repo):
         write(repo, {f"{QUEUE}/20260319-again.md": again})
         await app.sees("2 waiting")
         await app.press("g")
-        assert "Rejected before" in app.text
+        assert "Rejected before: rare" in app.text
         assert "rare" in app.text
         await app.press("]")
         assert app.titles == ["Nobody owns the allergen list"]
@@ -289,3 +289,32 @@ async def test_quitting_finishes_the_queued_writes(bakery, repo):
     async with driving(bakery) as app:
         await app.press("3", "a", "a", "a", "q")
     assert len(removed(repo)) == 4
+
+
+async def test_the_offered_undo_never_takes_back_another_windows_change_unasked(bakery, cli):
+    async with driving(bakery) as app:
+        await app.press("3", "a")
+        cli("add", "From the other shell")
+        await app.press("u")
+        assert "another window came later: Added 'From the other shell'" in app.status
+        await app.press("u")
+        assert "Undid: Added" in app.status
+        await app.press("u", "U", "u")
+        assert "Undid: Archived" in app.status
+
+
+async def test_marks_that_a_search_hides_are_pointed_out(bakery):
+    async with driving(bakery) as app:
+        await app.press("3", "space", "/", *"grams", "enter")
+        assert "1 marked, some hidden by the search" in app.text
+        await app.press("escape", "space")
+        assert "1 marked: actions apply" in app.text
+
+
+async def test_problems_open_on_what_could_not_be_read(bakery, repo):
+    write(
+        repo, {f"{QUEUE}/20260319-bare.md": "---\ntitle: Bare\n---\n", "tasks/lessons.md": b"\xff"}
+    )
+    async with driving(bakery) as app:
+        await app.press("i")
+        assert app.dialog.list.row.problem.path == "tasks/lessons.md"

@@ -37,7 +37,9 @@ def examine(desk: Desk) -> list[Finding]:
             file = faults_file(folders)
             clear = [Rewrite(file, stage.staged.read(file), "")]
             findings |= {fault: Finding(fault, clear) for fault in faults}
-    return sorted(findings.values(), key=lambda finding: finding.problem[:2])
+    # What could not be read may hide entries, and so comes before what is merely untidy.
+    unread = set(problems)
+    return sorted(findings.values(), key=lambda f: (f.problem not in unread, f.problem[:2]))
 
 
 def repair(desk: Desk, findings: Sequence[Finding]) -> Plan:

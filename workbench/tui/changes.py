@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from workbench.tui.ui import Ui
 
 REPLANNED = "had changed since it was shown, so this was planned again"
+UNDO_OFFER = " ({undo} to undo)"
 Verb = Callable[[Workspace, list[Entry]], Plan]
 
 
@@ -78,7 +79,7 @@ class Changes:
             commands = " ; ".join(dict.fromkeys(plan.follow_up))
             more.append((spell("To finish, run ({copy_commands} copies): ") + commands, "accent"))
         if plan:
-            ui.say(plan.summary + spell(" ({undo} to undo)"), "good", *more)
+            ui.say(plan.summary + spell(UNDO_OFFER), "good", *more)
         else:
             ui.say("Nothing changed", "", *more)
 

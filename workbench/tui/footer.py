@@ -25,6 +25,8 @@ def aside(ui: "Ui") -> Text:
     home, view = ui.home, ui.home.pane
     if marked := view.marked:
         words = f"{marked:,} {'in range' if view.ranged else 'marked'}"
+        if view.hides_marks:
+            return Text(f"{words}, some hidden by the search", "warn")
         return Text(words if home.folded else f"{words}: actions apply to these", "accent")
     return joined(attention(ui) if home.folded and not home.typing else (), "  ")
 

@@ -1,6 +1,5 @@
 """The main screen: which pane has the focus, and how it all fits the terminal."""
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from rich.text import Text
@@ -11,11 +10,9 @@ from textual.widgets import Input
 
 from workbench.model.entry import Entry
 from workbench.tui import footer
-from workbench.tui.blocks import Block
 from workbench.tui.keyboard import KeyedScreen, Press
 from workbench.tui.panes import panes
 from workbench.tui.top_bar import top_line
-from workbench.tui.welcome import welcome
 from workbench.tui.widgets.bars import Bar
 from workbench.tui.widgets.detail import DetailView
 from workbench.tui.widgets.pane import PaneView
@@ -146,9 +143,6 @@ class Home(KeyedScreen):
     def read(self, reading: bool) -> None:
         self.reading = reading
         self.lay_out()
-
-    def welcome(self, view: PaneView) -> Iterator[Block]:
-        return welcome(self.ui, view)
 
     def start_typing(self) -> None:
         self.reading, self.box.can_focus = False, True

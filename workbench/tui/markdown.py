@@ -69,3 +69,25 @@ def _keep_literal(tokens: Iterable[Token]) -> None:
     for token in tokens:
         token.content = visible(token.content)
         _keep_literal(token.children or ())
+        _keep_code_marks(token.children or [])
+
+
+def _keep_code_marks(inline: list[Token]) -> None:
+    """`__init__.py` and `src/*/tests/*.py` hold no emphasis, though Markdown finds some."""
+    opened: list[int] = []
+    for end, token in enumerate(inline):
+        if token.type in ("em_open", "strong_open"):
+            opened.append(end)
+        elif token.type in ("em_close", "strong_close"):
+            start = opened.pop()
+            before = inline[start - 1].content[-1:] if start else ""
+            inside = "".join(each.content for each in inline[start:end])
+            if _is_code(token.markup, before, inside):
+                for mark in (inline[start], token):
+                    mark.type, mark.tag, mark.nesting, mark.content = "text", "", 0, mark.markup
+
+
+def _is_code(mark: str, before: str, inside: str) -> bool:
+    is_dunder = mark == "__" and inside.isidentifier()
+    touches_a_word = before.isascii() and (before.isalnum() or before in ("/", "."))
+    return is_dunder or touches_a_word or inside.startswith(("/", "."))

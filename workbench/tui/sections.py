@@ -70,9 +70,12 @@ def _precedents(ws: Workspace, entry: Entry) -> Iterator[Block]:
         if likeness >= _ALIKE:
             yield notice(f"Like the rule {rule.ref}: {rule.title}")
     for other, likeness in ws.index.similar(text, Filter(archived=True), limit=8):
-        alike = likeness >= _ALIKE or normalised(other.title) == normalised(entry.title)
-        if alike and other.rejected is not None and other.ref != entry.ref:
-            yield notice(f"Rejected before as '{other.title}': {other.rejected}", "bad")
+        if other.rejected is None or other.ref == entry.ref:
+            continue
+        if normalised(other.title) == normalised(entry.title):
+            yield notice(f"Rejected before: {other.rejected}", "bad")
+        elif likeness >= _ALIKE:
+            yield notice(f"Like '{other.title}', which was rejected: {other.rejected}")
 
 
 def _evidence(ws: Workspace, entry: Entry) -> Iterator[Block]:

@@ -23,6 +23,15 @@ _FIRST_COMMANDS = (
 )
 
 
+def welcome_title(ui: "Ui", view: PaneView) -> str:
+    return "No match" if view.searched else "Welcome" if _is_newcomer(ui) else "Where next"
+
+
+def _is_newcomer(ui: "Ui") -> bool:
+    """The profile, the sessions and the skills may come from outside this repository."""
+    return not any(any(view.counts.values()) for view in ui.home.views[:3])
+
+
 def welcome(ui: "Ui", view: PaneView) -> Iterator[Block]:
     keymap = ui.keymap
     if view.searched:
@@ -33,15 +42,21 @@ def welcome(ui: "Ui", view: PaneView) -> Iterator[Block]:
     if problems := ui.lists.summary.problems:
         said = f"{counted(problems, 'problem')} in the files may hide entries. "
         yield from (notice(said + keymap.spell("Press {doctor} to see where.")), BLANK)
+    if not _is_newcomer(ui):
+        yield _keys(ui)
+        return
     if not ui.home.folded:
         yield from (plain(_PURPOSE), Heading("Start here"))
-    yield Labelled(
-        (Text(keymap.key(name), "key"), keymap.actions[name].help) for name in _FIRST_KEYS
-    )
+    yield _keys(ui)
     yield Heading("From a shell")
     yield Labelled((Text(command, "code"), meaning) for command, meaning in _FIRST_COMMANDS)
     yield Heading("How knowledge moves")
     yield Labelled((Text(stage, "secondary"), meaning) for stage, meaning in _stages(ui))
+
+
+def _keys(ui: "Ui") -> Block:
+    keymap = ui.keymap
+    return Labelled((Text(keymap.key(n), "key"), keymap.actions[n].help) for n in _FIRST_KEYS)
 
 
 def _stages(ui: "Ui") -> list[tuple[str, str]]:

@@ -13,6 +13,8 @@ from workbench.tui.ui import Ui
 Rows = list[tuple[Text, Text]]
 _KEY_WIDTH = 17
 _TWO_COLUMNS_FROM = 150
+_VERBS = "Verbs act on the marked rows, else on the cursor's. All can be undone."
+_READ_ONLY = "The workbench is read-only, so the keys that change files are off."
 # The verbs are what people come for.
 _FIRST_GROUPS = ("Judge", "Tidy", "Safety")
 
@@ -48,7 +50,7 @@ def help(ui: Ui) -> None:
         intro = plain("The search filters every pane as you type.")
         ui.open(Help(ui, "Searching", [intro, _Sections({"Queries": _queries()})], shape="small"))
     else:
-        intro = plain("Verbs act on the marked rows, else on the cursor's. All can be undone.")
+        intro = plain(_READ_ONLY if ui.ws.read_only else _VERBS)
         sections = _Sections(_keys(ui) | {"Queries": _queries()})
         ui.open(Help(ui, f"Keys in {ui.home.pane.pane.name}", [intro, sections], shape="large"))
 
@@ -69,6 +71,8 @@ def _keys(ui: Ui) -> dict[str, Rows]:
 
     def row(action: Action) -> tuple[Text, Text]:
         keys, label = " ".join(ui.keymap.keys(action.id)) or "palette", _capital(action.label)
+        if action.writes and ui.ws.read_only:
+            return _row(keys, plain(f"{label}. {action.help}", "muted"), "muted")
         if objection := ui.objection(action, selected):
             return _row(keys, plain(f"{label}. {objection}", "muted"), "muted")
         if action.group in ("Move", "Panes"):

@@ -4,16 +4,28 @@ import asyncio
 from collections.abc import Callable
 
 from workbench.disk.journal import Record
+from workbench.model.errors import Refusal
+from workbench.tui.changes import UNDO_OFFER
 from workbench.tui.ui import Ui
 from workbench.workspace import Workspace
 
 
 def undo(ui: Ui) -> "asyncio.Task[None]":
-    return take_back(ui, lambda: ui.ws.undo(whose_steps(ui.ws)), "Undid: {} ({redo} to redo)")
+    offer = ui.keymap.spell(UNDO_OFFER)
+    is_offered = any(offer in text for text, _ in ui.home.status.messages)
+
+    def step() -> Record:
+        who = whose_steps(ui.ws)
+        if is_offered and (last := ui.ws.step_from_elsewhere(who)):
+            again = ui.keymap.spell("Press {undo} again to undo that")
+            raise Refusal(f"A change from another window came later: {last.summary}", again)
+        return ui.ws.undo(who)
+
+    return take_back(ui, step, "Undid: {} ({redo} to redo)")
 
 
 def redo(ui: Ui) -> "asyncio.Task[None]":
-    return take_back(ui, lambda: ui.ws.redo(whose_steps(ui.ws)), "Redid: {} ({undo} to undo)")
+    return take_back(ui, lambda: ui.ws.redo(whose_steps(ui.ws)), "Redid: {}" + UNDO_OFFER)
 
 
 def whose_steps(ws: Workspace) -> str | None:

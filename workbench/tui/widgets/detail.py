@@ -9,6 +9,7 @@ from textual.strip import Strip
 from workbench.model.errors import Refusal
 from workbench.tui.blocks import Block, line, notice
 from workbench.tui.painter import Highlights
+from workbench.tui.welcome import welcome, welcome_title
 from workbench.tui.widgets.page import Page
 from workbench.tui.widgets.pane import PaneView
 
@@ -39,9 +40,9 @@ class DetailView(Page):
         if not same:
             self.border_title = None if row is None else Content(line(tab.title(row)).plain)
         if row is None:
-            self.border_title = "No match" if view.searched else "Welcome"
+            self.border_title = welcome_title(self._ui, view)
             self._ui.work.cancel("detail")
-            self.show(self._ui.home.welcome(view))
+            self.show(welcome(self._ui, view))
             return
         if not same and ((glance := list(tab.glance(self._ui, row))) or not was_here):
             self.show(glance, view.highlights)

@@ -1,6 +1,7 @@
 """One pane: the list of its current tab, with the cursor and the marks held by key."""
 
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from rich.segment import Segment
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 _NEARBY = (0, -1, 1, -2, 2)
 _SUCCESSORS = 30
+_MARKS_CHECKED = 20
 _HEADER_FROM = 7
 
 
@@ -41,6 +43,8 @@ class PaneView(RowList[Any], can_focus=False):
         self.leaving: set[str] = set()
         self._titled_for: object = None
         self._place = ""
+        # Marks outlast a search, so that several searches can make one batch.
+        self.hides_marks = False
         self._left_at: dict[str, str] = {}
 
     @property
@@ -92,7 +96,7 @@ class PaneView(RowList[Any], can_focus=False):
             self.marks[key] = self.rows[at]
 
     def unmark(self) -> None:
-        self.marks, self.range_from = {}, None
+        self.marks, self.range_from, self.hides_marks = {}, None, False
         self.move_to(self.cursor)
 
     def send_off(self, keys: set[str]) -> None:
@@ -127,6 +131,7 @@ class PaneView(RowList[Any], can_focus=False):
         if cursor is None and goal != "":
             cursor = self._find(rows, self.cursor, followed)
         self._follow_marks(followed)
+        self.hides_marks = bool(query) and self._lacks_a_mark(rows)
         if self.top and cursor is not None:
             self.top = max(self.top + cursor - self.cursor, 0)
         self.range_from, self.searched = anchored, query
@@ -151,6 +156,11 @@ class PaneView(RowList[Any], can_focus=False):
             if old == at and len(rows) == len(self.rows):
                 break  # It was rewritten in place.
         return min(at, len(rows) - 1) if rows and self.rows else None
+
+    def _lacks_a_mark(self, rows: Sequence[Any]) -> bool:
+        checked = islice(self.marks, _MARKS_CHECKED)
+        is_lacking = (self.tab.position(rows, key) is None for key in checked)
+        return len(self.marks) > len(rows) or any(is_lacking)
 
     def _follow_marks(self, followed: Mapping[str, Any]) -> None:
         now = [(row, followed.get(key, row)) for key, row in self.marks.items()]
