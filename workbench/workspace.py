@@ -85,20 +85,20 @@ class Workspace(Desk):
             self.index.refresh()
         return plan, record
 
-    def undo(self, who: str | None = None) -> "Record":
-        """Take back the latest step, or `who`'s latest."""
-        return self._take_back("undo", who)
+    def undo(self, who: str | None = None, *, step: str | None = None) -> "Record":
+        """Take back the latest step, or `who`'s latest, or the one whose id is `step`."""
+        return self._take_back("undo", who, step)
 
-    def redo(self, who: str | None = None) -> "Record":
-        return self._take_back("redo", who)
+    def redo(self, who: str | None = None, *, step: str | None = None) -> "Record":
+        return self._take_back("redo", who, step)
 
     def preview(
-        self, action: Literal["undo", "redo"], who: str | None = None
+        self, action: Literal["undo", "redo"], who: str | None = None, *, step: str | None = None
     ) -> "tuple[Record, str]":
         """The step that `action` would take back, and the diff of doing so."""
         from workbench.disk.diff import reversal_diff
 
-        record = self._writer.last(action, who)
+        record = self._writer.last(action, who, step)
         return record, reversal_diff(self.site, record)
 
     def step_from_elsewhere(self, who: str | None = None) -> "Record | None":
@@ -146,9 +146,11 @@ class Workspace(Desk):
                 raise
             return self._plan_and_write(planner, approve, replans - 1)
 
-    def _take_back(self, action: Literal["undo", "redo"], who: str | None) -> "Record":
+    def _take_back(
+        self, action: Literal["undo", "redo"], who: str | None, step: str | None
+    ) -> "Record":
         self.require_writable()
-        record = self._writer.take_back(action, who or self.who, only_own=who is not None)
+        record = self._writer.take_back(action, who or self.who, who is not None, step)
         self._own_steps.add(record.id)
         self.refresh()
         return record

@@ -372,3 +372,18 @@ def test_no_heading_is_promoted_into_a_list(cli, repo, path, stored, written):
     [entry] = cli.json("list", "--kind", "all")
     cli.json("promote", entry["ref"], "--to", "CLAUDE.md")
     assert (repo / "CLAUDE.md").read_text() == f"# Notes\n\n{written}"
+
+
+def test_a_step_that_cannot_be_undone_does_not_block_the_ones_before_it(cli, repo):
+    for text in ("Reef early", "Moor bow first"):
+        cli("add", text)
+    file = repo / JSONL
+    file.write_text(file.read_text().replace("bow", "stern"))
+    assert "earlier step" in cli("undo").err
+    [_, first] = cli.json("history")
+    assert first["id"] in cli("history").out
+    cli.json("undo", first["id"])
+    assert [entry["text"] for entry in cli.json("list")] == ["Moor stern first"]
+    assert f"no step {first['id']}" in cli("undo", first["id"]).err
+    cli.json("redo")
+    assert len(cli.json("list")) == 2

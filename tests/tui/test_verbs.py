@@ -318,3 +318,13 @@ async def test_problems_open_on_what_could_not_be_read(bakery, repo):
     async with driving(bakery) as app:
         await app.press("i")
         assert app.dialog.list.row.problem.path == "tasks/lessons.md"
+
+
+async def test_an_earlier_step_is_taken_back_from_the_history(bakery):
+    async with driving(bakery) as app:
+        await app.press("3", "a", "a", "H", "j")
+        assert "Taking it back would write" in app.text
+        await app.press("enter")
+        assert [bakery.find(ref).archived for ref in ("learn-6", "learn-4")] == [False, True]
+        await app.press("G", "enter")
+        assert "already taken back" in app.text

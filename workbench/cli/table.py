@@ -43,9 +43,9 @@ SECTIONS = {
         ),
     },
     "Safety": {
-        "undo": ("upkeep", "Take back your latest change"),
-        "redo": ("upkeep", "Make an undone change again"),
-        "history": ("upkeep", "The changes made here, newest first"),
+        "undo": ("undoing", "Take back your latest change"),
+        "redo": ("undoing", "Make an undone change again"),
+        "history": ("undoing", "The changes made here, newest first"),
         "doctor": ("upkeep", "What is wrong, by file and line"),
         "reindex": ("upkeep", "Build the search index again"),
         "approve": ("setup", "Let this workspace read and write a path outside it"),

@@ -1,17 +1,16 @@
-"""status, doctor, reindex, undo, redo and history."""
+"""status, doctor and reindex."""
 
 import os
 from collections.abc import Iterator
 from functools import partial
-from typing import Literal
 
 from workbench.actions.status import Status, status
 from workbench.cli import output
 from workbench.cli.call import Call
-from workbench.cli.command import Command, arg, flag, whole
+from workbench.cli.command import Command, flag
 from workbench.model.filters import Filter
 from workbench.model.text import counted
-from workbench.model.times import age, parse_time
+from workbench.model.times import age
 
 
 def show_status(call: Call) -> None:
@@ -95,48 +94,6 @@ def reindex(call: Call) -> None:
     call.answer({"entries": count}, lambda: output.say(f"Indexed {counted(count, 'entry')}"))
 
 
-def take_back(action: Literal["undo", "redo"], call: Call) -> None:
-    from workbench.actions.review.session import own_steps_only
-
-    ws, diff = call.ws, None
-    who = call.args.who or own_steps_only(ws)
-    if call.args.dry_run:
-        record, diff = ws.preview(action, who)
-    else:
-        record = ws.undo(who) if action == "undo" else ws.redo(who)
-
-    def show() -> None:
-        if diff:
-            output.show_diff(diff)
-        lead = (
-            f"Would {action}" if call.args.dry_run else {"undo": "Undid", "redo": "Redid"}[action]
-        )
-        output.say((f"{lead}: ", "bold"), record.summary)
-
-    call.answer(record.as_json() | {"applied": diff is None, "diff": diff}, show)
-
-
-def history(call: Call) -> None:
-    records = call.open().history()[: call.args.limit or None]
-    rows = [
-        (_local(r.time), r.who, r.summary if r.action == "do" else f"{r.action}: {r.summary}")
-        for r in records
-    ]
-
-    def show() -> None:
-        output.table(rows, ("dim", "cyan"))
-        if not rows:
-            output.warn("Nothing has been changed here yet.", "note")
-
-    call.answer([record.as_json() for record in records], show)
-
-
-def _local(time: str) -> str:
-    moment = parse_time(time)
-    return f"{moment.astimezone():%Y-%m-%d %H:%M}" if moment else time
-
-
-_AS = [arg("--as", dest="who", metavar="NAME", help="only this reviewer's steps")]
 COMMANDS = {
     "status": Command(show_status, examples=["status --json"]),
     "doctor": Command(
@@ -146,13 +103,4 @@ COMMANDS = {
         examples=["doctor", "doctor --fix --dry-run"],
     ),
     "reindex": Command(reindex, examples=["reindex"]),
-    "undo": Command(
-        partial(take_back, "undo"), _AS, changes=True, examples=["undo", "undo --dry-run"]
-    ),
-    "redo": Command(partial(take_back, "redo"), _AS, changes=True, examples=["redo"]),
-    "history": Command(
-        history,
-        [arg("--limit", type=whole, default=50, metavar="N", help="at most N (50); 0 is all")],
-        examples=["history --limit 5"],
-    ),
 }

@@ -64,8 +64,10 @@ class Journal:
         lines = (read_bytes(self.file, self.file) or b"").split(b"\n")
         return [self._record(line, number) for number, line in enumerate(lines, 1) if line.strip()]
 
-    def next_to(self, action: Literal["undo", "redo"], who: str | None = None) -> Record | None:
-        """The record that `action` would take back, among `who`'s if given."""
+    def next_to(
+        self, action: Literal["undo", "redo"], who: str | None = None, step: str | None = None
+    ) -> Record | None:
+        """The record that `action` would take back: the latest, or `step`; `who`'s if given."""
         done: dict[str, Record] = {}
         undone: dict[str, Record] = {}
         damage: Problem | None = None
@@ -80,6 +82,8 @@ class Journal:
                 if record.action == "do":
                     undone.clear()
         stack = done if action == "undo" else undone
+        if step:
+            return stack.get(step)
         found = next(reversed(stack.values()), None)
         # The damaged line may be the step that the person means.
         if damage and (found is None or found.id in before_damage):

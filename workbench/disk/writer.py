@@ -73,9 +73,11 @@ class Writer:
         moves = [edit for edit in plan.edits if isinstance(edit, Move)]
         return self._run(record, _jobs(plan.edits), moves, plan.decisions, not plan.bookkeeping)
 
-    def take_back(self, action: Literal["undo", "redo"], who: str, only_own: bool) -> Record:
+    def take_back(
+        self, action: Literal["undo", "redo"], who: str, only_own: bool, step: str | None = None
+    ) -> Record:
         with self.locked():
-            last = self.last(action, who if only_own else None)
+            last = self.last(action, who if only_own else None, step)
             # A reversed decision stays reversed, so a redo decides afresh.
             again = _afresh(last.decisions)
             logged = again if action == "redo" else list(map(_reversal, last.decisions))
@@ -87,16 +89,18 @@ class Writer:
                 record = self._run(record, jobs, reversed_moves(last), logged)
             except Conflict as error:
                 cause = f'Can\'t {action} "{last.summary}": {error.cause}'
-                raise Refusal(
-                    cause, "Nothing was changed, so that the later edit is kept"
-                ) from None
+                remedy = "The later edit is kept. An earlier step can be chosen from the history"
+                raise Refusal(cause, remedy) from None
             remove_if_empty(list(last.made_folders))
             return record
 
-    def last(self, action: Literal["undo", "redo"], who: str | None) -> Record:
-        if record := self.journal.next_to(action, who):
+    def last(
+        self, action: Literal["undo", "redo"], who: str | None, step: str | None = None
+    ) -> Record:
+        if record := self.journal.next_to(action, who, step):
             return record
-        raise Refusal(f"There is nothing to {action}", "'workbench history' lists what was done")
+        missing = f"no step {step}" if step else "nothing"
+        raise Refusal(f"There is {missing} to {action}", "'workbench history' lists what was done")
 
     def approve(self, paths: Iterable[str]) -> None:
         """Remember that this workspace may write to resolved paths outside it."""

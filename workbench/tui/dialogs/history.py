@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from rich.text import Text
 
 from workbench.disk.journal import Record
+from workbench.model.errors import Refusal
 from workbench.model.times import age
 from workbench.tui.blocks import Block, Heading, Labelled, line, plain
 from workbench.tui.dialogs.base import Shortcut
@@ -14,7 +15,7 @@ from workbench.tui.dialogs.browser import Browser
 from workbench.tui.diffs import diff_blocks
 from workbench.tui.tabs import FILL, FIT, Column
 from workbench.tui.ui import Ui
-from workbench.tui.verbs.safety import whose_steps
+from workbench.tui.verbs.safety import take_back, whose_steps
 
 _MOST_PATHS = 20
 
@@ -42,7 +43,8 @@ class History(Browser[_Step]):
 
     def shortcuts(self) -> Sequence[Shortcut]:
         steps = [Shortcut(name, name, partial(self.ui.run, name)) for name in ("undo", "redo")]
-        return steps if self.list.rows else ()
+        chosen = Shortcut("enter", "take back this step", self._take_back_chosen)
+        return [chosen, *steps] if self.list.rows else ()
 
     def about(self, row: _Step) -> Iterator[Block]:
         ws, record = self.ui.ws, row.record
@@ -51,16 +53,28 @@ class History(Browser[_Step]):
         yield Labelled([("When", when), ("Files", "\n".join(record.paths[:_MOST_PATHS]))])
         if row.reversed or record.by_agent:
             return
-        action, doing = ("redo", "Redoing") if record.action == "undo" else ("undo", "Undoing")
-        latest, diff = ws.preview("redo" if action == "redo" else "undo", whose_steps(ws))
-        if latest.id == record.id:
-            yield Heading(f"{doing} it would write", f"press {self.ui.keymap.key(action)}")
-            yield from diff_blocks(diff)
+        _, diff = ws.preview(_reversal(record), whose_steps(ws), step=record.id)
+        yield Heading("Taking it back would write")
+        yield from diff_blocks(diff)
+
+    def _take_back_chosen(self) -> None:
+        if (row := self.list.row) is None:
+            return
+        ws, record = self.ui.ws, row.record
+        if row.reversed or record.by_agent:
+            cause = "That is an agent's step" if record.by_agent else "That is already taken back"
+            raise Refusal(cause, "Choose another")
+        step = ws.undo if _reversal(record) == "undo" else ws.redo
+        take_back(self.ui, lambda: step(whose_steps(ws), step=record.id))
 
     def _steps(self) -> list[_Step]:
         records = self.ui.ws.history()
         taken_back = {record.of for record in records}
         return [_Step(record, record.id in taken_back) for record in records]
+
+
+def _reversal(record: Record) -> Literal["undo", "redo"]:
+    return "redo" if record.action == "undo" else "undo"
 
 
 def _summary(record: Record) -> str:

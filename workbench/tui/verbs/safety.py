@@ -9,6 +9,8 @@ from workbench.tui.changes import UNDO_OFFER
 from workbench.tui.ui import Ui
 from workbench.workspace import Workspace
 
+_SAID = {"undo": "Undid: {} ({redo} to redo)", "redo": "Redid: {}" + UNDO_OFFER}
+
 
 def undo(ui: Ui) -> "asyncio.Task[None]":
     offer = ui.keymap.spell(UNDO_OFFER)
@@ -21,11 +23,11 @@ def undo(ui: Ui) -> "asyncio.Task[None]":
             raise Refusal(f"A change from another window came later: {last.summary}", again)
         return ui.ws.undo(who)
 
-    return take_back(ui, step, "Undid: {} ({redo} to redo)")
+    return take_back(ui, step)
 
 
 def redo(ui: Ui) -> "asyncio.Task[None]":
-    return take_back(ui, lambda: ui.ws.redo(whose_steps(ui.ws)), "Redid: {}" + UNDO_OFFER)
+    return take_back(ui, lambda: ui.ws.redo(whose_steps(ui.ws)))
 
 
 def whose_steps(ws: Workspace) -> str | None:
@@ -35,7 +37,7 @@ def whose_steps(ws: Workspace) -> str | None:
     return own_steps_only(ws)
 
 
-def take_back(ui: Ui, step: Callable[[], Record], words: str) -> "asyncio.Task[None]":
+def take_back(ui: Ui, step: Callable[[], Record]) -> "asyncio.Task[None]":
     """The cursor goes to what came back, so the next key waits for it."""
 
     def taken() -> tuple[Record, list[str]]:
@@ -50,7 +52,7 @@ def take_back(ui: Ui, step: Callable[[], Record], words: str) -> "asyncio.Task[N
         view = ui.home.pane
         places = [view.tab.position(view.rows, ref) for ref in dict.fromkeys(refs[:20])]
         view.move_to(min((at for at in places if at is not None), default=view.cursor))
-        ui.say(ui.keymap.spell(words).replace("{}", record.summary), "good")
+        ui.say(ui.keymap.spell(_SAID[record.action]).replace("{}", record.summary), "good")
 
     ui.keyboard.hold(task := ui.work.start(steps()))
     return task

@@ -1,0 +1,68 @@
+"""undo, redo and history."""
+
+from functools import partial
+from typing import Literal
+
+from workbench.actions.review.session import own_steps_only
+from workbench.cli import output
+from workbench.cli.call import Call
+from workbench.cli.command import Command, arg, whole
+from workbench.disk.journal import Record
+from workbench.model.times import parse_time
+
+
+def take_back(action: Literal["undo", "redo"], call: Call) -> None:
+    ws, diff = call.ws, None
+    who, step = call.args.who or own_steps_only(ws), call.args.step
+    if call.args.dry_run:
+        record, diff = ws.preview(action, who, step=step)
+    else:
+        record = (ws.undo if action == "undo" else ws.redo)(who, step=step)
+
+    def show() -> None:
+        if diff:
+            output.show_diff(diff)
+        lead = (
+            f"Would {action}" if call.args.dry_run else {"undo": "Undid", "redo": "Redid"}[action]
+        )
+        output.say((f"{lead}: ", "bold"), record.summary)
+
+    call.answer(record.as_json() | {"applied": diff is None, "diff": diff}, show)
+
+
+def history(call: Call) -> None:
+    records = call.open().history()[: call.args.limit or None]
+    rows = [(r.id, _local(r.time), r.who, _change(r)) for r in records]
+
+    def show() -> None:
+        output.table(rows, ("dim", "dim", "cyan"))
+        if not rows:
+            output.warn("Nothing has been changed here yet.", "note")
+
+    call.answer([record.as_json() for record in records], show)
+
+
+def _change(record: Record) -> str:
+    return record.summary if record.action == "do" else f"{record.action}: {record.summary}"
+
+
+def _local(time: str) -> str:
+    moment = parse_time(time)
+    return f"{moment.astimezone():%Y-%m-%d %H:%M}" if moment else time
+
+
+_WHICH = [
+    arg("step", nargs="?", metavar="STEP", help="its id in 'history'; by default the latest"),
+    arg("--as", dest="who", metavar="NAME", help="only this reviewer's steps"),
+]
+COMMANDS = {
+    "undo": Command(
+        partial(take_back, "undo"), _WHICH, changes=True, examples=["undo", "undo --dry-run"]
+    ),
+    "redo": Command(partial(take_back, "redo"), _WHICH, changes=True, examples=["redo"]),
+    "history": Command(
+        history,
+        [arg("--limit", type=whole, default=50, metavar="N", help="at most N (50); 0 is all")],
+        examples=["history --limit 5"],
+    ),
+}
