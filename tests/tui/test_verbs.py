@@ -279,7 +279,7 @@ async def test_doctor_lists_a_problem_and_previews_its_repair(bakery, repo):
 async def test_history_shows_what_undo_would_write_and_undoes(bakery, repo):
     async with driving(bakery) as app:
         await app.press("3", "a", "H")
-        assert "Undoing it would write" in app.text
+        assert "Taking it back would write" in app.text
         await app.press("u")
         assert removed(repo) == {"learn-5"}
         assert "undone" in app.text
