@@ -109,7 +109,8 @@ def hit_at_five(file: Path) -> tuple[float, int]:
 
 
 def _scaling(bench: Bench) -> Iterator[Row]:
-    few, many = bench.entries // 10, bench.entries
+    many = max(bench.entries, 1000)  # A tenth of fewer would have no pattern to find.
+    few = many // 10
     fleets = {size: write_fleet(bench.folder / f"fleet-{size}", size) for size in (few, many)}
     before, (seconds, megabytes), after = (
         _mine(bench, fleets[size], bench.folder / f"manager-{number}")
