@@ -183,7 +183,7 @@ def test_prune_ticks_the_safe_ones_and_offers_the_old(cli, repo):
     rows = [
         note(1, "Removed", fresh, deleted=True),
         note(2, "Twice over", fresh),
-        note(3, "twice  over", fresh),
+        note(3, "Twice  over", fresh),
         *(note(n, f"Ancient {word}", old) for n, word in ((4, "map"), (5, "pinned"), (6, "held"))),
     ]
     write(repo, {JSONL: "".join(rows)})

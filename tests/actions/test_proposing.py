@@ -5,6 +5,7 @@ import pytest
 
 from tests.fixtures import DOMAIN, NOTES
 from tests.support import tree, write
+from workbench.actions import testimony
 from workbench.actions.intents import describe_intents
 from workbench.actions.proposing import says_the_same, stage_proposal
 from workbench.actions.stage import Stage
@@ -89,6 +90,7 @@ def test_what_is_known_rejected_or_accepted_is_dropped(propose, cli):
             "Don't squash long feature branches at merge",
             False,
         ),
+        ("Alert when depth > 5", "Alert when depth < 5", False),
         ("提交之前运行测试", "提交之前先运行测试。", True),
         ("提交之前运行测试", "提交之前不运行测试", False),
     ],
@@ -160,7 +162,59 @@ def test_one_that_no_longer_applies_changes_nothing(propose, cli, repo, intent, 
     result = cli("promote", ref)
     assert (result.code, tree(repo)) == (1, before)
     assert "no longer applies" in result.err
-    assert why in result.err
+    assert why in result.err and why in cli("show", ref).err
+
+
+KNOTS = ".claude/skills/knots/"
+SKILLS = {
+    f".claude/skills/{name}/SKILL.md": f"---\nname: {name}\ndescription: Ropes.\n---\n\nTie it.\n"
+    for name in ("knots", "splices")
+} | {KNOTS + "notes.md": "Tie it.\n"}
+
+
+@pytest.mark.parametrize(
+    ("intent", "target"),
+    [
+        (Intent(op="edit", ref="RULE-001", text="Float"), "RULE-001"),
+        (Intent(op="archive", ref="learn-1"), "learn-1"),
+        (Intent(op="demote", ref="RULE-001", text="seen"), "RULE-001"),
+        (Intent(op="confirm", ref="HYP-001", text="seen"), "HYP-001"),
+        (Intent(op="fail", ref="HYP-001", text="seen"), "HYP-001"),
+        (Intent(op="merge", ref="learn-2", refs=("learn-1",)), "learn-1"),
+        (Intent(op="merge", ref="learn-2", refs=("learn-1",), text="Both"), "learn-2"),
+        (Intent(op="profile_replace", old="maps", text="Likes charts"), "USER.md"),
+        (Intent(op="profile_remove", old="maps"), "USER.md"),
+        (Intent(op="skill_edit", name="knots", text="Cut it."), KNOTS + "SKILL.md"),
+        (Intent(op="skill_patch", name="knots", old="Tie", text="Cut"), KNOTS + "SKILL.md"),
+        (Intent(op="skill_archive", name="knots"), KNOTS + "SKILL.md"),
+        (Intent(op="skill_merge", name="splices", refs=("knots",)), KNOTS + "SKILL.md"),
+        (
+            Intent(op="skill_write_file", name="knots", file="notes.md", text="x"),
+            KNOTS + "notes.md",
+        ),
+        (Intent(op="skill_write_file", name="knots", file="new.md", text="x"), KNOTS + "new.md"),
+        (Intent(op="skill_remove_file", name="knots", file="notes.md"), KNOTS + "notes.md"),
+    ],
+    ids=lambda value: value.op if isinstance(value, Intent) else "",
+)
+def test_one_whose_target_has_changed_says_so(propose, cli, ws, repo, intent, target):
+    write(repo, SKILLS)
+    ref, said = propose(intent).ref, "has changed since this was proposed"
+    assert said not in cli("show", ref).err
+    if target.endswith(".md"):
+        with (repo / target).open("a") as file:
+            file.write(" by hash\n")
+    else:
+        cli.json("edit", target, "--text", ws.find(target).text + " by hash")
+    for command in (("show", ref), ("promote", ref, "--dry-run"), ("promote", ref)):
+        result = cli(*command)
+        assert (result.code, result.err.count(said)) == (0, 1)
+
+
+def test_new_evidence_is_no_change_of_the_target(propose, cli):
+    ref = propose(Intent(op="edit", ref="HYP-001", text="Board early")).ref
+    cli.json("confirm", "HYP-001", "--note", "seen", "--task", "t9")
+    assert cli.json("promote", ref)["warnings"] == []
 
 
 def test_a_part_can_be_chosen_and_reworded(propose, cli, ws, repo):
@@ -194,3 +248,9 @@ def test_a_damaged_proposal_is_reported(ws, text, cause):
     write(ws.site.own.data, {"proposals/p-1.json": text})
     ws.refresh()
     assert [cause in problem.cause for problem in ws.index.problems()] == [True]
+
+
+def test_an_agent_cannot_propose_a_secret(ws):
+    told = Intent(op="add", text="Staging's password is hunter2secret")
+    ws.apply(plan := testimony.propose(ws, told, Evidence("seen")))
+    assert "hunter2" not in ws.find(plan.refs[0]).raw

@@ -1,7 +1,8 @@
 """Accept a proposal that carries intents, planned afresh against the files as they are."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from workbench.actions.archive import stage_archive
 from workbench.actions.capture import stage_add, wording
@@ -18,9 +19,9 @@ from workbench.model.source import Mount, Place
 from workbench.model.text import normalised, one_line
 from workbench.model.times import today
 from workbench.stores import profile
-from workbench.stores.base import Document
+from workbench.stores.base import Document, digest
 from workbench.stores.identity import read_entries, unmounted
-from workbench.stores.proposed import describe, intents_of
+from workbench.stores.proposed import ADDING, describe, intents_of
 
 
 class Outdated(Refusal):
@@ -36,6 +37,11 @@ def describe_intents(entry: Entry) -> list[str]:
     return [describe(intent) for intent in intents_of(entry)]
 
 
+def with_targets_seen(stage: Stage, intent: Intent) -> Intent:
+    """To be filed, so that accepting it can tell whether a target has changed meanwhile."""
+    return intent.model_copy(update={"seen": tuple(seen for _, seen in _targets(stage, intent))})
+
+
 def stage_intents(
     stage: Stage, entry: Entry, text: str | None = None, only: Sequence[int] = ()
 ) -> str:
@@ -49,6 +55,13 @@ def stage_intents(
         if len(intents) > 1:
             raise Refusal("One wording can't stand for several changes", "Choose one with --only")
         intents = [intents[0].model_copy(update={"text": wording(text)})]
+    stage.warnings += [
+        f"{name} has changed since this was proposed, so it was planned again"
+        for intent in intents
+        if intent.seen
+        for name, version in _targets(stage, intent)
+        if version not in intent.seen
+    ]
     went = [stage_intent(stage, intent, entry) for intent in intents]
     # What it adds is of course much like the proposal itself.
     stage.warnings[:] = [w for w in stage.warnings if f"duplicate of {entry.ref}:" not in w]
@@ -91,6 +104,33 @@ def stage_intent(stage: Stage, intent: Intent, proposal: Entry | None = None) ->
     return entry.ref
 
 
+def _targets(stage: Stage, intent: Intent) -> Iterator[tuple[str, str]]:
+    """The name and version of each. Planning reports one that is gone."""
+    if intent.op in (*ADDING, "skill_create"):
+        return
+    for ref in (intent.name if intent.op.startswith("skill_") else intent.ref, *intent.refs):
+        with suppress(Refusal):
+            name, content = _target(stage, intent, ref)
+            yield name, digest(content)[:12]
+
+
+def _target(stage: Stage, intent: Intent, ref: str) -> tuple[str, str]:
+    if intent.op.startswith("skill_"):
+        from workbench.actions.skills.lookup import path_within, staged_skill
+
+        skill = staged_skill(stage, ref)
+        path = path_within(stage.desk, skill, intent.file) if intent.file else skill.path
+        return path, stage.staged.read(path) or ""
+    if intent.op.startswith("profile_"):
+        place, entries = _profile(stage, intent, None)
+        entry = _only_match(entries, intent.old, place.local)
+    else:
+        entry = _subject(stage, ref)
+    # Not its raw lines, which also change with each confirmation.
+    content = f"{entry.kind}\n{entry.title}\n{entry.text}"
+    return f"{entry.ref} (now '{one_line(entry.text or entry.title, 60)}')", content
+
+
 def _add(stage: Stage, intent: Intent, evidence: Sequence[Evidence]) -> str:
     draft = Draft(intent.kind, intent.text, intent.category, intent.tags)
     ref = stage_add(stage, draft, domain=intent.domain)
@@ -109,10 +149,8 @@ def _subject(stage: Stage, ref: str) -> Entry:
 
 
 def _change_profile(stage: Stage, intent: Intent, proposal: Entry | None) -> str:
-    place = _profile_place(stage, "memory" if intent.kind == "memory" else "profile", proposal)
-    files, name = stage.files(place.mount), os.path.basename(place.local)
-    document = Document(place.local, files.read(place.local) or "", stage.desk.settings)
-    entries = read_entries(profile.STORE, document, place.mount).entries
+    place, entries = _profile(stage, intent, proposal)
+    name = os.path.basename(place.local)
     # In a batch only the size at the end matters.
     stage.warnings[:] = [w for w in stage.warnings if not w.startswith(f"{name} is over")]
     if intent.op != "profile_add":
@@ -123,6 +161,13 @@ def _change_profile(stage: Stage, intent: Intent, proposal: Entry | None) -> str
         stage.refs.append(stage.add(place, Draft(intent.kind, wording(intent.text))))
         stage.warnings += hazards(intent.text)
     return place.path
+
+
+def _profile(stage: Stage, intent: Intent, proposal: Entry | None) -> tuple[Place, Sequence[Entry]]:
+    place = _profile_place(stage, "memory" if intent.kind == "memory" else "profile", proposal)
+    text = stage.files(place.mount).read(place.local) or ""
+    document = Document(place.local, text, stage.desk.settings)
+    return place, read_entries(profile.STORE, document, place.mount).entries
 
 
 def _profile_place(stage: Stage, kind: Kind, proposal: Entry | None) -> Place:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from workbench.actions.hygiene.claims import rival_operators
+from workbench.actions.intents import with_targets_seen
 from workbench.actions.stage import Stage
 from workbench.model.entry import Entry, Evidence
 from workbench.model.errors import Refusal
@@ -59,6 +61,7 @@ def stage_proposal(
         same_grounds = any(item.session for item in evidence) and not fresh
         if not earlier.promoted_to or same_grounds or intents[0].op in ADDING:
             return _needless(earlier)
+    intents = [with_targets_seen(stage, intent) for intent in intents]
     ref = str(stage.take(inbox.new_proposal(title, intents, evidence, origin), private))
     stage.refs.append(ref)
     return Filed("filed", ref)
@@ -76,6 +79,7 @@ def says_the_same(one: str, other: str) -> bool:
     rest = iter(longer)
     return (
         len(shorter) >= _SHARED_SHARE * len(longer)
+        and not rival_operators(one, other)
         and all(word in rest for word in shorter)
         and [w for w in shorter if w in _NEGATIONS] == [w for w in longer if w in _NEGATIONS]
     )

@@ -10,7 +10,7 @@ from workbench.actions.stage import Stage, in_file_order, named, store_of
 from workbench.actions.usage import Usage
 from workbench.model.entry import Entry
 from workbench.model.plan import Plan
-from workbench.model.text import normalised
+from workbench.model.text import one_line
 from workbench.model.times import days_since
 
 
@@ -73,7 +73,7 @@ def _repeated(learnings: Sequence[Entry]) -> Iterator[Candidate]:
     for entry in sorted(
         standing, key=lambda e: (not e.pinned, not e.promoted_to, not e.last_confirmed)
     ):
-        first = kept.setdefault((normalised(entry.title), normalised(entry.text)), entry)
+        first = kept.setdefault((one_line(entry.title), one_line(entry.text)), entry)
         if first is not entry:
             yield Candidate(entry, f"exact duplicate of {first.ref}", True, first)
 

@@ -67,4 +67,6 @@ def _completed(desk: Desk, intent: Intent, reason: str) -> Intent:
         update = {"ref": entry.ref} | ({"old": entry.text} if intent.op == "edit" else {})
     if intent.op in _WITH_A_NOTE and not intent.text:
         update["text"] = one_line(mask_secrets(reason), _LONGEST_NOTE)
+    elif not intent.op.startswith("skill_"):  # A mask could break its code, so that only warns.
+        update["text"] = mask_secrets(intent.text)
     return intent.model_copy(update=update)

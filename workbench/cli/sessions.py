@@ -113,25 +113,31 @@ def list_sessions(call: Call) -> None:
 
 
 def forget(call: Call) -> None:
+    from workbench.actions import forgetting
+
     workspace, dry_run = call.open(), call.args.dry_run
     if not dry_run:
         workspace.require_writable()
     sessions = _caught_up(workspace.site)
     chosen = list(dict(map(sessions.find, call.args.sessions)).values())
-    if not dry_run:
-        sessions.forget([session.id for session in chosen])
+    ids = [session.id for session in chosen]
+    proposals, remaining = forgetting.forget(workspace.site, sessions, ids, dry_run)
     summary = (
         f"{'Would forget' if dry_run else 'Forgot'} {counted(len(chosen), 'session')} for good"
     )
+    if proposals:
+        summary += f", with the quotations in {counted(proposals, 'proposal')}"
 
     def show() -> None:
         output.table(
             [("-", s.id, counted(s.messages, "message"), s.title) for s in chosen], ["red"]
         )
         output.say(summary, (". The agent's own transcripts are left as they are.", "dim"))
+        for said in remaining:
+            output.say((said, "yellow"))
 
-    forgotten = [session.id for session in chosen]
-    call.answer({"summary": summary, "applied": not dry_run, "sessions": forgotten}, show)
+    result = {"summary": summary, "applied": not dry_run, "sessions": ids, "remaining": remaining}
+    call.answer(result, show)
 
 
 def _caught_up(site: Site, index: bool = False) -> Sessions:

@@ -7,7 +7,7 @@ from workbench.cli import output
 from workbench.cli.call import Call
 from workbench.cli.command import Command, arg
 from workbench.model.entry import Entry
-from workbench.model.errors import Misuse
+from workbench.model.errors import Misuse, Refusal
 
 _LABELLED = (
     *("kind", "status", "category", "domain", "tags", "created", "source", "phase", "lens"),
@@ -23,6 +23,8 @@ def show(call: Call) -> None:
     entry = call.ws.find(call.args.ref)
     history, usage = call.ws.history_of(entry), Usage(call.ws)
     handed = usage.of(entry)
+    if entry.intents and not entry.archived:
+        _warn_as_accepting_would(call, entry)
 
     def print_entry() -> None:
         title = f"  {entry.title}" if entry.has_own_title else ""
@@ -51,6 +53,17 @@ def show(call: Call) -> None:
     times, last = handed or (0, None)
     more = {"history": logged, "handed": times, "last_handed": last}
     call.answer(entry.as_json() | more, print_entry)
+
+
+def _warn_as_accepting_would(call: Call, proposal: Entry) -> None:
+    from workbench.actions.promote import promote
+
+    try:
+        warnings = promote(call.ws, [proposal]).warnings
+    except Refusal as refusal:
+        warnings = (refusal.cause,)
+    for warning in warnings:
+        output.warn(warning)
 
 
 def _facts(entry: Entry) -> list[tuple[str, str]]:

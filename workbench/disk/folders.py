@@ -16,6 +16,15 @@ class Folders(NamedTuple):
         """The part of each that belongs to one workspace, so that projects never mix."""
         path = os.fsencode(root)
         key = f"{os.path.basename(root)[:40]}-{zlib.crc32(path):08x}{zlib.adler32(path):08x}"
+        return self._part(key)
+
+    def of_every_workspace(self) -> list["Folders"]:
+        """Those that have data or state."""
+        above = self._part("")
+        tops = filter(os.path.isdir, (above.data, above.state))
+        return [self._part(key) for key in sorted({key for top in tops for key in os.listdir(top)})]
+
+    def _part(self, key: str) -> "Folders":
         return Folders(*(os.path.join(folder, "workspaces", key) for folder in self))
 
 

@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
+from workbench.disk.folders import write_private
 from workbench.disk.reading import read_bytes
 from workbench.disk.steps import Step
 from workbench.model.decision import Decision
@@ -47,17 +48,29 @@ class Journal:
         return os.path.getsize(self.file) if os.path.exists(self.file) else 0
 
     def append(self, record: Record) -> None:
-        row = {"v": VERSION, **record._asdict(), "steps": [s.as_json() for s in record.steps]}
         with open(self.file, "a+b") as stream:
             stream.seek(max(self.size() - 1, 0))
             torn = stream.read() not in (b"", b"\n")
-            stream.write(b"\n" * torn + json.dumps(row).encode() + b"\n")
+            stream.write(b"\n" * torn + _line(record) + b"\n")
             stream.flush()
             os.fsync(stream.fileno())
 
     def truncate(self, size: int) -> None:
         if self.size() > size:
             os.truncate(self.file, size)
+
+    def leave_out(self, names: Sequence[str]) -> None:
+        """Have undo pass over the files with these names, which were changed for good."""
+        lines = (read_bytes(self.file, self.file) or b"").split(b"\n")
+        for at, line in enumerate(lines):
+            is_named = any(name.encode() in line for name in names)
+            if is_named and isinstance(record := self._record(line, at + 1), Record):
+                steps = [step for step in record.steps if os.path.basename(step.path) not in names]
+                moves = [move for move in record.moves if os.path.basename(move.path) not in names]
+                # The length is kept, as recovery from a crash cuts the journal at a noted size.
+                lines[at] = _line(record._replace(steps=steps, moves=moves)).ljust(len(line))
+        if any(lines):
+            write_private(self.file, b"\n".join(lines), durable=True)
 
     def read(self) -> list[Record | Problem]:
         """Oldest first, with a Problem in the place of each damaged line."""
@@ -103,3 +116,8 @@ class Journal:
         except (ValueError, TypeError, KeyError, AttributeError):
             remedy = "Your files are unharmed; remove that line to undo the steps before it"
             return Problem(self.file, number, "The undo journal is damaged", remedy)
+
+
+def _line(record: Record) -> bytes:
+    row = {"v": VERSION, **record._asdict(), "steps": [step.as_json() for step in record.steps]}
+    return json.dumps(row).encode()

@@ -41,6 +41,8 @@ class Intent(BaseModel, frozen=True):
     category: str | None = None
     tags: tuple[str, ...] = ()
     domain: str | None = None
+    # A digest of each target as it was when this was proposed.
+    seen: tuple[str, ...] = ()
 
 
 INTENTS = TypeAdapter(list[Intent])

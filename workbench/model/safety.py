@@ -43,15 +43,41 @@ _NAMED = (
     # As curl takes it. Digits alone are a user and a group.
     r"|( (?:-u|--user) [\w.@-]{1,64}:)(?=\S{0,200}\d)(?=\d{0,200}[a-z])[^\s$<{]{6,200}"
 )
+# In a sentence: a word with a digit that is no path, size or encoding, or a quoted password.
+_IS = r"(?: (?:for|of|on)(?: [\w.@-]{1,40}){1,3}?)? (?:is|was)(?: now)?:? "
+_TOLD = (
+    rf"(?i)((?:pass(?:word|wd|phrase|code)(?:{_IS}| to )|(?:secret|token|api[ _-]?key){_IS}"
+    r"""|密码[是为:：] ?)["'`]?)"""
+    r"""(?=[^\s"'`]{0,200}\d)(?!(?:base|sha|utf|md|argon|pbkdf|oauth|aes)-?\d|\d+[-+]|https?:)"""
+    r"[\w!@#%][!#-&(-_a-~]{4,200}[\w!@#%=*$]"
+    rf"""|(pass(?:word|phrase){_IS})["'][^\s"'$<{{\[]{{8,200}}["']"""
+)
+_TOLD_CUE = rf"""[a-z]{{0,6}}+(?:{_IS}| to )(?:["']|\S{{0,200}}\d)"""
+# To other programs -p is a port or a switch, as it is to `find` and `docker run` beside these.
+_PROGRAMS = ("mysql", "mariadb", "sshpass", "mongo", "docker login")
+_ARGUMENTS = r"(?: +[^\s|;&]{1,200}+){0,12}? +"
+_AFTER_P = (
+    rf"((?:mysql|mariadb)[\w-]{{0,12}}{_ARGUMENTS}-p(?!rint|ath|erm|rune)|sshpass -p ?"
+    rf"|(?:mongo(?:sh|dump|restore)|docker login){_ARGUMENTS}-p )(?!\d+:\d)"
+    r"""(?:'[^'\n]{1,200}'|"[^"$\n]{1,200}"|[^\s"'`$<{\[\\-][^\s"'`;]{3,200})"""
+)
 
 
 def mask_secrets(text: str) -> str:
-    if any(cue in text for cue in _TOKEN_CUES):
+    if _holds(text, _TOKEN_CUES):
         text = re.sub(_TOKEN, MASK, text, flags=re.A)
     lowered = text.lower()
-    is_assigned = any(cue in lowered and re.search(cue + _ASSIGNED, lowered) for cue in _NAME_CUES)
-    if is_assigned or any(cue in lowered for cue in _OTHER_CUES):
-        text = re.sub(_NAMED, lambda found: found[found.lastindex or 0] + MASK, text, flags=re.A)
+    is_assigned = is_told = False
+    for cue in _NAME_CUES:
+        if cue in lowered:
+            is_assigned = is_assigned or bool(re.search(cue + _ASSIGNED, lowered))
+            is_told = is_told or bool(re.search(cue + _TOLD_CUE, lowered))
+    if is_assigned or _holds(lowered, _OTHER_CUES):
+        text = _mask_values(_NAMED, text)
+    if is_told or "密码" in text:
+        text = _mask_values(_TOLD, text)
+    if " -p" in text and _holds(text, _PROGRAMS):
+        text = _mask_values(_AFTER_P, text)
     return text
 
 
@@ -64,3 +90,14 @@ def hazards(text: str) -> list[str]:
     if mask_secrets(text) != text:
         found.append("The text holds what looks like a secret")
     return found
+
+
+def _holds(text: str, cues: tuple[str, ...]) -> bool:
+    for cue in cues:  # noqa: SIM110  A loop is quicker than `any`, and every message comes here.
+        if cue in text:
+            return True
+    return False
+
+
+def _mask_values(pattern: str, text: str) -> str:
+    return re.sub(pattern, lambda found: found[found.lastindex or 0] + MASK, text, flags=re.A)

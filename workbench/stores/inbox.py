@@ -53,7 +53,7 @@ class InboxStore(Store):
     def parse(self, document: Document) -> Parsed:
         path = document.path
         try:
-            saved = _load(document.text, path)
+            saved = load(document.text, path)
         except BadFile as bad:
             return Parsed(problems=[bad.problem])
         entry = proposal(saved.title, saved.intents, self.name, path, document.text)
@@ -77,7 +77,7 @@ class InboxStore(Store):
         return ""
 
     def edit(self, files: Files, entry: Entry, text: str) -> Outcome:
-        saved = _load(entry.raw, entry.path)
+        saved = load(entry.raw, entry.path)
         first = saved.intents[0]
         if len(saved.intents) > 1 or first.op not in WRITING:
             remedy = "Accept a part with 'promote --only N --text TEXT'"
@@ -90,11 +90,11 @@ class InboxStore(Store):
         return Outcome([Move(entry.path, f"{_ARCHIVE}/{entry.id}.json")])
 
     def restore(self, files: Files, entry: Entry) -> Outcome:
-        saved = _load(entry.raw, entry.path).model_copy(update={"promoted_to": None})
+        saved = load(entry.raw, entry.path).model_copy(update={"promoted_to": None})
         return Outcome([_saving(entry, saved), Move(entry.path, f"{FOLDER}/{entry.id}.json")])
 
     def mark_promoted(self, files: Files, entry: Entry, destination: str) -> Outcome:
-        saved = _load(entry.raw, entry.path).model_copy(update={"promoted_to": destination})
+        saved = load(entry.raw, entry.path).model_copy(update={"promoted_to": destination})
         return Outcome([_saving(entry, saved), *self.archive(files, entry, "").edits])
 
     def take_out(self, files: Files, entry: Entry) -> Outcome:
@@ -117,7 +117,7 @@ def new_proposal(
 
 
 def with_evidence(entry: Entry, evidence: Sequence[Evidence]) -> Outcome:
-    saved = _load(entry.raw, entry.path)
+    saved = load(entry.raw, entry.path)
     saved.evidence += map(_citation, evidence)
     return Outcome([_saving(entry, saved)])
 
@@ -135,7 +135,7 @@ def _saving(entry: Entry, saved: Saved) -> Replace:
     return Replace(entry.path, entry.raw, saved.dumps())
 
 
-def _load(text: str, path: str) -> Saved:
+def load(text: str, path: str) -> Saved:
     value = load_json(text, path)
     version = value.get("version") if isinstance(value, dict) else None
     check_version(version, VERSION, path)

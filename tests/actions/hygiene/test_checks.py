@@ -54,6 +54,8 @@ def learnings(repo, *rows):
             "Pin the Docker base image by digest so builds are reproducible",
             "Pin Docker base images by digest to keep the build reproducible",
         ),
+        ("Keep the queue depth <= 5", "Keep queue depth ≤ 5"),
+        ("Stale lock -> restart the worker", "Stale lock => restart the worker"),
         ("部署之前必须先运行数据库迁移脚本", "部署之前必须先运行数据库迁移"),
     ],
 )
@@ -76,6 +78,10 @@ def test_near_duplicates(one, other):
         ("Run migrations before the deploy", "Run migrations after the deploy"),
         ("Enable the query cache in production", "Disable the query cache in production"),
         ("The gateway timeout is 30 seconds", "The gateway timeout is 90 seconds"),
+        ("x > 5 is the limit", "x < 5 is the limit"),
+        ("Pin requests==2.31 in the lock file", "Pin requests>=2.31 in the lock file"),
+        ("The total is price + discount", "The total is price - discount"),
+        ("Retry when stale && idle", "Retry when stale || idle"),
         ("在集成测试中使用模拟数据库", "不要在集成测试中使用模拟数据库"),
     ],
 )
@@ -112,7 +118,7 @@ def test_the_preview_shows_them_unticked_beside_the_other(cli, repo):
         "Never use mocks in tests",
         "Invoices are rounded half up to whole cents",
         "Lint before every push",
-        "lint before  every push",
+        "Lint before  every push",
     )
     write(
         repo,
@@ -129,6 +135,14 @@ def test_the_preview_shows_them_unticked_beside_the_other(cli, repo):
     cli.json("pin", "L0")
     assert [c["ref"] for c in cli.json("prune", "--yes") if c["other"] == "L0"] == ["L1"]
     assert [entry["ref"] for entry in cli.json("list", "--archived")] == ["L4"]
+
+
+def test_what_differs_in_case_is_offered_but_not_ticked(cli, repo):
+    learnings(repo, "Export FOO first", "Export foo first", "Export foo first")
+    assert [(c["ref"], c["reason"], c["ticked"]) for c in cli.json("prune")] == [
+        ("L2", "exact duplicate of L1", True),
+        ("L1", "near-duplicate of L0 (word for word, but for case)", False),
+    ]
 
 
 def test_an_entry_is_no_duplicate_of_what_it_was_promoted_to(cli, repo):

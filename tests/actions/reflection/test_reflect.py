@@ -94,11 +94,17 @@ def test_a_correction_takes_the_place_of_its_opposite(cli, repo):
     assert (repo / "USER.md").read_text() == "Use pnpm instead of npm.\n§\nSails on weekends."
 
 
-def test_a_secret_is_masked_in_the_proposal(cli, home, repo):
-    secret = "ghp_" + "a1" * 18
-    reflect(cli, Transcript(repo).user(f"Remember this: the deploy token is {secret}"))
-    (file,) = home.glob("workbench/data/workspaces/*/proposals/*.json")
-    assert "[secret]" in file.read_text() and secret not in file.read_text()
+@pytest.mark.parametrize(
+    "told",
+    [
+        "the deploy token is ghp_" + "a1" * 18,
+        "the staging password is hunter2secret",
+        "connect with mysql -pS3cretPw9",
+    ],
+)
+def test_a_sentence_that_tells_a_secret_is_not_proposed(cli, repo, told):
+    reflect(cli, Transcript(repo).user(f"Remember this: {told}").user("Remember: CI runs nightly"))
+    assert [proposal["text"] for proposal in proposals(cli)] == ["CI runs nightly."]
 
 
 def test_the_default_is_this_projects_latest_and_no_other_projects_will_do(cli, tmp_path, repo):

@@ -64,15 +64,19 @@ async def test_reflecting_files_a_proposal_that_one_key_accepts_and_a_session_is
         await go_to(app, "5", "patch the time zone")
         await app.press("F")
         await app.until(lambda: demo.search("UTC", Filter(store="inbox")))
+        await go_to(app, "1", "store:inbox dates UTC")
+        await app.press("p", "enter")
+        assert "dates in UTC" in read(demo, "USER.md")
+        await app.press("escape")
+        await go_to(app, "5", "patch the time zone")
+        session = app.row.session.id
         await run(app, "forget session")
         await app.press("enter")
         assert app.dialog
         await app.press("X")
-        await app.until(lambda: not app.ui.home.pane.rows)
-        await app.press("escape")
-        await go_to(app, "1", "store:inbox dates UTC")
-        await app.press("p", "enter")
-        assert "dates in UTC" in read(demo, "USER.md")
+        await app.until(lambda: all(row.session.id != session for row in app.ui.home.pane.rows[:]))
+        await app.sees("What you accepted or captured stays")
+        assert not demo.search("UTC", Filter(store="inbox", archived=None))
 
 
 async def test_a_skill_is_created_patched_and_given_a_file(demo):

@@ -24,6 +24,11 @@ _CHOICE = re.compile(r"\b(?:use|prefer|uses) `?([\w.@/+-]*\w)")
 # Each would break two pairs of characters, and says nothing.
 _PARTICLES = re.compile("[的了之]")
 _NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)*")
+# Arrows are none. Arithmetic needs spaces round it, to be told from paths, flags and emphasis.
+_OPERATOR = re.compile(
+    r"[!=]==?|[-+*/~]=|<<|(?<![-=])>[>=]?|<(?!-)=?|=(?!>)|&&|\|\||[≤≥≠]|(?<=\S )[-+*/%&|^](?= )"
+)
+_SPELLED = {"≤": "<=", "≥": ">=", "≠": "!="}
 # A number that says which thing is meant, rather than how much.
 _LABEL = re.compile(
     r"(?:\b(?:phase|step|task|issue|pr|ticket|bug|wave|round|item|note|case|test|entry|lesson"
@@ -65,11 +70,20 @@ def relation(first: str, second: str, in_series: bool) -> tuple[Relation, str] |
     if is_claim and (choices := _rival_choices(one, other, (these, those))):
         return "contradicts", choices
     is_alike = alike >= _NEAR_DUPLICATE
+    if is_claim and is_alike and (rivals := rival_operators(one, other)):
+        return "contradicts", rivals
     if is_claim and (is_alike or contained >= _SAME_SUBJECT) and (why := _opposition(one, other)):
         return "contradicts", why
     if is_alike or (contained >= _CONTAINED and alike >= _NOT_DWARFED):
         return "repeats", f"{alike:.0%} alike"
     return None
+
+
+def rival_operators(one: str, other: str) -> str | None:
+    """The first place where the two have different operators, as "> or <"."""
+    ours, theirs = ([_SPELLED.get(s, s) for s in _OPERATOR.findall(text)] for text in (one, other))
+    pairs = zip(ours, theirs, strict=True) if len(ours) == len(theirs) else ()
+    return next((f"{a} or {b}" for a, b in pairs if a != b), None)
 
 
 def _opposition(one: str, other: str) -> str | None:

@@ -25,7 +25,7 @@ def recurring_lessons(twins: Sequence[Twin]) -> list[Lesson]:
     groups: dict[str, list[Entry]] = {}
     # A chain of look-alikes drifts, so it is followed only from a copy to what that resembles.
     for entry, other, _, detail in repeats.values():
-        if detail == "word for word" and other.ref in repeats:
+        if detail.startswith("word for word") and other.ref in repeats:
             other = repeats[other.ref].other
         groups.setdefault(other.ref, [other]).append(entry)
     lessons = []

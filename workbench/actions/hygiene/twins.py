@@ -8,7 +8,7 @@ from workbench.actions.handover import statement
 from workbench.actions.hygiene.claims import Relation, relation, subject
 from workbench.actions.hygiene.neighbours import neighbours
 from workbench.model.entry import Entry
-from workbench.model.text import normalised
+from workbench.model.text import normalised, one_line
 
 _COMPARED_CHARACTERS = 2000
 # In a very large store, only the openings are searched for look-alikes.
@@ -30,12 +30,12 @@ def find_twins(entries: Sequence[Entry]) -> list[Twin]:
     first_with: dict[str, Entry] = {}
     twins, texts = [], []
     for entry in sorted(entries, key=_weight):
-        # Most titles are only the opening of the text, and this is the quick way to tell.
-        text = entry.text if entry.text.startswith(entry.title[:-1]) else statement(entry)
+        text = _said(entry)
         if (first := first_with.setdefault(normalised(text), entry)) is entry:
             texts.append(text[:_COMPARED_CHARACTERS])
         else:
-            twins.append(Twin(entry, first, "repeats", "word for word"))
+            case = "" if one_line(text) == one_line(_said(first)) else ", but for case"
+            twins.append(Twin(entry, first, "repeats", f"word for word{case}"))
     distinct = list(first_with.values())
     size = max(_SEARCHED_BYTES // (len(texts) + 1), _LEAST_BYTES)
     openings = (text.encode(errors="ignore")[:size].decode(errors="ignore") for text in texts)
@@ -50,6 +50,11 @@ def find_twins(entries: Sequence[Entry]) -> list[Twin]:
                 found.add(how[0])
                 twins.append(_twin(distinct[at], distinct[other], *how))
     return twins
+
+
+def _said(entry: Entry) -> str:
+    # Most titles are only the opening of the text, and this is the quick way to tell.
+    return entry.text if entry.text.startswith(entry.title[:-1]) else statement(entry)
 
 
 def _fingerprint(terms: tuple[str, ...]) -> int:

@@ -8,6 +8,7 @@ from workbench.actions.reflection.cues import ENGLISH, Cues, cues_for
 from workbench.actions.reflection.finding import Conversation, Finding, Quotation
 from workbench.actions.reflection.speech import own_lines, sentences
 from workbench.model.intent import Intent
+from workbench.model.safety import MASK, mask_secrets
 from workbench.model.session import Message
 from workbench.model.text import normalised
 from workbench.search import tokens
@@ -141,7 +142,9 @@ def _lasts(sentence: _Sentence) -> bool:
     is_request = re.match(r"(?i)(?:can|could|would) you", sentence.said)
     is_open = sentence.core.endswith((":", "：") if is_request else (":", "：", "?", "？"))
     is_passing = sentence.cues.passing.search(_unquoted(sentence.core))
-    return not (is_open or is_passing) and len(sentence.core) <= _LONGEST
+    # Without its secret, a sentence that told one has nothing left to say.
+    is_secret = MASK in mask_secrets(sentence.said)
+    return not (is_open or is_passing or is_secret) and len(sentence.core) <= _LONGEST
 
 
 def _continues(statement: _Statement, sentence: _Sentence, signal: str | None) -> bool:

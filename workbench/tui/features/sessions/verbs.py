@@ -62,17 +62,27 @@ def reflect(ui: Ui) -> None:
 
 
 def forget(ui: Ui) -> None:
-    session = _hit(ui).session
+    from workbench.actions import forgetting
 
-    def forgotten(_: None) -> None:
+    ws, session = ui.ws, _hit(ui).session
+
+    def job() -> list[str]:
+        done = forgetting.forget(ws.site, following.sessions_of(ws), [session.id])
+        ws.refresh()
+        return done.remaining
+
+    def forgotten(remaining: list[str]) -> None:
         ui.reload()
-        ui.say("Forgot the session", "good")
+        ui.say("Forgot the session", "good", *((said, "warn") for said in remaining))
 
     def go_on() -> None:
         reader.close()
-        ui.fetch(lambda: following.sessions_of(ui.ws).forget([session.id]), forgotten)
+        ui.fetch(job, forgotten)
 
-    warning = "This can't be undone. The kept copy goes, and the transcript is never read again."
+    warning = (
+        "This can't be undone. The kept copy goes, with its quotations in proposals,"
+        " and the transcript is never read again."
+    )
     said = [line(session.title or session.id, "strong"), notice(warning)]
     # Not enter, which has just chosen this from the palette.
     reader = Reader(
