@@ -42,7 +42,34 @@ def test_comments_are_mined_and_importing_twice_adds_nothing(cli, repo, tmp_path
 def test_a_comment_whose_line_has_moved_since_is_not_imported_again(cli):
     [comment] = json.loads(comments("mill"))
     for lines, new in (((4, 30), 2), ((9, 35), 0)):
-        saved = json.dumps([comment | {"line": line} for line in lines])
+        saved = json.dumps([comment | {"id": n, "line": line} for n, line in enumerate(lines, 1)])
+        assert cli.json("team", "import", "-", stdin=saved)["findings"] == new
+
+
+def on_six_pull_requests(*dropped):
+    [comment] = json.loads(comments("repo"))
+    url = "https://github.com/acme/repo/pull/{0}#discussion_r{0}"
+    rows = [comment | {"id": n, "line": 4, "html_url": url.format(n)} for n in range(1, 7)]
+    return [{key: row[key] for key in row if key not in dropped} for row in rows]
+
+
+@pytest.mark.parametrize("dropped", ["nothing", "id", "html_url"])
+def test_the_same_words_on_six_pull_requests_are_six_findings(cli, tmp_path, dropped):
+    rows = on_six_pull_requests(dropped)
+    for saved, new in ((rows[:2], 2), (rows * 2, 4), ([row | {"line": 9} for row in rows], 0)):
+        assert cli.json("team", "import", "-", stdin=json.dumps(saved))["findings"] == new
+    assert [found["occurrences"] for found in cli.json("team", "mine")] == [6]
+    exported, other = cli("team", "export").out, tmp_path / "kim/repo"
+    other.mkdir(parents=True)
+    for saved, new in ((exported, 6), (json.dumps(rows), 0)):
+        assert cli.json("-C", other, "team", "import", "-", stdin=saved)["findings"] == new
+
+
+def test_an_edited_comment_is_not_new_and_a_logged_line_stands_for_one_comment(cli):
+    rows = on_six_pull_requests()
+    line = f'- {today()} | repo=repo | topic="{rows[0]["body"]}" | file=a.py:4\n'
+    edited = json.dumps([rows[-1] | {"body": "Set a deadline on this call"}])
+    for saved, new in ((line, 1), (json.dumps(rows), 5), (json.dumps(rows), 0), (edited, 0)):
         assert cli.json("team", "import", "-", stdin=saved)["findings"] == new
 
 

@@ -52,7 +52,7 @@ def test_pull_request_comments_however_gh_saved_them(save):
     first = comment("> old ][ code\r\n\r\n@kim Free the\r\nlock\r\n```suggestion\r\nx\r\n```")
     found = read_import(save(first, comment("Why twice?", line=8)), "c.json", "own")
     time = "2026-03-04T10:00:00Z"
-    assert found.findings == [
+    assert [finding._replace(comment="") for finding in found.findings] == [
         Finding(time, "mill", "Free the lock", "ADVISORY", "pr-review", "a.py:5"),
         Finding(time, "mill", "Why twice?", "QUESTION", "pr-review", "a.py:8"),
     ]

@@ -96,17 +96,15 @@ def _not_logged(stage: Stage, findings: Sequence[Finding], own: str) -> list[Fin
     for name in stage.staged.names(log.FOLDER) if findings else ():
         if name.endswith(".md"):
             path = f"{log.FOLDER}/{name}"
-            for finding in log.read_log(stage.staged.read(path) or "", path, own)[0]:
-                logged |= _marks(finding)
-    return sorted(finding for finding in findings if logged.isdisjoint(_marks(finding)))
-
-
-def _marks(finding: Finding) -> set[str]:
-    """GitHub moves a comment's line as its pull request changes, so its time identifies it too."""
-    if finding.source != exchange.COMMENT_SOURCE:
-        return {finding.key}
-    unplaced = finding._replace(file=finding.file.partition(":")[0])
-    return {finding.key, f"{finding.time}|{unplaced.key}"}
+            logged |= {f.key for f in log.read_log(stage.staged.read(path) or "", path, own)[0]}
+    new = []
+    for finding in sorted(finding for finding in findings if finding.key not in logged):
+        # A line that names no comment, such as the hook's, stands for one comment that repeats it.
+        if (unnamed := finding._replace(comment="").key) in logged:
+            logged.remove(unnamed)
+        else:
+            new.append(finding)
+    return new
 
 
 def _stage_issues(stage: Stage, listed: Sequence[Issue]) -> int:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from workbench.model.errors import BadFile, Problem, check_version
 from workbench.model.text import one_line
 from workbench.model.times import iso
+from workbench.stores.base import digest
 from workbench.stores.issues import Issue
 from workbench.stores.markdown import Page
 from workbench.stores.structured import load_json
@@ -108,7 +109,7 @@ def _take(row: Any, repo: str, found: Imported) -> str | None:
     elif time is None:
         return "has no date"
     elif "topic" in row:
-        details = said("topic"), said("severity"), said("source"), said("file")
+        details = said("topic"), said("severity"), said("source"), said("file"), said("comment")
         found.findings.append(new_finding(time, said("repo") or repo, *details))
     elif row.get("in_reply_to_id"):
         found.skipped["reply"] += 1
@@ -119,10 +120,17 @@ def _take(row: Any, repo: str, found: Imported) -> str | None:
         tagged = next(iter(remarks(point)), None)
         topic, severity = tagged[:2] if tagged else (point, _severity(point))
         repo = named[1] if named else repo
-        found.findings.append(new_finding(time, repo, topic, severity, COMMENT_SOURCE, file))
+        details = topic, severity, COMMENT_SOURCE, file, _comment_id(row)
+        found.findings.append(new_finding(time, repo, *details))
     else:
         found.skipped["empty comment"] += 1
     return None
+
+
+def _comment_id(row: dict[str, Any]) -> str:
+    """GitHub's own or, where that was filtered out, one made of what stays when lines move."""
+    lasting = ("html_url", "pull_request_url", "url", "path", "original_line", "body")
+    return str(row.get("id") or digest(ascii([row.get(key) for key in lasting]))[:12])
 
 
 def _label_name(label: Any) -> str:

@@ -38,6 +38,8 @@ class Finding(NamedTuple):
     severity: str = "ADVISORY"
     source: str = ""
     file: str = ""
+    # Tells an imported pull-request comment from every other.
+    comment: str = ""
 
     @property
     def day(self) -> str:
@@ -46,15 +48,24 @@ class Finding(NamedTuple):
     @property
     def key(self) -> str:
         """Octopus's hook logs a finding again after every turn, so one counts once a day."""
+        if self.comment:  # Its line moves as the pull request changes, and its words can be edited.
+            return f"{self.time}|{self.repo.casefold()}|{self.comment}"
         return f"{self.day}|{self.repo.casefold()}|{self.file}|{normalised(self.topic)}"
 
 
 def new_finding(
-    time: str, repo: str, topic: str, severity: str = "", source: str = "", file: str = ""
+    time: str,
+    repo: str,
+    topic: str,
+    severity: str = "",
+    source: str = "",
+    file: str = "",
+    comment: str = "",
 ) -> Finding:
     """A finding from any source, as a line of the log can hold it."""
     topic = one_line(printable(mask_secrets(topic[:4000])), TOPIC_LENGTH)
-    return Finding(time, repo_name(repo), topic, _severity(severity), _field(source), _field(file))
+    details = map(_field, (source, file, comment))
+    return Finding(time, repo_name(repo), topic, _severity(severity), *details)
 
 
 @lru_cache(maxsize=1024)
@@ -80,9 +91,9 @@ def read_log(text: str, path: str, repo: str) -> tuple[list[Finding], list[Probl
 
 
 def log_line(finding: Finding) -> str:
-    time, repo, topic, severity, source, file = finding
+    time, repo, topic, severity, source, file, comment = finding
     parts = [time, f"repo={repo}", source and f"src={source}", f"sev={severity}"]
-    parts += [f'topic="{topic}"', file and f"file={file}"]
+    parts += [f'topic="{topic}"', file and f"file={file}", comment and f"comment={comment}"]
     return f"- {' | '.join(filter(None, parts))}\n"
 
 
@@ -132,6 +143,7 @@ def _finding(time: str, fields: list[str], rest: str, repo: str) -> Finding:
         _severity(said.get("sev", "")),
         said.get("src", ""),
         said.get("file", ""),
+        said.get("comment", ""),
     )
 
 
