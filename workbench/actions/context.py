@@ -83,7 +83,9 @@ def context(
 
 def _for_prompt(desk: Desk, prompt: str, budget: int) -> Iterator[Section]:
     for heading, kinds, limit in _FOR_A_PROMPT:
-        entries = desk.index.relevant_to(prompt, Filter(kinds, STANDING), limit)
+        spare = _count_foreign_rules(desk) if "rule" in kinds else 0
+        found = desk.index.relevant_to(prompt, Filter(kinds, STANDING), limit + spare)
+        entries = list(filter(desk.site.applies, found))[:limit]
         yield Section(heading, [_item(e, max(budget // 2, _SHORTEST_CUT)) for e in entries])
 
 
@@ -108,9 +110,19 @@ def _rules(desk: Desk, priority: int) -> Section:
     """The pinned ones, then the project's, then the personal ones."""
     standing = Filter(("rule",), STANDING)
     hits = desk.index.search("", standing, order="impact")
-    pinned = desk.index.search("is:pinned", standing, order="impact")[:_READ]
-    rules = pinned + sorted((e for e in hits[:_READ] if e not in pinned), key=lambda e: e.personal)
-    return Section(_RULES, list(map(_item, rules)), priority, unread=len(hits) - len(rules))
+    foreign = _count_foreign_rules(desk)
+    pinned = desk.index.search("is:pinned", standing, order="impact")[: _READ + foreign]
+    rest = sorted((e for e in hits[: _READ + foreign] if e not in pinned), key=lambda e: e.personal)
+    items = [_item(rule) for rule in pinned + rest if desk.site.applies(rule)]
+    return Section(_RULES, items, priority, unread=len(hits) - foreign - len(items))
+
+
+def _count_foreign_rules(desk: Desk) -> int:
+    """Other projects' rules are in the index too, and must take the place of none of ours."""
+    if not desk.site.other_projects():
+        return 0
+    team_rules = desk.index.search("", Filter(("rule",), STANDING, store="rules"))
+    return sum(not desk.site.applies(rule) for rule in team_rules)
 
 
 def _routes(desk: Desk, priority: int) -> Section:

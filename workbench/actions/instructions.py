@@ -50,13 +50,16 @@ def render(entries: Iterable[Entry], form: str) -> str:
 
 def export(desk: Desk, entries: Sequence[Entry], form: str, output: str | None = None) -> Plan:
     """`output` is relative to the workspace, or absolute."""
-    stage, rules = Stage(desk), _rules(entries)
+    stage, ours = Stage(desk), list(filter(desk.site.applies, entries))
+    if len(ours) < len(entries):
+        stage.warnings.append(f"Left out {len(entries) - len(ours)} of other repositories")
+    rules = _rules(ours)
     path = output_path(stage, output or DEFAULT_PATHS[form])
-    if entries and not rules:
+    if ours and not rules:
         remedy = "Promote them first, or use --format markdown"
         raise Refusal("Only live rules go to an agent's instructions, and these are none", remedy)
-    if len(rules) < len(entries):
-        stage.warnings.append(f"Left out {len(entries) - len(rules)} that are not live rules")
+    if len(rules) < len(ours):
+        stage.warnings.append(f"Left out {len(ours) - len(rules)} that are not live rules")
     stage.write(*_edits(stage, path, _block(rules, _standing_rules(desk)), bool(rules)))
     stage.warnings += [warning for rule in rules for warning in flagged(rule)]
     stage.warnings += _unloaded(stage, path)
@@ -96,7 +99,8 @@ def _known_outputs(desk: Desk) -> list[str]:
 
 
 def _standing_rules(desk: Desk) -> list[Entry]:
-    return _rules(desk.index.search("", desk.own(Filter(kinds=("rule",)))))
+    listed = desk.index.search("", desk.own(Filter(kinds=("rule",))))
+    return _rules(filter(desk.site.applies, listed))
 
 
 def _rules(entries: Iterable[Entry]) -> list[Entry]:

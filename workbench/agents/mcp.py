@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
+from itertools import islice
 from typing import Annotated, Any, Literal, ParamSpec, TypeVar
 
 from mcp.server import MCPServer
@@ -84,7 +85,8 @@ class Tools:
         """Search the rules, facts, learnings, hypotheses and skills, best first. The query takes
         words, "phrases", -exclusions and filters such as tag:db. With exact it is a substring."""
         where = Filter(kinds=(kind,) if kind else (), statuses=STANDING)
-        hits = self._ws.index.search(query, where, exact=exact)[:limit]
+        found = self._ws.index.search(query, where, exact=exact)
+        hits = list(islice(filter(self._ws.site.applies, found), limit))
         self._count(hits)
         return [
             {key: getattr(hit, key) for key in _HIT_KEYS}
@@ -95,6 +97,8 @@ class Tools:
     def show(self, ref: str) -> Json:
         """One entry in full, with its evidence and history."""
         entry = self._ws.find(ref)
+        if not self._ws.site.applies(entry):
+            raise Refusal(f"{ref} belongs to another repository", "Search for this project's")
         self._count([entry])
         history = [f"{d.time[:10]} {d.describe()}" for d in self._ws.history_of(entry)]
         return entry.as_json() | {"history": history}

@@ -16,7 +16,7 @@ def run(call: Call) -> None:
     for_agent = args.format in instructions.DEFAULT_PATHS
     where = ws.own(chosen_filter(call, "rule" if for_agent else "learning"))
     with output.progress("Reading entries"):
-        entries = ws.index.search("", where, order="newest")[:]
+        entries = list(filter(ws.site.applies, ws.index.search("", where, order="newest")[:]))
     if args.format == "markdown" and not args.archived:
         entries = export.current(ws, entries)
     entries = entries[: args.limit or None]

@@ -11,7 +11,7 @@ from workbench.disk.discovery import Found, Walk
 from workbench.disk.faults import faults_file
 from workbench.disk.folders import Folders, find_root, user_folders, within
 from workbench.model.decision import Scope
-from workbench.model.entry import PERSONAL, Kind
+from workbench.model.entry import PERSONAL, Entry, Kind
 from workbench.model.errors import Problem, Refusal
 from workbench.model.ledger import Ledger
 from workbench.model.source import Mount, Place
@@ -122,6 +122,16 @@ class Site:
             return self.mount
         # Named after its folder, so that its refs don't depend on what else is approved.
         return _mount(f"shared-{slug(os.path.basename(folder))}", folder)
+
+    def other_projects(self) -> list[Mount]:
+        """Approved folders, less the workspace repository. Their rules are listed, but not ours."""
+        ours = (self.root, *self.connections.shared.get(self.root, ()))
+        approved = self.connections.approved.get(self.root, ())
+        return [self.shared_mount(folder) for folder in approved if folder not in ours]
+
+    def applies(self, entry: Entry) -> bool:
+        """Whether an entry may go to this project's agents and into its exports."""
+        return not entry.mount or Mount(entry.mount, entry.base) not in self.other_projects()
 
     def profile(self, kind: Kind) -> Place:
         """The USER.md (kind "profile") or MEMORY.md that the editor opens. It may not exist yet."""

@@ -7,7 +7,7 @@ from copy import copy
 from typing import NamedTuple
 
 from workbench.actions.stage import Stage
-from workbench.disk.connections import Connections, connections_file, with_paths
+from workbench.disk.connections import Connections, connections_file
 from workbench.disk.decisions import LOG, read_decisions
 from workbench.disk.folders import within
 from workbench.disk.reading import read_text
@@ -94,7 +94,7 @@ def unread_workspace(site: Site) -> str | None:
         named = named_workspace(site)
     except BadFile:
         return None  # A team command reports it.
-    if not named or fleet_file.is_url(named) or _is_mounted(site, _resolved(site.root, named)):
+    if not named or fleet_file.is_url(named) or _is_shared(site, _resolved(site.root, named)):
         return None
     return named
 
@@ -136,8 +136,16 @@ def stage_remember(stage: Stage, fleet: Fleet, days: int | None) -> None:
         text = json.dumps({"version": VERSION} | now._asdict(), indent=1) + "\n"
         stage.write(Rewrite(_state_file(site), stage.staged.read(_state_file(site)), text))
     folder = workspace_folder(site, fleet.file)
-    if folder and os.path.isdir(folder) and not _is_mounted(site, folder):
-        shared = with_paths(site.connections.shared, site.root, folder)
+    if folder and os.path.isdir(folder):
+        stage_share(stage, folder)
+
+
+def stage_share(stage: Stage, folder: str) -> None:
+    """Note the workspace repository: the one other folder whose rules apply here."""
+    site = stage.staged.site
+    wanted = [folder] * (folder != site.root)
+    if site.connections.shared.get(site.root, []) != wanted:
+        shared = site.connections.shared | {site.root: wanted}
         _stage_connections(stage, site.connections._replace(shared=shared))
 
 
@@ -150,8 +158,11 @@ def stage_mount(stage: Stage, folder: str) -> None:
 
 
 def _is_mounted(site: Site, folder: str) -> bool:
-    shared, approved = site.connections.shared, site.connections.approved
-    return folder in (site.root, *shared.get(site.root, ()), *approved.get(site.root, ()))
+    return _is_shared(site, folder) or folder in site.connections.approved.get(site.root, ())
+
+
+def _is_shared(site: Site, folder: str) -> bool:
+    return folder in (site.root, *site.connections.shared.get(site.root, ()))
 
 
 def _stage_connections(stage: Stage, connections: Connections) -> None:

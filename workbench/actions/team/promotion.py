@@ -6,7 +6,13 @@ from datetime import date
 
 from workbench.actions.capture import BY_DECISION
 from workbench.actions.stage import Stage, named
-from workbench.actions.team.fleet import find_fleet, named_workspace, stage_mount, workspace_folder
+from workbench.actions.team.fleet import (
+    find_fleet,
+    named_workspace,
+    stage_mount,
+    stage_share,
+    workspace_folder,
+)
 from workbench.actions.team.phrasing import file_for
 from workbench.actions.team.survey import SPEAKERS
 from workbench.actions.team.topics import RULE, strings, topic_name, wordings_of
@@ -34,6 +40,8 @@ def stage_team_rule(stage: Stage, entry: Entry, text: str, route: str) -> str:
     paths = []
     for repo, folder in folders.items():
         stage_mount(stage, folder)
+        if route == "workspace":
+            stage_share(stage, folder)
         place = Place("rules", local, stage.staged.site.shared_mount(folder))
         path = stage.desk.site.shown(place.path)
         if entry.store == "rules" and path == stage.desk.site.shown(entry.path):

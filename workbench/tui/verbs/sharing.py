@@ -55,8 +55,9 @@ class _Export(Preview):
         if what == "marked":
             return [entry for entry in current(ws, self._marked) if entry]
         if what == "list":
-            return list(self._rows)
-        return list(ws.index.search("", ws.own(_SCOPES.get(what, Filter())), order="newest"))
+            return list(filter(ws.site.applies, self._rows))
+        listed = ws.index.search("", ws.own(_SCOPES.get(what, Filter())), order="newest")
+        return list(filter(ws.site.applies, listed))
 
 
 def export(ui: Ui) -> None:
