@@ -8,6 +8,12 @@ from workbench.actions.stage import Stage, in_file_order, live, named, store_of
 from workbench.model.entry import Entry
 from workbench.model.errors import Refusal
 from workbench.model.plan import Plan
+from workbench.stores.proposals import is_team_pattern
+
+
+def editable(entry: Entry) -> str:
+    """The text that `edit` replaces. Of a team candidate, that is only its proposed rule."""
+    return (entry.wording or entry.title) if is_team_pattern(entry) else entry.text
 
 
 def edit(desk: Desk, entry: Entry, text: str) -> Plan:
@@ -17,7 +23,7 @@ def edit(desk: Desk, entry: Entry, text: str) -> Plan:
 
 
 def stage_edit(stage: Stage, entry: Entry, text: str) -> Entry:
-    if (text := wording(text)) == entry.text.strip():
+    if (text := wording(text)) == editable(entry).strip():
         stage.refs.append(entry.ref)
         return entry
     changed = stage.change(entry, store_of(entry).edit, text)
@@ -51,7 +57,8 @@ def stage_merge(
     if into.route:
         from workbench.actions.team.regroup import stage_candidate_merge
 
-        stage_candidate_merge(stage, others, into)
+        reworded = into if text is None else stage.reread(stage_edit(stage, into, text))
+        stage_candidate_merge(stage, others, reworded)
         return others
     kept = into if text is None else stage_edit(stage, into, text)
     stage.decide("merge", kept, supersedes=[entry.ref for entry in others])

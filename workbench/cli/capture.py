@@ -4,7 +4,7 @@ import shlex
 import sys
 
 from workbench.actions import capture
-from workbench.actions.edit import edit
+from workbench.actions.edit import edit, editable
 from workbench.actions.places import CAPTURE_PATHS
 from workbench.cli import output, table
 from workbench.cli.call import Call
@@ -79,7 +79,7 @@ def reword(call: Call) -> None:
     elif sys.stdin.isatty() or chosen_editor():
         if not call.args.dry_run:
             call.ws.require_writable()
-        with edit_text(entry.text, call.ws.site.own.state) as edited:
+        with edit_text(editable(entry), call.ws.site.own.state) as edited:
             call.change(lambda: edit(call.ws, entry, edited))
     else:
         raise Misuse("No text was given, and there is no terminal", "Pass --text, or set $EDITOR")

@@ -1,5 +1,5 @@
 """Octopus's `.octopus/proposals/`: one Markdown file a proposal, of every kind."""
 
-from workbench.stores.proposals.store import FOLDER, STORE, TEAM_PATTERN
+from workbench.stores.proposals.store import FOLDER, STORE, TEAM_PATTERN, is_team_pattern
 
-__all__ = ["FOLDER", "STORE", "TEAM_PATTERN"]
+__all__ = ["FOLDER", "STORE", "TEAM_PATTERN", "is_team_pattern"]

@@ -1,9 +1,10 @@
 """The named parts of a proposal. A model writes them, as headings or as bold labels."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from workbench.stores.markdown import Label, Page, label, plain, tidy
+from workbench.stores.markdown import Label, Page, label, marker, plain, tidy
 
 TEAM_SECTIONS = ("pattern", "frequency", "proposed rule", "route")
 
@@ -28,24 +29,53 @@ class Frequency(NamedTuple):
     repos: tuple[str, ...]
 
 
+class _Part(NamedTuple):
+    name: str
+    said: str
+    start: int
+    end: int
+
+
 def sections(text: str) -> dict[str, str]:
     """The text of each part by its name in lower case, such as "proposed rule"."""
+    return {name: part.said for name, part in _parts(Page(text)).items()}
+
+
+def with_rule(text: str, rule: str) -> str:
+    """`text` with another Proposed rule, which is laid out as the old one was."""
     page = Page(text)
-    found: dict[str, str] = {}
+    if (part := _parts(page).get("proposed rule")) is None:
+        return f"{text.rstrip()}\n\n## Proposed rule\n\n{rule}\n"
+    first = page.lines[part.start]
+    if found := bold_label(page, part.start):
+        lines = f"{found.prefix.rstrip()} {rule}".replace("\n", "\n" + " " * len(marker(first)))
+    else:
+        heading = re.sub(r":.*", "", first.rstrip())
+        lines = f"{heading}\n\n{rule}"
+    return f"{page.raw(0, part.start)}{lines}\n{page.raw(part.end, len(page.lines))}"
+
+
+def _parts(page: Page) -> dict[str, _Part]:
+    found: dict[str, _Part] = {}
     for heading in page.headings():
         if heading.level > 1:
             name, _, inline = plain(heading.text).partition(":")
-            body = page.raw(heading.start + 1, page.trimmed(heading.start, heading.end))
+            end = page.trimmed(heading.start, heading.end)
+            said = tidy(f"{inline}\n{page.raw(heading.start + 1, end)}")
             key = name.partition("(")[0].lstrip("0123456789. ").strip().casefold()
-            found.setdefault(key, tidy(f"{inline}\n{body}"))
-    for name, value in labelled(page, len(page.lines)):
-        found.setdefault(name.casefold(), value)
+            found.setdefault(key, _Part(name, said, heading.start, end))
+    for part in _labelled(page, len(page.lines)):
+        found.setdefault(part.name.casefold(), part)
     return found
 
 
 def labelled(page: Page, end: int) -> list[tuple[str, str]]:
     """Each bold label above the line `end`, with all that it says."""
-    found, index = [], 0
+    return [(part.name, part.said) for part in _labelled(page, end)]
+
+
+def _labelled(page: Page, end: int) -> Iterator[_Part]:
+    index = 0
     while index < end:
         start, index = index, index + 1
         if (name := bold_label(page, start)) is None:
@@ -58,8 +88,7 @@ def labelled(page: Page, end: int) -> list[tuple[str, str]]:
             while index < end and not _starts_part(page, index):
                 index += 1
             value = f"{name.value}\n{page.raw(start + 1, page.trimmed(start, index))}"
-        found.append((name.name, tidy(value)))
-    return found
+        yield _Part(name.name, tidy(value), start, page.trimmed(start, index))
 
 
 def bold_label(page: Page, index: int) -> Label | None:
@@ -92,10 +121,13 @@ def route(said: str) -> tuple[str | None, str | None]:
 
 
 def unquoted(text: str) -> str:
-    """A proposed rule without the fence or the quote marks around it."""
+    """A proposed rule without the fence, the quote marks or the one bullet around it."""
     lines = text.split("\n")
     if len(lines) > 2 and lines[0][:3] in ("```", "~~~") and lines[-1].strip()[:3] == lines[0][:3]:
         return tidy("\n".join(lines[1:-1]))
     if all(line.startswith(">") for line in lines):
         return tidy("\n".join(line[1:].removeprefix(" ") for line in lines))
+    indent = " " * len(marker(lines[0]))
+    if indent and all(line.startswith(indent) or not line for line in lines[1:]):
+        return "\n".join(line[len(indent) :] for line in lines)
     return text

@@ -9,7 +9,7 @@ from workbench.model.plan import Move, Replace, Rewrite
 from workbench.model.times import iso, today
 from workbench.stores.base import Document, Files, Outcome, Parsed, Store
 from workbench.stores.drafts import written
-from workbench.stores.markdown import Page, escape, plain, tidy, title_of, unescape
+from workbench.stores.markdown import Page, escape, marker, plain, tidy, title_of, unescape
 from workbench.stores.proposals.sections import (
     TEAM_SECTIONS,
     bold_label,
@@ -18,6 +18,7 @@ from workbench.stores.proposals.sections import (
     route,
     sections,
     unquoted,
+    with_rule,
 )
 from workbench.stores.whole_files import (
     conflicts,
@@ -36,6 +37,7 @@ _NAME = re.compile(r"(\d{4}-\d\d-\d\d)(?:[-T_](\d\d)-?(\d\d)-?(\d\d))?(.*)")
 _KINDS = (TEAM_PATTERN, "grounding", "verification", "mentor-standard-gap")
 # A heading that only says what sort of file this is.
 _GENERIC = re.compile(r"(?:team|pattern|proposal|candidate|rule|[\W\d])*+", re.I)
+_UNREADABLE = "That text would not be read back as it is", "Change the file in your editor"
 
 
 class ProposalsStore(Store):
@@ -79,6 +81,8 @@ class ProposalsStore(Store):
 
     def edit(self, files: Files, entry: Entry, text: str) -> Outcome:
         text, page = tidy(written(text)), Page(entry.raw)
+        if is_team_pattern(entry):
+            return self._reworded(entry, text)
         heading, start = _opening(page)
         above = page.raw(0, start).rstrip() if heading or start else f"# {entry.title}"
         for body in (text, escape(text, labels=True)):
@@ -86,7 +90,19 @@ class ProposalsStore(Store):
             entries, problems = self.parse(Document(entry.path, raw))
             if not problems and entries[0].text == text:
                 return Outcome([Replace(entry.path, entry.raw, raw)])
-        raise Refusal("That text would not be read back as it is", "Change the file in your editor")
+        raise Refusal(*_UNREADABLE)
+
+    def _reworded(self, entry: Entry, rule: str) -> Outcome:
+        raw = with_rule(entry.raw, escape(rule, labels=True))
+        [now], problems = self.parse(Document(entry.path, raw))
+        is_rest_kept = (now.route, now.target, now.repos) == (
+            entry.route,
+            entry.target,
+            entry.repos,
+        )
+        if problems or now.wording != unquoted(rule) or not is_rest_kept:
+            raise Refusal(*_UNREADABLE)
+        return Outcome([Replace(entry.path, entry.raw, raw)])
 
     def archive(self, files: Files, entry: Entry, reason: str) -> Outcome:
         return self._moved(files, entry, f"{_folder(entry.path)}/archive/{today()[:7]}")
@@ -105,6 +121,10 @@ class ProposalsStore(Store):
     def _moved(self, files: Files, entry: Entry, folder: str) -> Outcome:
         path = free_path(files, folder, stem(entry.path))
         return Outcome([Move(entry.path, path)], self.ref(path, stem(path), entry.text))
+
+
+def is_team_pattern(entry: Entry) -> bool:
+    return (entry.store, entry.category) == (STORE.name, TEAM_PATTERN)
 
 
 def _folder(path: str) -> str:
@@ -153,6 +173,10 @@ def _as_team_pattern(entry: Entry, parts: dict[str, str]) -> Entry:
     where, file = route(parts.get("route", ""))
     occurrences, repos = frequency(parts)
     pattern = parts.get("pattern")
+    rule = unescape(unquoted(parts.get("proposed rule", "")))
+    if not rule and pattern and marker(pattern):
+        # A list of wordings, of which the first is the most frequent.
+        rule = unescape(unquoted(pattern.partition("\n")[0]))
     untitled = _GENERIC.fullmatch(entry.title) or entry.title == title_of(entry.text)
     return entry._replace(
         title=title_of(pattern) if pattern and untitled else entry.title,
@@ -162,7 +186,7 @@ def _as_team_pattern(entry: Entry, parts: dict[str, str]) -> Entry:
         repos=repos,
         # Ahead of every signal of the file queue, and the widest spread first.
         rank=max(9 - len(repos), 0),
-        wording=unescape(unquoted(parts.get("proposed rule", ""))) or pattern,
+        wording=rule or pattern,
     )
 
 

@@ -2,7 +2,7 @@
 
 from difflib import SequenceMatcher
 
-from workbench.actions.edit import edit
+from workbench.actions.edit import edit, editable
 from workbench.actions.stage import named
 from workbench.actions.three_way import merge
 from workbench.model.entry import Entry
@@ -26,7 +26,7 @@ def open_entry(ui: Ui, entry: Entry) -> None:
     def stray() -> str | None:
         """An entry with no id gets a new ref when its text changes, and its draft stays behind."""
         for key, notes in drafts.items():
-            is_alike = SequenceMatcher(None, notes["base"], entry.text).ratio() >= _SAME_ENTRY
+            is_alike = SequenceMatcher(None, notes["base"], editable(entry)).ratio() >= _SAME_ENTRY
             if is_alike and ui.ws.index.get(key.removeprefix("draft ")) is None:
                 return key
         return None
@@ -35,7 +35,7 @@ def open_entry(ui: Ui, entry: Entry) -> None:
         if left_at and own not in drafts:
             ui.memory.put(own, drafts[left_at])
             ui.memory.put(left_at, {})
-        ui.open(EntryEditor(ui, entry, ui.memory.get(own).get("base", entry.text)))
+        ui.open(EntryEditor(ui, entry, ui.memory.get(own).get("base", editable(entry))))
 
     ui.fetch(stray, show)
 
@@ -56,9 +56,9 @@ class EntryEditor(Preview):
 
     def _planned_for(self, values: Values) -> Plan:
         def merged(ws: Workspace, entries: list[Entry]) -> Plan:
-            [now], versions = entries, (self._base, values["text"], entries[0].text)
+            [now], versions = entries, (self._base, values["text"], editable(entries[0]))
             plan = edit(ws, now, merge(*versions, prefer="mine").text)
-            if now.text == self._base:
+            if editable(now) == self._base:
                 return plan
             said = _REPLACED if merge(*versions).conflicts else _KEPT
             return plan._replace(warnings=(said, *plan.warnings))
