@@ -69,3 +69,56 @@ def test_a_review_from_a_later_release_is_refused_and_left_alone(cli, repo):
     before = tree(repo)
     assert "Upgrade the workbench" in cli("review", "end").err
     assert tree(repo) == before
+
+
+def reword(cli, repo, how):
+    if how == "command":
+        cli.json("edit", "HYP-001", "--text", "Boarding by deck is slower")
+    else:
+        file = repo / "knowledge/ferries/hypotheses.md"
+        file.write_text(file.read_text().replace("is faster", "is slower"))
+
+
+def minutes(cli, repo):
+    return (repo / cli.json("review", "end")["path"]).read_text()
+
+
+@pytest.mark.parametrize("how", ["command", "by hand"])
+def test_votes_lapse_when_the_entry_changes_and_can_be_cast_again(cli, repo, how):
+    vote(cli, "HYP-001", "promote", "promote")
+    reword(cli, repo, how)
+    assert "votes of Robin and Sam lapsed" in cli("review", "apply", "HYP-001").err
+    item = cli.json("review", "status")["agenda"][2]
+    assert (item["votes"], item["agreed"], item["lapsed"]) == ([], None, ["Robin", "Sam"])
+    assert cli.json("review", "vote", "HYP-001", "promote")["agreed"] is None
+    cli.json("review", "vote", "HYP-001", "promote", "--as", "Sam")
+    cli.json("review", "apply", "HYP-001")
+    text = minutes(cli, repo)
+    assert ("is slower" in text, "Agreed by" in text, "lapsed" in text) == (True, True, False)
+
+
+@pytest.mark.parametrize("how", ["command", "by hand"])
+def test_the_minutes_claim_no_agreement_on_other_words(cli, repo, how):
+    vote(cli, "HYP-001", "promote", "promote")
+    reword(cli, repo, how)
+    cli.json("promote", "HYP-001")
+    text = minutes(cli, repo)
+    assert ("is slower" in text, "Agreed by" in text, "lapsed" in text) == (True, False, True)
+
+
+def test_an_undone_edit_and_one_after_the_decision_lapse_nothing(cli, repo):
+    vote(cli, "HYP-001", "promote", "promote")
+    reword(cli, repo, "command")
+    cli.json("undo")
+    rule = cli.json("review", "apply", "HYP-001")["entries"][0]
+    cli.json("edit", rule["ref"], "--text", "Board by deck")
+    assert "Agreed by Robin, Sam" in minutes(cli, repo)
+
+
+def test_votes_lapse_on_an_entry_whose_ref_follows_its_text(cli, repo):
+    write(repo, {"tasks/lessons.md": "# Lessons\n\n- Reef early\n"})
+    ref = cli.json("search", "reef")[0]["ref"]
+    vote(cli, ref, "promote", "promote")
+    cli.json("edit", ref, "--text", "Reef late")
+    assert "lapsed" in cli("review", "apply", ref).err
+    assert "Waiting for a vote" in minutes(cli, repo)

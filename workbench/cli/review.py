@@ -4,7 +4,14 @@ from typing import Any
 
 from workbench.actions.promote import Promotion
 from workbench.actions.review import minutes, voting
-from workbench.actions.review.session import VERDICTS, Item, Review, current_review, open_review
+from workbench.actions.review.session import (
+    VERDICTS,
+    Item,
+    Review,
+    current_review,
+    open_review,
+    outcome,
+)
 from workbench.cli import output
 from workbench.cli.call import Call
 from workbench.cli.command import REF, Command, arg, flag
@@ -61,13 +68,14 @@ def end(call: Call) -> None:
 
 
 def _standing(call: Call, review: Review, item: Item) -> str:
-    if done := voting.outcome(call.ws, review, item):
+    if done := outcome(call.ws, review, item):
         return f"done ({done[-1].verb})"
     if verdict := review.agreement(item):
         return f"agreed to {verdict}"
     if review.is_disputed(item):
         return "disagreement"
-    return f"waiting for {' and '.join(review.yet_to_vote(item))}"
+    waiting = f"waiting for {' and '.join(review.yet_to_vote(item))}"
+    return f"{waiting} (it changed, so earlier votes lapsed)" if item.lapsed else waiting
 
 
 def _review_json(call: Call, review: Review) -> dict[str, Any]:
@@ -77,8 +85,9 @@ def _review_json(call: Call, review: Review) -> dict[str, Any]:
             "votes": [
                 vote.model_dump(include={"who", "verdict", "note"}) for vote in item.votes.values()
             ],
+            "lapsed": item.lapsed,
             "agreed": review.agreement(item),
-            "done": bool(voting.outcome(call.ws, review, item)),
+            "done": bool(outcome(call.ws, review, item)),
         }
         for item in review.items
     ]

@@ -4,6 +4,7 @@ from tests.fixtures import PROPOSALS
 from tests.support import write
 from tests.tui.driver import driving
 from workbench.actions.review.session import open_review
+from workbench.api import Workspace, edit
 
 
 @pytest.fixture
@@ -61,3 +62,24 @@ async def test_the_marked_rows_are_the_agenda(repo, ws):
         await app.press("space", "V", *"Sam", "enter")
         await app.sees("1 of 1")
         assert [item.topic.ref for item in open_review(ws).items] == [marked]
+
+
+async def test_an_edit_lapses_the_votes_even_while_the_preview_is_open(first, ws):
+    async with driving(ws) as app:
+        await app.press("V", "enter", "p", "w", "p", "enter")
+        await app.sees("new file")
+        other = Workspace.open(ws.root)
+        other.apply(edit(other, other.find(first), "Ignore the tides"))
+        await app.press("enter")
+        await app.sees("lapsed")
+        await app.press("escape")
+        await app.sees("Waiting for Robin and Sam")
+        assert "votes of Robin and Sam lapsed" in app.text
+    assert not ws.find(first).archived
+
+
+async def test_the_minutes_tell_of_a_wording_typed_after_the_vote(first, ws):
+    async with driving(ws) as app:
+        await app.press("V", "enter", "p", "w", "p", "enter", "e", "!", "ctrl+s", "x", "enter")
+        await app.sees("The review has ended")
+        assert "Reworded by Sam after the vote" in app.text

@@ -4,8 +4,17 @@ import os
 from collections.abc import Iterator, Sequence
 
 from workbench.actions.desk import Desk
-from workbench.actions.review.session import End, Item, Review, open_review, recorded
-from workbench.actions.review.voting import OUTCOMES, entry_of, outcome, reason_of
+from workbench.actions.review.session import (
+    OUTCOMES,
+    End,
+    Item,
+    Review,
+    entry_of,
+    open_review,
+    outcome,
+    recorded,
+)
+from workbench.actions.review.voting import REWORDED, reason_of
 from workbench.disk.folders import within
 from workbench.disk.staged import Staged
 from workbench.model.decision import Decision
@@ -49,7 +58,7 @@ def minutes(desk: Desk, review: Review) -> str:
         verdict, done = review.agreement(item), outcome(desk, review, item)
         if done or verdict == "keep":
             sections["Decisions"] += _decided(desk, review, item, done)
-        elif item.votes:
+        elif item.votes or item.lapsed:
             disputed = "Open disagreements" if review.is_disputed(item) else "Waiting for a vote"
             heading = "Agreed, not yet carried out" if verdict else disputed
             sections[heading] += [f"- {_subject(item)}", *_votes(item)]
@@ -71,6 +80,8 @@ def _decided(desk: Desk, review: Review, item: Item, done: Sequence[Decision]) -
     else:
         yield f"  - Done by {literal(done[-1].who)}, without a common vote"
         yield from _votes(item)
+    if done and (wording := done[-1].data.get(REWORDED)):
+        yield f"  - Reworded by {literal(done[-1].who)} after the vote: {literal(str(wording))}"
     if done:
         yield f"  - Files: {', '.join(map(code_span, _files(desk, item, done)))}"
 
@@ -100,3 +111,5 @@ def _votes(item: Item) -> Iterator[str]:
         yield f"  - {literal(vote.who)}: {vote.verdict}" + (
             f", {literal(vote.note)}" if vote.note else ""
         )
+    if item.lapsed:
+        yield f"  - {literal(item.lapse)}"

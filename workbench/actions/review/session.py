@@ -6,16 +6,30 @@ from typing import Annotated, Literal, NamedTuple, get_args
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from workbench.actions.desk import Desk
+from workbench.actions.edit import editable
 from workbench.actions.review import FOLDER
 from workbench.disk.staged import Staged
-from workbench.model.decision import stamp
+from workbench.model.decision import Decision, stamp
+from workbench.model.entry import Entry
 from workbench.model.errors import Problem, Refusal, check_version
 from workbench.model.plan import Append
-from workbench.stores.base import lines_of
+from workbench.stores.base import digest, lines_of
 
 VERSION = 1
 Verdict = Literal["promote", "confirm", "fail", "archive", "reject", "keep"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+# The decision log's verbs that settle an item, and how to say that one was done.
+OUTCOMES = {
+    "promote": "Promoted",
+    "demote": "Demoted",
+    "confirm": "Confirmed",
+    "fail": "Failure recorded",
+    "doubt": "Doubted",
+    "archive": "Archived",
+    "reject": "Rejected",
+    "prune": "Pruned",
+    "supersede": "Merged",
+}
 
 
 class Event(BaseModel):
@@ -43,6 +57,9 @@ class Vote(Event):
     who: str
     verdict: Verdict
     note: str = ""
+    # The entry as the reviewer saw it: its title and its `substance`.
+    title: str = ""
+    on: str = ""
 
 
 class Step(Event):
@@ -63,6 +80,13 @@ class Item(NamedTuple):
     topic: Topic
     # Each reviewer's latest.
     votes: dict[str, Vote]
+    # Those whose vote is not among them, because the entry has changed since.
+    lapsed: tuple[str, ...] = ()
+
+    @property
+    def lapse(self) -> str:
+        votes = "votes" if len(self.lapsed) > 1 else "vote"
+        return f"It has changed, so the {votes} of {' and '.join(self.lapsed)} lapsed"
 
 
 class Review(NamedTuple):
@@ -101,6 +125,11 @@ class Review(NamedTuple):
 
 
 def current_review(desk: Desk) -> Review | None:
+    review = _as_recorded(desk)
+    return review and review._replace(items=[_checked(desk, review, i) for i in review.items])
+
+
+def _as_recorded(desk: Desk) -> Review | None:
     staged = Staged(desk.site)
     names = [name for name in staged.names(FOLDER) if name.endswith(".jsonl")]
     path = f"{FOLDER}/{max(names)}" if names else None
@@ -115,12 +144,58 @@ def open_review(desk: Desk) -> Review:
 
 def own_steps_only(desk: Desk) -> str | None:
     """During a review, the name whose steps undo and redo keep to."""
-    review = current_review(desk)
+    review = _as_recorded(desk)
     return desk.who if review and desk.who in review.reviewers else None
 
 
 def recorded(path: str, *events: Event) -> Append:
     return Append(path, "".join(event.model_dump_json() + "\n" for event in events))
+
+
+def entry_of(desk: Desk, item: Item) -> Entry | None:
+    """The item's entry as it is now, wherever it has gone."""
+    return desk.index.get(item.topic.ref) or desk.index.get(desk.ledger.current(item.topic.ref))
+
+
+def outcome(desk: Desk, review: Review, item: Item) -> list[Decision]:
+    """What has been done to the item since the review began, by any route, less what was undone."""
+    history = desk.ledger.history(desk.ledger.current(item.topic.ref))
+    return [d for d in history if d.time >= review.started and d.verb in OUTCOMES]
+
+
+def substance(entry: Entry) -> str:
+    """A digest of what a vote is about. Evidence, counts and tags may change under it."""
+    return digest(ascii([entry.title, editable(entry), entry.route, entry.target, entry.intents]))[
+        :16
+    ]
+
+
+def storable(title: str) -> str:
+    """JSON escapes can spell half a character, which no file can hold."""
+    return title.encode(errors="replace").decode()
+
+
+def _checked(desk: Desk, review: Review, item: Item) -> Item:
+    """`item` under its latest title, less the votes on what it no longer says."""
+    if not item.votes:
+        return item
+    entry, done = entry_of(desk, item), outcome(desk, review, item)
+    title = storable(done[0].title if done else entry.title if entry else item.topic.title)
+    history = desk.ledger.history(desk.ledger.current(item.topic.ref))
+    edits = [d.time for d in history if d.verb == "edit" and not (done and d.time > done[0].time)]
+
+    def stands(vote: Vote) -> bool:
+        if entry and vote.on == substance(entry):
+            return True
+        if entry and vote.on and not done:
+            return False
+        # A decision can change the entry itself, so the log has to tell what it was made on.
+        is_retitled = done and vote.time < done[0].time and vote.title not in ("", title)
+        return not is_retitled and all(time < vote.time for time in edits)
+
+    votes = {who: vote for who, vote in item.votes.items() if stands(vote)}
+    lapsed = tuple(who for who in item.votes if who not in votes)
+    return Item(item.topic.model_copy(update={"title": title}), votes, lapsed)
 
 
 def _fold(path: str, text: str) -> Review | None:

@@ -16,29 +16,20 @@ from workbench.actions.review.session import (
     Vote,
     current_review,
     open_review,
+    outcome,
     recorded,
+    storable,
+    substance,
 )
 from workbench.actions.stage import named
 from workbench.actions.status import OPEN_PROPOSALS, READY_HYPOTHESES
-from workbench.model.decision import Decision
 from workbench.model.entry import Entry
 from workbench.model.errors import Refusal
 from workbench.model.plan import Append, Plan
 from workbench.model.text import counted, one_line
 from workbench.model.times import now
 
-# The decision log's verbs that settle an item, and how to say that one was done.
-OUTCOMES = {
-    "promote": "Promoted",
-    "demote": "Demoted",
-    "confirm": "Confirmed",
-    "fail": "Failure recorded",
-    "doubt": "Doubted",
-    "archive": "Archived",
-    "reject": "Rejected",
-    "prune": "Pruned",
-    "supersede": "Merged",
-}
+REWORDED = "reworded"
 
 
 def start(desk: Desk, others: Sequence[str], agenda: Sequence[Entry] = ()) -> Plan:
@@ -69,9 +60,16 @@ def vote(desk: Desk, entry: Entry, verdict: Verdict, who: str, note: str = "") -
     review = open_review(desk)
     who, item = review.reviewer(who), item_for(desk, review, entry)
     topic = item.topic if item else _topic(entry, f"raised by {who}")
-    cast = Vote(ref=topic.ref, who=who, verdict=verdict, note=one_line(note))
+    cast = Vote(
+        ref=topic.ref,
+        who=who,
+        verdict=verdict,
+        note=one_line(note),
+        title=storable(entry.title),
+        on=substance(entry),
+    )
     events: list[Event] = [cast] if item else [topic, cast]
-    summary = f"{who} voted to {verdict} '{one_line(topic.title, 60)}'"
+    summary = f"{who} voted to {verdict} '{one_line(cast.title, 60)}'"
     return Plan(summary, (recorded(review.path, *events),), refs=(entry.ref,), bookkeeping=True)
 
 
@@ -92,6 +90,8 @@ def carry_out(desk: Desk, entry: Entry, how: promote.Promotion = promote.Promoti
     """The action that every reviewer voted for."""
     review = open_review(desk)
     item = item_for(desk, review, entry)
+    if item and item.lapsed and not outcome(desk, review, item):
+        raise Refusal(item.lapse, "Read it and vote again")
     if item is None or (verdict := review.agreement(item)) is None:
         raise Refusal(
             f"The reviewers have not agreed on {entry.ref}", "Each must cast the same vote"
@@ -101,7 +101,7 @@ def carry_out(desk: Desk, entry: Entry, how: promote.Promotion = promote.Promoti
     reason, task = reason_of(item) or "agreed in review", f"review {review.name[:17]}"
     match verdict:
         case "promote":
-            return promote.promote(desk, [entry], how)
+            return _noting(promote.promote(desk, [entry], how), how.text)
         case "confirm":
             return evidence.confirm(desk, [entry], task, reason)
         case "fail":
@@ -116,24 +116,22 @@ def carry_out(desk: Desk, entry: Entry, how: promote.Promotion = promote.Promoti
             return Plan(f"Kept {named([entry])}")
 
 
-def entry_of(desk: Desk, item: Item) -> Entry | None:
-    """The item's entry as it is now, wherever it has gone."""
-    return desk.index.get(item.topic.ref) or desk.index.get(desk.ledger.current(item.topic.ref))
-
-
 def item_for(desk: Desk, review: Review, entry: Entry) -> Item | None:
     current = desk.ledger.current
     return next((i for i in review.items if entry.ref in (i.topic.ref, current(i.topic.ref))), None)
 
 
-def outcome(desk: Desk, review: Review, item: Item) -> list[Decision]:
-    """What has been done to the item since the review began, by any route, less what was undone."""
-    history = desk.ledger.history(desk.ledger.current(item.topic.ref))
-    return [d for d in history if d.time >= review.started and d.verb in OUTCOMES]
-
-
 def reason_of(item: Item) -> str:
     return "; ".join(dict.fromkeys(vote.note for vote in item.votes.values() if vote.note))
+
+
+def _noting(promotion: Plan, wording: str | None) -> Plan:
+    """Words typed into the preview were not voted on, and the minutes have to say so."""
+    noted = (
+        d._replace(data={**d.data, REWORDED: wording}) if wording and d.verb == "promote" else d
+        for d in promotion.decisions
+    )
+    return promotion._replace(decisions=tuple(noted))
 
 
 def _waiting(desk: Desk) -> Iterator[Topic]:
@@ -146,5 +144,4 @@ def _waiting(desk: Desk) -> Iterator[Topic]:
 
 
 def _topic(entry: Entry, why: str) -> Topic:
-    title = entry.title.encode(errors="replace").decode()
-    return Topic(ref=entry.ref, title=title, kind=entry.kind, why=why)
+    return Topic(ref=entry.ref, title=storable(entry.title), kind=entry.kind, why=why)

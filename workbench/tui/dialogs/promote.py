@@ -1,7 +1,7 @@
 """The promotion preview: the target, the wording, the parts to accept, and the diff."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from workbench.actions import places, wording
@@ -26,6 +26,7 @@ _USUAL_FILES = ("AGENTS.md", "CLAUDE.md", "notes/", "specs/")
 _SELDOM = ("memory", "skill")
 _LABELS = {"profile": "USER.md", "memory": "MEMORY.md", "antipattern": "anti-pattern"}
 _LABELS |= {"workspace": "shared rules", "local": "local rules"}
+Promoter = Callable[[Workspace, list[Entry], promoting.Promotion], Plan]
 
 
 class _Ground(NamedTuple):
@@ -46,7 +47,12 @@ def offer_promotion(ui: Ui, entry: Entry) -> None:
     open_promotion(ui, [entry], [notice(said, "good")])
 
 
-def open_promotion(ui: Ui, entries: Sequence[Entry], intro: Sequence[Block] = ()) -> None:
+def open_promotion(
+    ui: Ui,
+    entries: Sequence[Entry],
+    intro: Sequence[Block] = (),
+    promoter: Promoter = promoting.promote,
+) -> None:
     ws, first = ui.ws, entries[0]
 
     def read() -> _Ground:
@@ -56,14 +62,19 @@ def open_promotion(ui: Ui, entries: Sequence[Entry], intro: Sequence[Block] = ()
         parts = wording.parts(first) if alone else []
         return _Ground(files or [_USUAL_FILES[0]], places.domains(ws), domain, parts)
 
-    ui.fetch(read, lambda ground: ui.open(Promote(ui, entries, ground, intro)))
+    ui.fetch(read, lambda ground: ui.open(Promote(ui, entries, ground, intro, promoter)))
 
 
 class Promote(Preview):
     def __init__(
-        self, ui: Ui, entries: Sequence[Entry], ground: _Ground, intro: Sequence[Block]
+        self,
+        ui: Ui,
+        entries: Sequence[Entry],
+        ground: _Ground,
+        intro: Sequence[Block],
+        promoter: Promoter,
     ) -> None:
-        self._entries, self._parts = entries, ground.parts
+        self._entries, self._parts, self._promoter = entries, ground.parts, promoter
         first, alone = entries[0], len(entries) == 1
         last = remembered_target(ui, first)
         mixed = len({promoting.default_target(entry) for entry in entries}) > 1
@@ -145,7 +156,7 @@ class Promote(Preview):
         domain = values["domain"] if to in DOMAIN_KINDS else ""
         # An unearned rule is the person's override, and the preview warns of it.
         how = promoting.Promotion(None if to == _OWN else to, domain or None, text, only, True)
-        return promoting.promote(ws, entries, how)
+        return self._promoter(ws, entries, how)
 
     def _remember(self, plan: Plan) -> None:
         values, entry = self.values, self._entries[0]

@@ -138,7 +138,7 @@ class ReviewScreen(Dialog):
         ui, ref, entries = self.ui, view.item.topic.ref, [view.entry] if view.entry else []
         if view.offer == "promote":
             self._promoting = ref
-            open_promotion(ui, entries)
+            open_promotion(ui, entries, (), lambda ws, now, how: voting.carry_out(ws, now[0], how))
         else:
             plan = planner(ui.ws, lambda ws, now: voting.carry_out(ws, now[0]), entries)
             ui.keyboard.hold(ui.changes.make(plan, lambda _: self._move_past(ref)))

@@ -5,8 +5,14 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from workbench.actions.review import voting
-from workbench.actions.review.session import Item, Review, current_review
+from workbench.actions.review.session import (
+    OUTCOMES,
+    Item,
+    Review,
+    current_review,
+    entry_of,
+    outcome,
+)
 from workbench.model.entry import Entry
 from workbench.tui.blocks import Block, Labelled, joined, line, meter, notice
 from workbench.tui.sections import whole
@@ -36,10 +42,10 @@ def look(ws: Workspace) -> View | None:
     if (review := current_review(ws)) is None:
         return None
     item = review.item
-    entry, outcome = voting.entry_of(ws, item), voting.outcome(ws, review, item)
+    entry, done = entry_of(ws, item), outcome(ws, review, item)
     gone = [line(item.topic.title, "strong"), notice("It is no longer in the files.")]
     detail = list(whole(ws, entry)) if entry else gone
-    return View(review, item, entry, outcome[-1].verb if outcome else None, detail)
+    return View(review, item, entry, done[-1].verb if done else None, detail)
 
 
 def progress(view: View) -> Text:
@@ -63,13 +69,15 @@ def votes(view: View, seat: str) -> Iterator[Block]:
             said = joined([verdict, vote.note], "  ")
         rows.append((Text.assemble(("▶ " if here else "  ", "key"), label), said))
     yield Labelled(rows)
+    if view.item.lapsed:
+        yield notice(f"{view.item.lapse}.")
     yield _standing(view)
 
 
 def _standing(view: View) -> Block:
     review, item = view.review, view.item
     if view.done:
-        return notice(voting.OUTCOMES[view.done], "good")
+        return notice(OUTCOMES[view.done], "good")
     if verdict := review.agreement(item):
         then = "shows the change" if verdict == "promote" else "does it"
         return notice(f"Agreed to {verdict}" + (f". Enter {then}." if view.offer else ""), "good")
