@@ -106,6 +106,7 @@ def _repeated_entry(stage: Stage, intent: Intent) -> Entry | None:
         entry
         for entry in alike
         if entry.store != inbox.STORE.name
+        and stage.desk.site.applies(entry)
         and any(says_the_same(intent.text, text) for text in (entry.text, entry.title))
     ]
     return min(same, key=lambda entry: entry.archived, default=None)

@@ -9,7 +9,10 @@ from tests.actions.team.test_promotion import FILE, TIMEOUT
 from tests.agents.test_mcp import ask, refusal
 from tests.support import Command, write
 from tests.tui.driver import driving
+from workbench.actions.testimony import propose
 from workbench.agents.mcp import server
+from workbench.model.entry import Evidence
+from workbench.model.intent import Intent
 from workbench.workspace import Workspace
 
 SHARED = "Log each timeout of HTTP calls"
@@ -72,3 +75,9 @@ def test_a_rule_shared_without_mining_still_applies(fleet, cli, repo, tmp_path):
     member.json("promote", member.json("list", "--kind", "rule")[0]["ref"], "--yes")
     assert TIMEOUT in (repo / FILE).read_text()
     assert TIMEOUT in member("context").out
+
+
+def test_it_does_not_make_an_agents_proposal_here_a_repeat(here):
+    ws = Workspace.open(here)
+    plan = propose(ws, Intent("add", kind="learning", text=TIMEOUT), Evidence("a call hung"))
+    assert [ref.partition(":")[0] for ref in plan.refs] == ["private"]

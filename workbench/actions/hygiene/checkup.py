@@ -27,7 +27,7 @@ class Checkup(NamedTuple):
 def checked_entries(desk: Desk) -> list[Entry]:
     """Oldest first, archived ones too."""
     where = Filter(kinds=("learning", "fact", "antipattern", "rule"), archived=None)
-    return list(desk.index.search("", desk.own(where), order="oldest"))
+    return list(filter(desk.site.applies, desk.index.search("", desk.own(where), order="oldest")))
 
 
 def check_up(desk: Desk, entries: Sequence[Entry] | None = None) -> Checkup:
