@@ -1,8 +1,9 @@
 """The domain routing table: where an agent reads up before it works on a subject."""
 
-import posixpath
 import re
 from contextlib import suppress
+from functools import cache, partial
+from itertools import islice
 
 from workbench.actions.desk import Desk
 from workbench.disk.reading import read_text
@@ -23,11 +24,10 @@ def routing_table(desk: Desk, limit: int) -> tuple[list[str], int]:
     for path in sorted(desk.index.counts("path", where=where)):
         folder, _, name = path.rpartition("/")
         files.setdefault(folder, []).append(name)
-    rows = {parent: _index_rows(desk, parent) for parent in set(map(posixpath.dirname, files))}
-    lines = []
-    for folder, names in list(files.items())[:limit]:
-        parent, domain = posixpath.split(folder)
-        about = _about(domain, rows[parent])
+    rows_of, lines = cache(partial(_index_rows, desk)), []
+    for folder, names in islice(files.items(), limit):
+        parent, _, domain = folder.rpartition("/")
+        about = _about(domain, rows) if (rows := rows_of(parent)) else ""
         lines.append(f"{domain}: {folder}/ ({', '.join(names)}){about and ': '}{about}")
     return lines, len(files) - len(lines)
 

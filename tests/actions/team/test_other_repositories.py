@@ -79,5 +79,5 @@ def test_a_rule_shared_without_mining_still_applies(fleet, cli, repo, tmp_path):
 
 def test_it_does_not_make_an_agents_proposal_here_a_repeat(here):
     ws = Workspace.open(here)
-    plan = propose(ws, Intent("add", kind="learning", text=TIMEOUT), Evidence("a call hung"))
+    plan = propose(ws, Intent(op="add", kind="learning", text=TIMEOUT), Evidence("a call hung"))
     assert [ref.partition(":")[0] for ref in plan.refs] == ["private"]

@@ -61,7 +61,7 @@ async def test_similar_skills_are_merged_from_a_list(cli, repo):
         await app.type("similar skills\n")
         await app.sees("into ship")
         await app.press("enter")
-        await app.sees(".archive/sail")
+        await app.sees("enter merge")
         await app.press("enter")
         await app.until(lambda: app.titles == ["ship"])
     assert (home / "skills/.archive/sail/SKILL.md").exists()
