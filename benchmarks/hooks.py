@@ -5,15 +5,14 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from functools import partial
-from itertools import count
 from pathlib import Path
+from uuid import uuid4
 
 from benchmarks.harness import SHAPES, Bench, Row, compare, interleaved, p50, process_ms
 
 _RUNS = 21
 _PROMPT = "The stale cache timeout is back after the deploy, can you find out why?"
 _USUAL_ENTRIES = 500
-_sessions = count()
 
 
 def run(bench: Bench) -> Iterator[Row]:
@@ -36,5 +35,5 @@ def _hook_ms(bench: Bench, name: str, root: Path) -> float:
 
 
 def _event(root: Path) -> bytes:
-    event = {"session_id": f"s{next(_sessions)}", "cwd": str(root), "prompt": _PROMPT}
+    event = {"session_id": str(uuid4()), "cwd": str(root), "prompt": _PROMPT}
     return json.dumps(event).encode()
