@@ -7,7 +7,6 @@ from itertools import islice
 
 from workbench.actions.desk import Desk
 from workbench.disk.reading import read_text
-from workbench.model.entry import DOMAIN_KINDS
 from workbench.model.errors import Refusal
 from workbench.model.filters import Filter
 from workbench.model.text import one_line
@@ -20,7 +19,7 @@ def routing_table(desk: Desk, limit: int) -> tuple[list[str], int]:
     """A line for each domain that has entries, also where INDEX.md has fallen behind, and how many
     more there are past `limit`."""
     files: dict[str, list[str]] = {}
-    where = desk.own(Filter(kinds=DOMAIN_KINDS, store="domain"))
+    where = desk.own(Filter(store="domain"))
     for path in sorted(desk.index.counts("path", where=where)):
         folder, _, name = path.rpartition("/")
         files.setdefault(folder, []).append(name)

@@ -77,7 +77,10 @@ def test_a_rule_shared_without_mining_still_applies(fleet, cli, repo, tmp_path):
     assert TIMEOUT in member("context").out
 
 
-def test_it_does_not_make_an_agents_proposal_here_a_repeat(here):
+def test_it_does_not_make_an_agents_proposal_here_a_repeat(here, tmp_path):
+    theirs = "Let the kiln cool for a day"
+    write(tmp_path / "kiln", {"rules/common/firing.local.md": f"# Firing\n\n- {theirs}\n"})
     ws = Workspace.open(here)
-    plan = propose(ws, Intent(op="add", kind="learning", text=TIMEOUT), Evidence("a call hung"))
+    assert ws.search("kiln cool")
+    plan = propose(ws, Intent(op="add", kind="learning", text=theirs), Evidence("it cracked"))
     assert [ref.partition(":")[0] for ref in plan.refs] == ["private"]
