@@ -21,7 +21,8 @@ _DENSE = (
 )
 # With the punctuation among them, so that no word is found across a comma.
 _CLAUSE_ENDS = "。、,;:!?"
-_DENSE_RUN = f"([{_DENSE}][{_DENSE}{_CLAUSE_ENDS}]*)"
+# The wide class stands once, since compiling it takes milliseconds each time.
+_DENSE_RUN = f"((?:[{_DENSE}]+[{_CLAUSE_ENDS}]*)+)"
 _CLAUSES_APART = str.maketrans(dict.fromkeys(_CLAUSE_ENDS, " "))
 _WORD = r"[a-z](?:\+\+|#)|[^\W_]+"
 _ONLY_WORDS = bytes(byte if chr(byte).isalnum() else ord(" ") for byte in range(256))
@@ -55,7 +56,7 @@ def is_dense(text: str) -> bool:
     """Whether `text` has a character of a script that is written without spaces."""
     if text.isascii():
         return False
-    dense = _pattern(f"[{_DENSE}]")
+    dense = _pattern(_DENSE_RUN)
     return bool(dense.search(text) or dense.search(fold(text)))
 
 
