@@ -35,7 +35,7 @@ def forget(site: Site, sessions: Sessions, ids: Sequence[str], dry_run: bool = F
     count, remaining = 0, []
     make_private(site.folders.state)
     for own in site.folders.of_every_workspace():
-        with held(os.path.join(site.folders.state, "lock")):
+        with held(site.folders.write_lock):
             quoting, unread = _quoting(own, ids)
             project = "" if own == site.own else f" (in {os.path.basename(own.data)})"
             remaining += [f"{said}{project}" for said in _remaining(own, ids, quoting)] + unread

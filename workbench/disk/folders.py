@@ -12,6 +12,10 @@ class Folders(NamedTuple):
     state: str
     cache: str
 
+    @property
+    def write_lock(self) -> str:
+        return os.path.join(self.state, "lock")
+
     def of_workspace(self, root: str) -> "Folders":
         """The part of each that belongs to one workspace, so that projects never mix."""
         path = os.fsencode(root)

@@ -38,7 +38,7 @@ class Writer:
             try:
                 if not self._holding:
                     make_private(self._site.own.state)
-                    lock = os.path.join(self._site.own.state, "lock")
+                    lock = self._site.own.write_lock
                     stack.enter_context(held(lock, progress=self.journal.size))
                     # Two people on one checkout have separate state folders but one root.
                     if os.path.isdir(self._site.root):
@@ -112,7 +112,7 @@ class Writer:
 
     def _only_writer(self) -> AbstractContextManager[None]:
         """Projects share files, such as the personal workspace's, so they take turns to write."""
-        return held(os.path.join(self._site.folders.state, "lock"))
+        return held(self._site.folders.write_lock)
 
     def _run(
         self,
