@@ -2,6 +2,7 @@
 
 import csv
 import json
+import threading
 
 import pytest
 
@@ -328,3 +329,17 @@ async def test_an_earlier_step_is_taken_back_from_the_history(bakery):
         assert [bakery.find(ref).archived for ref in ("learn-6", "learn-4")] == [False, True]
         await app.press("G", "enter")
         assert "already taken back" in app.text
+
+
+async def test_changes_that_one_reload_shows_are_announced_in_order(bakery):
+    disk = threading.Event()
+    async with driving(bakery) as app:
+        await app.press("3")
+        app.ui.work.start(app.ui.work.run("search", disk.wait))
+        app.send("a", "a", "a")
+        try:
+            await app.until(lambda: len(bakery.history()) == 3)
+        finally:
+            disk.set()
+        await app.settle()
+        assert bakery.history()[0].summary in app.status

@@ -100,9 +100,9 @@ class Home(KeyedScreen):
     def on_screen_resume(self) -> None:
         self.redraw()
 
-    def redraw(self) -> None:
-        # Below a dialog, the least change has Textual draw the whole screen again.
-        if len(self.app.screen_stack) > 1:
+    def redraw(self, has_news: bool = False) -> None:
+        # Below a dialog, the least refresh has Textual draw the whole screen again.
+        if len(self.app.screen_stack) > 1 and not has_news:
             return
         self._share_height()
         self._bars_for = None

@@ -169,10 +169,11 @@ class Lists:
         return counted
 
     def _show_counts(self, counted: dict[PaneView, tuple[dict[str, int], str]]) -> None:
+        has_news = any((view.counts, view.gauge) != now for view, now in counted.items())
         for view, (counts, gauge) in counted.items():
             view.counts, view.gauge = counts, gauge
             view.retitle()
-        self._ui.home.redraw()
+        self._ui.home.redraw(has_news)
 
     def _summarise(self) -> Summary:
         from workbench.actions.status import READY_HYPOTHESES, queue
@@ -186,8 +187,8 @@ class Lists:
         )
 
     def _show_summary(self, summary: Summary) -> None:
-        self.summary = summary
-        self._ui.home.redraw()
+        has_news, self.summary = summary != self.summary, summary
+        self._ui.home.redraw(has_news)
 
 
 def _places_to_seek(asked: _Asked) -> list[tuple[PaneView, Tab[Any]]]:
@@ -201,6 +202,8 @@ def _places_to_seek(asked: _Asked) -> list[tuple[PaneView, Tab[Any]]]:
 
 
 def _finish(waiting: "list[asyncio.Future[None]]") -> None:
-    while waiting:
-        if not (future := waiting.pop()).done():
+    """In the order of asking, so that the latest change is the last to be announced."""
+    for future in waiting:
+        if not future.done():
             future.set_result(None)
+    waiting.clear()
