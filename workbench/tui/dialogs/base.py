@@ -14,13 +14,11 @@ from textual.screen import ModalScreen
 from workbench.tui.blocks import Block, line, notice, squeezed
 from workbench.tui.keyboard import KeyedScreen, Press
 from workbench.tui.widgets.bars import Bar, Hint, hint_line
-from workbench.tui.widgets.page import Page
+from workbench.tui.widgets.page import DETAIL_LINES, Page
 from workbench.tui.widgets.viewport import Viewport
 
 if TYPE_CHECKING:
     from workbench.tui.ui import Ui
-
-_DETAIL_LINES = 3
 # A small dialog is narrow and as tall as its contents. A growing one is as wide as a large one, and
 # as tall as its `GrowingPage` needs. One beside the lists covers the detail.
 Shape = Literal["small", "growing", "large", "beside"]
@@ -144,7 +142,7 @@ class Dialog(KeyedScreen, ModalScreen[None], inherit_bindings=False):
     def _move(self, press: Press) -> bool:
         pages = [page for page in self.query(Page) if page.display]
         if press.id in ("detail_down", "detail_up") and pages:
-            pages[-1].step(_DETAIL_LINES if press.id == "detail_down" else -_DETAIL_LINES)
+            pages[-1].step(DETAIL_LINES if press.id == "detail_down" else -DETAIL_LINES)
             return True
         if isinstance(self.focused, Viewport):
             return self.focused.navigate(press.id)

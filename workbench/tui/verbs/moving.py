@@ -5,8 +5,7 @@ from typing import Any
 
 from workbench.tui.table import Handler
 from workbench.tui.ui import Ui
-
-_DETAIL_LINES = 3
+from workbench.tui.widgets.page import DETAIL_LINES
 
 
 def _move(name: str) -> Handler:
@@ -18,11 +17,11 @@ page_down, page_up = map(_move, ("page_down", "page_up"))
 
 
 def detail_down(ui: Ui) -> None:
-    ui.home.detail.step(_DETAIL_LINES)
+    ui.home.detail.step(DETAIL_LINES)
 
 
 def detail_up(ui: Ui) -> None:
-    ui.home.detail.step(-_DETAIL_LINES)
+    ui.home.detail.step(-DETAIL_LINES)
 
 
 def _pane_by(step: int) -> Handler:

@@ -10,6 +10,9 @@ from workbench.tui.blocks import Block
 from workbench.tui.painter import Highlights
 from workbench.tui.widgets.viewport import Viewport
 
+# How far one key scrolls a page that lacks the focus.
+DETAIL_LINES = 3
+
 
 class Page(Viewport):
     def __init__(self, blocks: Iterable[Block] = (), id: str | None = None) -> None:
