@@ -20,7 +20,7 @@ from workbench.disk.folders import (
     within,
     write_private,
 )
-from workbench.disk.repository import Checkout, checkout_at, is_bare, linked_worktrees
+from workbench.disk.repository import Worktree, checkout_at, is_bare, linked_worktrees
 from workbench.model.errors import BadFile, Problem, Refusal, check_version
 from workbench.text.strings import checksum
 
@@ -84,12 +84,12 @@ class Repository(NamedTuple):
         return not is_anothers or (root == place and when < arrival(root))
 
 
-def identify(folders: Folders, root: str, in_passing: bool) -> tuple[Repository, Checkout]:
+def identify(folders: Folders, root: str, in_passing: bool) -> tuple[Repository, Worktree]:
     """The repository of the workspace at `root`, noted as opened there."""
     checkout = checkout_at(root)
     if within(root, folders.data):
         filing = Filing(path_key(root), root)
-        return Repository(root, Birthmark(), (filing,), {root: 0}, {}), Checkout(root)
+        return Repository(root, Birthmark(), (filing,), {root: 0}, {}), Worktree(root)
     mark, link = birthmark(checkout.main), link_mark(root)
     for known in _read(folders, mentioning=root)[0]:
         is_same = (known.main, known.mark[:4]) == (checkout.main, mark[:4]) and root in known.places
@@ -140,8 +140,8 @@ def adopt(folders: Folders, heir: Repository, filings: list[Filing], path: str) 
 
 
 def _note(
-    folders: Folders, every: list[Repository], root: str, checkout: Checkout, mark: Birthmark
-) -> tuple[Repository, Checkout]:
+    folders: Folders, every: list[Repository], root: str, checkout: Worktree, mark: Birthmark
+) -> tuple[Repository, Worktree]:
     main, link = checkout.main, link_mark(root)
     known = _recognised(every, main, mark)
     if known is None and link and not checkout.name:
@@ -149,7 +149,7 @@ def _note(
         for at, other in enumerate(every):
             if name := next((name for name, seen in other.links.items() if seen == link), None):
                 every[at] = other._replace(places={root: 0.0} | other.places)
-                return every[at], Checkout(other.main, name)
+                return every[at], Worktree(other.main, name)
     others = [other for other in every if other is not known]
     if known is None:
         known = Repository(main, mark, (_first_filing(others, main, mark),), {}, {})

@@ -9,7 +9,7 @@ DECISION_LOG = ".workbench/decisions.jsonl"
 _LONGEST_POINTER = 8192
 
 
-class Checkout(NamedTuple):
+class Worktree(NamedTuple):
     # The same folder in the main checkout. A bare repository has only git's own folder.
     main: str
     # Git's name for a linked worktree, which a move doesn't change. Empty for the main checkout.
@@ -32,14 +32,14 @@ def project_name(root: str) -> str:
     return os.path.basename(above) if name.startswith(".") else name.removesuffix(".git")
 
 
-def checkout_at(root: str) -> Checkout:
+def checkout_at(root: str) -> Worktree:
     """`root` may also be a workspace below the top of its checkout, as in a monorepo."""
     top = top_of(root)
     if top is None or (own := _worktree_folder(top)) is None:
-        return Checkout(root)
+        return Worktree(root)
     common = os.path.dirname(os.path.dirname(own))
     main = os.path.dirname(common) if os.path.basename(common) == ".git" else common
-    return Checkout(main + root.removeprefix(top), os.path.basename(own))
+    return Worktree(main + root.removeprefix(top), os.path.basename(own))
 
 
 def linked_worktrees(main: str) -> dict[str, str]:

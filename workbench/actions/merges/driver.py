@@ -2,15 +2,16 @@
 
 import posixpath
 
-from workbench.actions.merges.checkout import Checkout, matching
 from workbench.actions.merges.conflicts import settled
 from workbench.actions.merges.ids import clashes, renumbered
 from workbench.actions.merges.lineage import Lineage, ids_after, with_id
 from workbench.actions.merges.one_file import Versions
 from workbench.actions.merges.reconciliation import quoted
+from workbench.actions.merges.working_files import WorkingFiles
 from workbench.actions.plan_builder import PlanBuilder
 from workbench.actions.reader import WorkspaceReader
 from workbench.disk import decisions, merge_state
+from workbench.disk.discovery import fits
 from workbench.disk.git import ask_git
 from workbench.disk.lines import Lines
 from workbench.disk.paths import WorkspacePaths
@@ -35,29 +36,29 @@ def merged_for_git(
 
     Git shows a driver one file at a time, so it refuses what takes other files, or a person.
     """
-    files = [Lines(path, read_bytes(file, path) or b"") for file in (base, ours, theirs)]
-    old, mine, other = (lines.text() or "" for lines in files)
-    checkout, commit = Checkout(paths), merge_state.incoming(paths.root)
-    their_log = decisions.parse_decisions(checkout.at(commit or "", decisions.LOG), "", "shared")[0]
+    sides = [Lines(path, read_bytes(file, path) or b"") for file in (base, ours, theirs)]
+    old, mine, other = (lines.text() or "" for lines in sides)
+    files, commit = WorkingFiles(paths), merge_state.incoming(paths.root)
+    their_log = decisions.parse_decisions(files.at(commit or "", decisions.LOG), "", "shared")[0]
     lineage = Lineage(Ledger([*paths.ledger().logged, *their_log]).decisions)
     versions = Versions(old, mine, other)
     text, disputes, doubtful = settled(
-        path, versions, checkout.parser(path), lineage, lambda _: "ours"
+        path, versions, files.parser(path), lineage, lambda _: "ours"
     )
     if disputes:
         raise Refusal(f"Both sides reworded {quoted(disputes[0].title)}")
     if doubtful:
         raise Refusal(f"One side changed {quoted(doubtful[0].entry.title)}, and the other moved it")
     notes: list[str] = []
-    while clash := next(clashes(list(checkout.parser(path)(text))), None):
-        text = _renumber(checkout, text, clash, versions, commit, notes)
-    result = files[1]
+    while clash := next(clashes(list(files.parser(path)(text))), None):
+        text = _renumber(files, text, clash, versions, commit, notes)
+    result = sides[1]
     result.apply(Rewrite(path, mine, text))
     return result.render(), notes
 
 
 def _renumber(
-    checkout: Checkout,
+    files: WorkingFiles,
     text: str,
     clash: list[Entry],
     versions: Versions,
@@ -65,7 +66,7 @@ def _renumber(
     notes: list[str],
 ) -> str:
     """Only an entry that no other file, the decision log included, knows by its id."""
-    root, path = checkout.paths.root, clash[0].path
+    root, path = files.paths.root, clash[0].path
     beside = (posixpath.dirname(path) or ".", f":(exclude,literal){path}")
     for entry in reversed(clash):
         sides = [(versions.ours, "HEAD"), (versions.theirs, commit)]
@@ -84,7 +85,7 @@ def _renumber(
             used.append(merge_state.lines_with(root, each, stem, beside[0]))
             used.append(merge_state.lines_with(root, each, scope + stem, decisions.LOG))
         new = next(ids_after(old, "\n".join(used)))
-        if changed := renumbered(text, entry, new, checkout.parser(path)):
+        if changed := renumbered(text, entry, new, files.parser(path)):
             notes.append(f"{path}: {quoted(entry.title)} is now {new}, as {old} was taken")
             mentions = set(lines_of(own)) - set(lines_of(other))
             lines = lines_of(changed)
@@ -97,11 +98,10 @@ def install(reader: WorkspaceReader) -> Plan:
     if not ask_git(reader.root, "rev-parse", "--git-dir"):
         raise Refusal(f"{reader.root} is not in a git repository", "Run 'git init' first")
     patterns = list(_USUAL)
-    for source in Checkout(reader.paths).sources:
-        if not any(matching(source.local, patterns)):
-            known = (each for each in FORMATS if each.name == source.store)
-            found = (pattern for each in known for pattern in matching(source.local, each.patterns))
-            patterns.append(next(found, source.local))
+    for source in WorkingFiles(reader.paths).sources:
+        if not any(fits(source.local, pattern) for pattern in patterns):
+            known = (p for each in FORMATS if each.name == source.store for p in each.patterns)
+            patterns.append(next((p for p in known if fits(source.local, p)), source.local))
     builder = PlanBuilder(reader)
     present = lines_of(builder.overlay.read(_ATTRIBUTES) or "")
     # In this file a space ends the pattern.

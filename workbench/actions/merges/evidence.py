@@ -32,7 +32,7 @@ def remove_misplaced_evidence(work: Reconciliation) -> None:
         strange = wanted - set(map(_gist, given.get(family, ())))
         for entry in entries:
             for item in (item for item in entry.evidence if _gist(item) in strange):
-                entry = _without(work, work.checkout.current(entry), item)
+                entry = _without(work, work.files.current(entry), item)
 
 
 def _without(work: Reconciliation, entry: Entry, item: Evidence) -> Entry:
@@ -43,7 +43,7 @@ def _without(work: Reconciliation, entry: Entry, item: Evidence) -> Entry:
             cause = f"{quoted(entry.title)} has another entry's evidence, from {item.task}"
             work.report(entry, cause, "Move it there")
             name = "confirmed" if item.supports else "failed"
-            rest = work.checkout.replace(entry, raw)
+            rest = work.files.replace(entry, raw)
             return _with_count(work, rest, name, max((getattr(rest, name) or 0) - 1, 0))
     return entry
 
@@ -53,7 +53,7 @@ def restore_evidence(work: Reconciliation) -> None:
     for family, entries in families.entries.items():
         log = families.decisions.get(family, [])
         if len(entries) == 1 and (log or entries[0].evidence):
-            with suppress(Refusal), work.checkout.all_or_nothing():
+            with suppress(Refusal), work.files.all_or_nothing():
                 _restore(work, entries[0], log)
 
 
@@ -69,7 +69,7 @@ def _restore(work: Reconciliation, entry: Entry, log: list[Decision]) -> None:
         work.report(entry, cause, "Add it, and count it")
     for name, supports in COUNTERS.items():
         if (due := _due(whole, name, supports, own)) > (said := getattr(whole, name) or 0):
-            whole = _with_count(work, work.checkout.current(whole), name, due)
+            whole = _with_count(work, work.files.current(whole), name, due)
             if getattr(whole, name) == due:
                 what = {True: "confirmation", False: "failure", None: "recurrence"}[supports]
                 cause = f"{quoted(entry.title)} counts {counted(said, what)}, but has had {due}"
@@ -115,14 +115,14 @@ def _due(entry: Entry, name: str, supports: bool | None, given: Sequence[Decisio
 
 def _with_count(work: Reconciliation, entry: Entry, name: str, count: int) -> Entry:
     raw = recounted(entry.raw, name, count, lambda raw: _read_as(work, entry, raw))
-    return work.checkout.replace(entry, raw)
+    return work.files.replace(entry, raw)
 
 
 def _read_as(work: Reconciliation, entry: Entry, raw: str) -> Entry | None:
     """What `entry` would be with other lines, in its place in the file."""
-    lines = lines_of(work.checkout.text(entry.path))
+    lines = lines_of(work.files.text(entry.path))
     lines[entry.line - 1 : entry.line - 1 + entry.raw.count("\n")] = [raw]
-    found = work.checkout.parser(entry.path)("".join(lines))
+    found = work.files.parser(entry.path)("".join(lines))
     return next((each for each in found if each.line == entry.line), None)
 
 

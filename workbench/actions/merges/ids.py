@@ -45,19 +45,19 @@ def renumbered(text: str, entry: Entry, new_id: str, parse: Parse) -> str | None
 
 
 def renumber_clashes(work: Reconciliation) -> None:
-    checkout = work.checkout
-    later = [(e, first.path) for first, *others in clashes(checkout.entries()) for e in others]
+    files = work.files
+    later = [(e, first.path) for first, *others in clashes(files.entries()) for e in others]
     families = work.families()
     later += ((e, path) for e, path in _reused(work, families) if e not in dict(later))
     for entry, holder in later:
-        entry = checkout.current(entry)
-        used = [*map(checkout.text, checkout.neighbours(entry.path)), *_remembered(work, entry)]
+        entry = files.current(entry)
+        used = [*map(files.text, files.neighbours(entry.path)), *_remembered(work, entry)]
         new_id = next(ids_after(entry.id or "", "\n".join(used)))
-        parse = checkout.parser(entry.path)
-        if (text := renumbered(checkout.text(entry.path), entry, new_id, parse)) is None:
+        parse = files.parser(entry.path)
+        if (text := renumbered(files.text(entry.path), entry, new_id, parse)) is None:
             continue
-        checkout.rewrite(entry.path, text)
-        new = next(e for e in checkout.entries(entry.path) if e.line == entry.line)
+        files.rewrite(entry.path, text)
+        new = next(e for e in files.entries(entry.path) if e.line == entry.line)
         work.renumbered.append((entry.ref, new))
         _follow_in_files(work, entry, new)
         where = "another entry" if holder == entry.path else f"an entry in {holder.split('/')[-1]}"
@@ -86,23 +86,21 @@ def _remembered(work: Reconciliation, entry: Entry) -> list[str]:
 
 def _follow_in_files(work: Reconciliation, old: Entry, new: Entry) -> None:
     """A line that only the entry's own side wrote means that entry."""
-    checkout = work.checkout
+    files = work.files
     first = old.raw.partition("\n")[0] if old.raw[0] != "#" or not old.archived else old.title
-    has_it = [side for side in SIDES if first in checkout.side(old.path, side)]
+    has_it = [side for side in SIDES if first in files.side(old.path, side)]
     if len(has_it) != 1 or (old.id or "").isdecimal():
         return
     (side,), (other,) = has_it, set(SIDES) - set(has_it)
-    near = checkout.neighbours(old.path)
-    for source in checkout.sources:
-        path, text = source.local, checkout.text(source.local)
+    near = files.neighbours(old.path)
+    for source in files.sources:
+        path, text = source.local, files.text(source.local)
         was, now = (old.id, new.id) if path in near else (old.ref, new.ref)
-        if path not in checkout.closed and with_id(text, was, now) != text:
-            own = set(lines_of(checkout.side(path, side))) - set(
-                lines_of(checkout.side(path, other))
-            )
+        if path not in files.closed and with_id(text, was, now) != text:
+            own = set(lines_of(files.side(path, side))) - set(lines_of(files.side(path, other)))
             lines = (with_id(line, was, now) if line in own else line for line in lines_of(text))
             if (changed := "".join(lines)).rstrip("\n") != text.rstrip("\n"):
-                checkout.rewrite(path, changed)
+                files.rewrite(path, changed)
 
 
 # The log.
@@ -153,7 +151,7 @@ def _target(work: Reconciliation, families: Families, link: Decision, ref: str) 
         if (earlier.verb, earlier.ref) == ("merge", ref) and _moments_apart(earlier, link) < 1:
             return families.only(families.of(ref, earlier.title))
     rivals = [entry for was, entry in work.renumbered if was == ref]
-    rivals += (e for e in work.checkout.entries() if e.ref == ref) if rivals else ()
+    rivals += (e for e in work.files.entries() if e.ref == ref) if rivals else ()
     return max(rivals, key=lambda entry: likeness(entry.title, link.title), default=None)
 
 
@@ -167,9 +165,9 @@ def _relink_in_file(
     """Some stores also write where an entry was promoted to."""
     source = families.only(families.of(link.ref, link.title))
     if source and source != target and source.promoted_to == ref:
-        source = work.checkout.current(source)
-        if source.raw in work.checkout.text(source.path):
-            work.checkout.replace(source, with_id(source.raw, ref, target.ref))
+        source = work.files.current(source)
+        if source.raw in work.files.text(source.path):
+            work.files.replace(source, with_id(source.raw, ref, target.ref))
 
 
 def _with_citations(families: Families, ledger: Ledger) -> dict[Name, list[Decision]]:

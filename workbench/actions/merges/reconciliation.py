@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Concatenate, ParamSpec
 
-from workbench.actions.merges.checkout import Checkout
 from workbench.actions.merges.lineage import Families, Lineage
 from workbench.actions.merges.one_file import Dispute, Doubtful
+from workbench.actions.merges.working_files import WorkingFiles
 from workbench.actions.plan_builder import store_of
 from workbench.actions.reader import WorkspaceReader
 from workbench.model.decision import Decision, Scope, Verb, new_id
@@ -26,7 +26,7 @@ class Reconciliation:
         self, reader: WorkspaceReader, default: Side | None, keep: Mapping[str, Side]
     ) -> None:
         self.reader, self._default, self._keep = reader, default, keep
-        self.checkout = Checkout(reader.paths)
+        self.files = WorkingFiles(reader.paths)
         self.lineage = Lineage(reader.ledger.decisions)
         self.doubtful: list[Doubtful] = []
         # Entries that were given a new id, by the ref that they had.
@@ -37,7 +37,7 @@ class Reconciliation:
         self.warnings: list[str] = []
 
     def families(self) -> Families:
-        return self.lineage.families(self.checkout.entries())
+        return self.lineage.families(self.files.entries())
 
     def choose(self, dispute: Dispute, line: int) -> Side:
         """With no choice made, the work goes on as if there were, to find the other disputes."""
@@ -67,7 +67,7 @@ class Reconciliation:
         *args: P.args,
         **kwargs: P.kwargs,
     ) -> Entry:
-        changed = self.checkout.change(entry, lambda files, own: verb(files, own, *args, **kwargs))
+        changed = self.files.change(entry, lambda files, own: verb(files, own, *args, **kwargs))
         return self.became(entry, changed)
 
     def while_live(
@@ -76,7 +76,7 @@ class Reconciliation:
         """Some archives can't be edited, so the entry comes out, and goes back with its reason."""
         if not entry.archived:
             return change(entry)
-        with suppress(Refusal), self.checkout.all_or_nothing():
+        with suppress(Refusal), self.files.all_or_nothing():
             if (changed := change(entry)).raw != entry.raw:
                 return changed
         reasons = (d.data.get("reason") for d in reversed(log) if d.verb in ARCHIVING)

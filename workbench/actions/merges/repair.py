@@ -1,15 +1,16 @@
 """Put a merged workspace right: its conflicts, then what only the files together can show."""
 
+import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from workbench.actions.merges.checkout import Checkout
 from workbench.actions.merges.conflicts import conflicts, has_export, hunks_of, settled
 from workbench.actions.merges.evidence import remove_misplaced_evidence, restore_evidence
 from workbench.actions.merges.ids import refile_decisions, renumber_clashes
 from workbench.actions.merges.one_file import Dispute, Doubtful
 from workbench.actions.merges.reconciliation import Reconciliation
 from workbench.actions.merges.twins import fold_twins
+from workbench.actions.merges.working_files import WorkingFiles
 from workbench.actions.reader import WorkspaceReader
 from workbench.disk.conflicts import CAUSE, conflict_at
 from workbench.model.errors import Problem, Refusal
@@ -59,18 +60,19 @@ def repair_merge(reader: WorkspaceReader, keep: Mapping[str, Side] = {}) -> Repa
         if stuck <= waiting:
             break
         # An entry moves between a store's files, so none of them is repaired without the others.
-        waiting |= {path for each in stuck for path in _with_kin(work.checkout, each)}
-    unsettled = hunks.keys() & work.checkout.closed
+        waiting |= {path for each in stuck for path in _with_kin(work.files, each)}
+    unsettled = hunks.keys() & work.files.closed
     named = {problem.path for problem, _ in remaining}
     remaining += ((_waits(p, waiting), None) for p in found if p.path in unsettled - named)
     return Repair(_plan(work), work.repaired, list(dict.fromkeys(remaining)), set(hunks), unsettled)
 
 
 def _work_through(work: Reconciliation, hunks: Mapping[str, list[Hunk]], waiting: set[str]) -> None:
-    checkout = work.checkout
-    checkout.closed |= waiting | hunks.keys() | _quiet_logs(work)
+    files = work.files
+    files.closed |= waiting | hunks.keys() | _quiet_logs(work)
     for path, found in hunks.items():
-        if found and path not in waiting and checkout.is_own(path):
+        # An absolute path is in another repository, which this one only reads.
+        if found and path not in waiting and not os.path.isabs(path):
             try:
                 _settle(work, path, found)
             except Refusal as refusal:
@@ -86,30 +88,30 @@ def _work_through(work: Reconciliation, hunks: Mapping[str, list[Hunk]], waiting
 
 def _quiet_logs(work: Reconciliation) -> set[str]:
     """A store of rows can be huge, so it is read only if a decision or a problem names it."""
-    checkout = work.checkout
+    files = work.files
     named = {each.path for each in work.lineage.decisions}
     named.update(problem.path for problem in work.reader.index.problems())
-    by_line = (s.local for s in checkout.sources if s.store == "jsonl")
-    return {path for path in by_line if named.isdisjoint(checkout.neighbours(path))}
+    by_line = (s.local for s in files.sources if s.store == "jsonl")
+    return {path for path in by_line if named.isdisjoint(files.neighbours(path))}
 
 
 def _settle(work: Reconciliation, path: str, hunks: list[Hunk]) -> None:
-    checkout = work.checkout
+    files = work.files
     if broken := next((hunk for hunk in hunks if hunk.broken), None):
         if not path.endswith(".jsonl"):
             raise Refusal(CAUSE, conflict_at(path, broken).remedy)
         # Rows stand alone, so they can all stay. The later steps see to those that are one entry.
-        rows = (row for row in lines_of(checkout.text(path)) if row[:7] not in _MARKERS)
+        rows = (row for row in lines_of(files.text(path)) if row[:7] not in _MARKERS)
         text = "".join(rows)
     else:
-        versions = checkout.versions(path, hunks)
+        versions = files.versions(path, hunks)
         line = hunks[0].start + 1
         text, _, doubtful = settled(
-            path, versions, checkout.parser(path), work.lineage, lambda d: work.choose(d, line)
+            path, versions, files.parser(path), work.lineage, lambda d: work.choose(d, line)
         )
         work.doubtful += doubtful
-    checkout.rewrite(path, text)
-    checkout.closed.discard(path)
+    files.rewrite(path, text)
+    files.closed.discard(path)
     work.repaired += (conflict_at(path, hunk) for hunk in hunks)
     if has_export(text):
         work.warnings.append(f"The rules in {path} are one side's, so export them again")
@@ -120,24 +122,24 @@ _MARKERS = tuple(sign * 7 for sign in "<|=>")
 
 def _note_removed_files(work: Reconciliation) -> None:
     """Where one side moved an entry's file away and the other changed it, git leaves no markers."""
-    checkout = work.checkout
-    if not any(entry.line == 1 for entry in checkout.entries()):
+    files = work.files
+    if not any(entry.line == 1 for entry in files.entries()):
         return
-    for path in sorted(checkout.unmerged):
-        base, ours, theirs = (checkout.at(stage, path) for stage in (":1", ":2", ":3"))
-        entries = checkout.entries(path)
-        if len(entries) == 1 and not (ours and theirs) and entries[0].raw == checkout.text(path):
-            before = next(iter(checkout.parser(path)(base)), None)
+    for path in sorted(files.unmerged):
+        base, ours, theirs = (files.at(stage, path) for stage in (":1", ":2", ":3"))
+        entries = files.entries(path)
+        if len(entries) == 1 and not (ours and theirs) and entries[0].raw == files.text(path):
+            before = next(iter(files.parser(path)(base)), None)
             work.doubtful.append(Doubtful(entries[0], "ours" if ours else "theirs", before, False))
 
 
-def _with_kin(checkout: Checkout, path: str) -> set[str]:
-    store = checkout.store_of(path)
+def _with_kin(files: WorkingFiles, path: str) -> set[str]:
+    store = files.store_of(path)
     if store is None:
         return {path}
     related = {"rules": ("rules", "attic"), "attic": ("rules", "attic")}.get(store.name, ())
-    return {path, *checkout.neighbours(path)} | {
-        source.local for source in checkout.sources if source.store in related
+    return {path, *files.neighbours(path)} | {
+        source.local for source in files.sources if source.store in related
     }
 
 
@@ -148,9 +150,9 @@ def _waits(problem: Problem, waiting: set[str]) -> Problem:
 
 
 def _plan(work: Reconciliation) -> Plan:
-    edits = work.checkout.edits()
+    edits = work.files.edits()
     staging = []
-    if edits and work.checkout.unmerged:
+    if edits and work.files.unmerged:
         from shlex import join
 
         paths = {edit.path for edit in edits} | {".workbench" for _ in work.decisions[:1]}

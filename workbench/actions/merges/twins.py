@@ -22,7 +22,7 @@ def fold_twins(work: Reconciliation) -> None:
         tried.add(_key(found))
         kept, spare, log = found
         try:
-            with work.checkout.all_or_nothing():
+            with work.files.all_or_nothing():
                 _fold(work, kept, spare, log)
         except Refusal as refusal:
             work.leave(Problem(spare.path, spare.line, _doubled(kept, spare), refusal.remedy))
@@ -51,7 +51,7 @@ def _link_to_its_past(work: Reconciliation, doubt: Doubtful) -> None:
     """The log misses what was done in an editor, but git shows what the entry used to say."""
     if doubt.base:
         work.became(doubt.base, doubt.entry)
-        for other in work.checkout.entries(*work.checkout.neighbours(doubt.entry.path)):
+        for other in work.files.entries(*work.files.neighbours(doubt.entry.path)):
             if other.text == doubt.base.text and (other.archived or other.kind != doubt.base.kind):
                 work.became(doubt.base, other)
 
@@ -79,7 +79,7 @@ def _are_one(work: Reconciliation, one: Entry, other: Entry, log: list[Decision]
     if has_moved and any(doubt and doubt.base for doubt in doubts):
         return True
     for entry, twin, doubt in zip((one, other), (other, one), doubts, strict=True):
-        is_whole_file = entry.raw == work.checkout.text(entry.path) and entry.raw[0] != "{"
+        is_whole_file = entry.raw == work.files.text(entry.path) and entry.raw[0] != "{"
         is_known = entry.id or entry.archived or _only_leads(work, twin, entry)
         if not (any(doubts) if is_whole_file else is_known or doubt):
             return False
@@ -118,13 +118,13 @@ def _claim(
 
 
 def _fold(work: Reconciliation, kept: Entry, spare: Entry, log: list[Decision]) -> None:
-    checkout, doubt = work.checkout, _doubt(work, spare)
+    files, doubt = work.files, _doubt(work, spare)
     wording = _wording(work, kept, spare, log)
-    checkout.change(spare, store_of(spare).take_out)
+    files.change(spare, store_of(spare).take_out)
     # Taking out a row takes all its revisions, and the one to keep may have been among them.
-    if kept.raw not in checkout.text(kept.path) + "\n":
+    if kept.raw not in files.text(kept.path) + "\n":
         raise Refusal("The two can't be told apart", "Remove one of them in your editor")
-    kept = before = checkout.current(kept)
+    kept = before = files.current(kept)
     if wording != kept.text:
         kept = work.while_live(kept, log, lambda e: work.change(e, store_of(e).edit, wording))
     base = doubt.base if doubt else None
@@ -159,7 +159,7 @@ def _wording(work: Reconciliation, kept: Entry, spare: Entry, log: list[Decision
     if doubt:
         spare_is_ours = (doubt.side == "ours") == (doubt.entry.raw == spare.raw)
     else:
-        spare_is_ours = spare.title in work.checkout.side(spare.path, "ours")
+        spare_is_ours = spare.title in work.files.side(spare.path, "ours")
     ours, theirs = (spare, kept) if spare_is_ours else (kept, spare)
     name = doubt.base.ref if doubt and doubt.base else spare.ref
     dispute = Dispute(name, spare.path, ours.title, ours.text, theirs.text)
@@ -172,8 +172,8 @@ def _replaced(edit: Decision, entry: Entry) -> bool:
 
 def _keep_or_remove(work: Reconciliation, doubt: Doubtful) -> None:
     """One side changed it, and the other took it to where the repository doesn't show."""
-    entry = work.checkout.current(doubt.entry)
-    if entry not in work.checkout.entries(entry.path):
+    entry = work.files.current(doubt.entry)
+    if entry not in work.files.entries(entry.path):
         return
     texts = (entry.text, "") if doubt.side == "ours" else ("", entry.text)
     dispute = Dispute(entry.ref, entry.path, entry.title, *texts)
@@ -181,4 +181,4 @@ def _keep_or_remove(work: Reconciliation, doubt: Doubtful) -> None:
         work.warnings.append(f"{quoted(entry.title)} stays out of {entry.path}")
     elif work.choose(dispute, entry.line) == doubt.side:
         return
-    work.checkout.change(entry, store_of(entry).take_out)
+    work.files.change(entry, store_of(entry).take_out)

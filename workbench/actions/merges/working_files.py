@@ -1,11 +1,8 @@
 """The workspace's own files as a repair has left them so far, and their versions in git."""
 
-import os
-import posixpath
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from fnmatch import fnmatchcase
 from functools import cached_property, partial
 
 from workbench.actions.merges.one_file import Parse, Versions
@@ -25,7 +22,7 @@ from workbench.text.conflict_markers import Hunk, Side, names_of, one_side
 from workbench.text.strings import lines_of
 
 
-class Checkout:
+class WorkingFiles:
     """An entry's ref has no ordinal here, so that those with one id are seen to share it."""
 
     def __init__(self, paths: WorkspacePaths) -> None:
@@ -47,8 +44,8 @@ class Checkout:
 
     def store_of(self, path: str) -> Store | None:
         """Also of a file that only the other side, or this repair, makes."""
-        matches = (known for known in FORMATS if "workspace" in known.mounts)
-        names = (known.name for known in matches if any(matching(path, known.patterns)))
+        formats = (known for known in FORMATS if "workspace" in known.mounts)
+        names = (known.name for known in formats if any(fits(path, p) for p in known.patterns))
         name = self._stores.get(path) or next(names, None)
         return store_named(name) if name else None
 
@@ -82,10 +79,6 @@ class Checkout:
             return [path]
         mine = (each for each, name in self._stores.items() if name == store.name and each != path)
         return [path, *(each for each in mine if store.scope(each) == store.scope(path))]
-
-    def is_own(self, path: str) -> bool:
-        """Whether the file is in this repository, and not in another that it reads."""
-        return not os.path.isabs(path)
 
     # Changes.
 
@@ -181,17 +174,6 @@ class Checkout:
         if path in self.unmerged:
             return merge_state.STAGES
         return self.under_way or merge_state.last_merge(self.paths.root, path)
-
-
-def matching(path: str, patterns: Sequence[str]) -> Iterator[str]:
-    for pattern in patterns:
-        folder, deep, name = pattern.partition("/**/")
-        if deep:
-            matches = path.startswith(f"{folder}/") and fnmatchcase(posixpath.basename(path), name)
-        else:
-            matches = fits(path, pattern)
-        if matches:
-            yield pattern
 
 
 def _accounts_for(versions: Versions, lines: list[str]) -> bool:
