@@ -26,7 +26,7 @@ HOOKS = Hooks(
 def wren(monkeypatch):
     client = Client(name="wren", title="Wren", home=home_at("WREN_HOME", "~/.wren"), hooks=HOOKS)
     monkeypatch.setitem(sys.modules, "workbench.clients.wren", SimpleNamespace(CLIENT=client))
-    monkeypatch.setattr(clients, "CLIENTS", clients.CLIENTS | {"wren": None})
+    monkeypatch.setattr(clients, "CLIENTS", clients.CLIENTS | {"wren": ()})
 
 
 @pytest.mark.parametrize("name", clients.CLIENTS)

@@ -8,23 +8,48 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from workbench.clients.record import Client, Export
 
-# Modules of this package, in the order in which they are offered and tried. Beside each is the
-# agent's skills folder in a repository: every search looks there, and must import no record for it.
-CLIENTS = {
-    "claude": ".claude/skills",
-    "codex": None,
-    "hermes": None,
-    "gemini": ".gemini/skills",
-    "copilot": ".github/skills",
-    "opencode": ".opencode/skills",
-    "cursor": ".cursor/skills",
+# Modules of this package, in the order in which they are offered and tried. Beside each is what the
+# agent loads from a repository besides AGENTS.md: its skills folder, and globs of its instruction
+# files. Every search looks for these, and must import no record for them.
+CLIENTS: dict[str, tuple[str, ...]] = {
+    "claude": (
+        *(".claude/skills", "**/CLAUDE.md", "**/CLAUDE.local.md"),
+        *("**/.claude/AGENTS.md", "**/.claude/CLAUDE.md", "**/.claude/rules/**/*.md"),
+    ),
+    "codex": ("**/AGENTS.override.md",),
+    "hermes": (),
+    "gemini": (".gemini/skills", "**/GEMINI.md"),
+    "copilot": (
+        ".github/skills",
+        *(".github/copilot-instructions.md", ".github/instructions/**/*.instructions.md"),
+    ),
+    "opencode": (".opencode/skills",),
+    "cursor": (
+        *(".cursor/skills", ".cursorrules"),
+        *("**/.cursor/rules/**/*.mdc", "**/.cursor/rules/**/*.md"),
+    ),
 }
-# The instruction files that agents look for in any folder.
-MANUALS = ("AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md")
+# The same for Windsurf, Kiro and Cline, which have no record.
+_OF_OTHERS = (
+    *(".windsurfrules", "**/.windsurf/rules/**/*.md", ".kiro/steering/**/*.md"),
+    *(".clinerules", ".clinerules/**/*.md", "memory-bank/.clinerules"),
+)
+_SKILLS = {name: path for name, own in CLIENTS.items() for path in own if path.endswith("/skills")}
+INSTRUCTION_FILES = (
+    "**/AGENTS.md",
+    *(glob for own in CLIENTS.values() for glob in own if glob not in _SKILLS.values()),
+    *_OF_OTHERS,
+)
+# The names of those that agents look for in any folder.
+MANUALS = tuple(glob[3:] for glob in INSTRUCTION_FILES if glob.rpartition("/")[0] == "**")
+# A folder of rules -> how the name of a new file in it ends, by its first glob.
+RULES_FOLDERS = dict(
+    glob.removeprefix("**/").split("/**/*") for glob in INSTRUCTION_FILES[::-1] if "/**/*" in glob
+)
 # All of a repository's skills folders, by the name that `skill create --in` gives each.
 # Without --in, a new skill goes to the first that exists.
 SKILL_FOLDERS = {"claude": ".claude/skills", "agents": ".agents/skills", "san": ".san/skills"}
-SKILL_FOLDERS |= {name: folder for name, folder in CLIENTS.items() if folder}
+SKILL_FOLDERS |= _SKILLS
 # The user's skills in here are loaded by every agent whose `Skills` are `shared`.
 SHARED_HOME = "~/.agents"
 # A key in a hook's input -> the agent that sends it, and that runs Claude Code's hooks as well.

@@ -209,3 +209,20 @@ def test_a_skill_goes_where_the_file_s_agents_look_whatever_its_folder_is_called
     (entry,) = cli.json("list", "--kind", "instruction")
     cli.json("move", entry["ref"], "--to", "skill")
     assert "Tag each release" in (repo / ".agents/skills/releases/SKILL.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("source", "made"),
+    [
+        (".cursorrules", ".cursor/rules/*.mdc"),
+        (".github/copilot-instructions.md", ".github/instructions/*.instructions.md"),
+        (".windsurfrules", ".windsurf/rules/*.md"),
+        (".kiro/steering/tech.md", ".kiro/steering/*.md"),
+        (".clinerules", ".claude/rules/*.md"),
+    ],
+)
+def test_a_rule_that_is_limited_to_paths_stays_with_its_agent(cli, ws, repo, source, made):
+    write(repo, {source: "- Round fares down\n- Keep the till shut\n"})
+    cli.json("move", saying(ws, "fares").ref, "--paths", "till/**")
+    moved = saying(ws, "fares")
+    assert moved.scope == ("till/**",) and repo / moved.path in repo.glob(made)

@@ -2,18 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+from workbench.clients import INSTRUCTION_FILES
 from workbench.model.source import Format
 from workbench.registry import Feature, lazy_exports
 
 # Those in a folder further down, and those that are imported, are found by `survey`.
-_AT_THE_ROOT = (
-    *("AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md"),
-    *(".claude/AGENTS.md", ".claude/CLAUDE.md", ".claude/rules/**/*.md"),
-    *(".github/copilot-instructions.md", ".github/instructions/**/*.instructions.md"),
-    *(".cursorrules", ".cursor/rules/**/*.mdc", ".cursor/rules/**/*.md"),
-    *(".windsurfrules", ".windsurf/rules/**/*.md", ".kiro/steering/**/*.md"),
-    *(".clinerules", ".clinerules/**/*.md", "memory-bank/.clinerules"),
-)
+_AT_THE_ROOT = tuple(glob.removeprefix("**/") for glob in INSTRUCTION_FILES)
 
 FEATURE = Feature(
     formats=(Format("instructions", _AT_THE_ROOT, ("workspace",)),),

@@ -4,17 +4,16 @@ import os
 import re
 from typing import Literal, NamedTuple
 
+from workbench.clients import INSTRUCTION_FILES, RULES_FOLDERS
+
 STORE_NAME = "instructions"
 PROSE_ENDINGS = (".md", ".markdown", ".mdc", ".txt")
 # Every search loads this module, so its patterns are compiled only when they are used.
-_IN_ANY_FOLDER = (
-    r"(?:\.claude/)?(?:AGENTS|CLAUDE)\.md|AGENTS\.override\.md|CLAUDE\.local\.md|GEMINI\.md"
-    r"|\.claude/rules/.+\.md|\.cursor/rules/.+\.mdc?|\.windsurf/rules/.+\.md"
-)
-_AT_THE_ROOT = (
-    r"\.github/(?:copilot-instructions|instructions/.+\.instructions)\.md|\.kiro/steering/.+\.md"
-    r"|\.(?:cursor|windsurf|cline)rules|\.clinerules/.+\.md|memory-bank/\.clinerules"
-)
+_SPELLED = [glob.replace(".", r"\.").replace("/**/*", "/.+") for glob in INSTRUCTION_FILES]
+_IN_ANY_FOLDER = "|".join(each[3:] for each in _SPELLED if each.startswith("**/"))
+_AT_THE_ROOT = "|".join(each for each in _SPELLED if not each.startswith("**/"))
+# Such as "rules" and "steering", whichever agent's folder they are in.
+_RULES = "|".join(dict.fromkeys(re.escape(folder.rpartition("/")[2]) for folder in RULES_FOLDERS))
 _EVERYWHERE = ("*", "**", "**/*", "**/**", "**/*.*")
 _GLOB_KEYS = ("paths", "globs", "applyto", "filematchpattern")
 
@@ -50,14 +49,12 @@ def is_instruction_file(path: str) -> bool:
 
 def is_rule_file(path: str) -> bool:
     """Whether a client reads its frontmatter, as it doesn't that of an AGENTS.md."""
-    return bool(re.search(r"(?:^|/)(?:rules|instructions|steering|\.clinerules)/|\.mdc$", path))
+    return bool(re.search(rf"(?:^|/)(?:{_RULES})/|\.mdc$", path))
 
 
 def is_place_for_rules(path: str) -> bool:
     """Whether a client would find a rule there. A project's own `src/rules/` is no such place."""
-    in_clients_folder = re.search(
-        r"(?:^|/)\.(?:\w+/(?:rules|instructions|steering)|clinerules)/", path
-    )
+    in_clients_folder = re.search(rf"(?:^|/)(?=\.)(?:\.\w+/)?(?:{_RULES})/", path)
     # An agent's home may have any name.
     return bool(in_clients_folder) or (os.path.isabs(path) and is_rule_file(path))
 

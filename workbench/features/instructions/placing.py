@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from workbench.actions.plan_builder import PlanBuilder
 from workbench.actions.reader import WorkspaceReader
-from workbench.clients import MANUALS
+from workbench.clients import MANUALS, RULES_FOLDERS
 from workbench.disk.folders import within
 from workbench.disk.overlay import FileOverlay
 from workbench.features.instructions.families import (
@@ -87,8 +87,8 @@ def file_for(builder: PlanBuilder, target: str, globs: Sequence[str], name: str,
     if not target or target.endswith("/") or os.path.isdir(file):
         folder, own = paths.shown(file) + "/", posixpath.basename(like)
         if is_place_for_rules(folder):
-            ending = ".mdc" if ".cursor/" in folder else ".md"
-            file += f"/{stem}{'.instructions' * ('.github/' in folder)}{ending}"
+            endings = (end for rules, end in RULES_FOLDERS.items() if _top(rules) + "/" in folder)
+            file += f"/{stem}{next(endings, '.md')}"
         elif folder.split("/")[0] in ("docs", "doc", "notes"):
             file += f"/{stem}.md"
         else:
@@ -114,10 +114,15 @@ def file_stem(name: str) -> str:
 
 def _rules_folder(builder: PlanBuilder, like: str) -> str:
     """That of the client whose file the text comes from, else the first that is in use."""
-    folders = (".claude/rules", ".cursor/rules", ".github/instructions", ".windsurf/rules")
-    own = (folder for folder in folders if like.startswith(folder.partition("/")[0]))
+    # `.clinerules` may as well be a file.
+    folders = sorted(folder for folder in RULES_FOLDERS if "/" in folder)
+    own = (folder for folder in folders if like.startswith(_top(folder)))
     used = () if is_in_claude_family(like) else filter(builder.overlay.exists, folders)
     return next(own, None) or next(iter(used), folders[0])
+
+
+def _top(folder: str) -> str:
+    return folder.partition("/")[0]
 
 
 def start_file(builder: PlanBuilder, path: str, globs: Sequence[str], about: str) -> None:

@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from workbench.clients import MANUALS
+from workbench.clients import MANUALS, RULES_FOLDERS
 from workbench.disk.discovery import DEPENDENCIES, Walk
 from workbench.disk.folders import within, write_private
 from workbench.disk.paths import WorkspacePaths
@@ -29,15 +29,9 @@ from workbench.model.source import Mount, Source
 from workbench.search.changes import signature
 
 _VERSION = 1
-# A client's hidden folder, and the folders in it that hold instructions.
-_HIDDEN = {
-    ".claude": ("rules",),
-    ".cursor": ("rules",),
-    ".windsurf": ("rules",),
-    ".kiro": ("steering",),
-    ".github": None,
-    ".clinerules": None,
-}
+# A client's hidden folder -> the one folder in it that holds instructions, or "" for all of them.
+# People keep an AGENTS.md anywhere below .github.
+_HIDDEN = dict(folder.partition("/")[::2] for folder in RULES_FOLDERS) | {".github": ""}
 _NEVER_OURS = ("node_modules", "vendor", "site-packages", "__pycache__")
 # Without git to say what is ignored, the workspace may be a whole home folder.
 _MOST_WITHOUT_GIT = 5000
@@ -173,7 +167,7 @@ def _listing(root: str, folder: str) -> tuple[list[str], list[str]]:
         name = item.name
         if item.is_dir(follow_symlinks=False):
             is_plain = name[0] != "." and name not in _NEVER_OURS and name.isprintable()
-            if name in only if only else is_plain or name in _HIDDEN:
+            if name == only if only else is_plain or name in _HIDDEN:
                 folders.append(f"{folder}{name}/")
         elif (
             name in MANUALS
