@@ -26,6 +26,7 @@ from benchmarks.refresh import replace
 from benchmarks.terminal import Terminal
 from benchmarks.text import Writer
 from workbench.disk.paths import WorkspacePaths
+from workbench.model.filters import Filter
 from workbench.search.index import Index
 from workbench.search.watcher import RESCAN_SECONDS
 
@@ -47,6 +48,8 @@ _TYPED = (
     *("stale cache timeout", "retry the worker queue", "database migration lock"),
     *("token request header", "src/config", "缓存 测试", "flaky test fixture"),
 )
+# What the focused pane lists.
+_LEARNINGS = Filter(("learning",))
 _SEARCH_ROW = 2
 _ERASE_LINE = "\x15"
 _REPEAT_SECONDS = 1 / 30
@@ -179,9 +182,10 @@ def _typing(apps: Sequence[Terminal], roots: Sequence[Path]) -> Row:
     for app in apps:
         app.press("/")
     for text in _TYPED:
-        counts = [len(index.search()) for index in indexes]
+        counts = [len(index.search("", _LEARNINGS)) for index in indexes]
         for end, key in enumerate(text, 1):
-            before, counts = counts, [len(i.search(text[:end], typing=True)) for i in indexes]
+            before = counts
+            counts = [len(i.search(text[:end], _LEARNINGS, typing=True)) for i in indexes]
             shows = all(now not in (0, was) for now, was in zip(counts, before, strict=True))
             for app, count, taken in zip(apps, counts, samples, strict=True):
                 taken.append(app.timed(key, rf" of {count:,} ")) if shows else app.press(key)

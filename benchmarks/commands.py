@@ -23,6 +23,7 @@ def run(bench: Bench) -> Iterator[Row]:
     if not crowded.exists():
         shutil.copytree(plain, crowded)
         data.write_node_modules(crowded, _PACKAGES)
+    data.write_instructions(crowded)
     sides = [partial(process_ms, search, root) for root in (crowded, plain)]
     ours, theirs = interleaved(_RUNS, *sides)
     measure = f"The same at 200 entries, beside {_PACKAGES:,} packages in `node_modules`"

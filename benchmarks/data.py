@@ -11,6 +11,11 @@ from workbench.model.categories import NOTE_CATEGORIES
 
 LEARNINGS = "artifacts/memory/learnings.jsonl"
 ENTRIES_A_FILE = 50
+INSTRUCTIONS = {
+    "AGENTS.md": "# Guide\n\n" + "".join(f"- Check step {n} of a release.\n" for n in range(50)),
+    "CLAUDE.md": "@AGENTS.md\n\n- Ask before a deploy.\n",
+    "package/AGENTS.md": "- Build this package alone.\n",
+}
 _START = datetime(2024, 1, 1, tzinfo=UTC)
 
 
@@ -52,6 +57,13 @@ def write_markdown(root: Path, count: int) -> None:
             name, text = "knowledge.md", "# Knowledge\n\n## Facts\n"
             text += "".join(f"- [FACT-{at:03}] {note}\n" for at, note in some)
         _created(root / f"knowledge/area-{number // 2:05}" / name).write_text(text, "utf-8")
+
+
+def write_instructions(root: Path) -> None:
+    """Nearly every repository with agents has some, and the nested one has to be looked for."""
+    for path, text in INSTRUCTIONS.items():
+        if not (root / path).exists():
+            _created(root / path).write_text(text, "utf-8")
 
 
 def write_node_modules(root: Path, packages: int) -> None:

@@ -95,6 +95,7 @@ class Bench:
         if not (root / ".git").exists():
             (data.write_jsonl if shape == "jsonl" else data.write_markdown)(root, entries)
             (root / ".git").mkdir()
+        data.write_instructions(root)
         return root
 
     def workspace(self, shape: Shape, entries: int | None = None) -> Path:
@@ -102,6 +103,9 @@ class Bench:
         root = self.files(shape, entries)
         index = Index(WorkspacePaths.open(root))
         index.refresh()
-        if (found := len(index.search())) != (entries or self.entries):
+        instructions = index.counts("path", "kind:instruction")
+        if instructions.keys() != data.INSTRUCTIONS.keys():
+            raise RuntimeError(f"Some instruction files of {root} were not found")
+        if (found := len(index.search("-kind:instruction"))) != (entries or self.entries):
             raise RuntimeError(f"{root} gave {found:,} entries")
         return root

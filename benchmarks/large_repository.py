@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
+from benchmarks import data
 from benchmarks.app import EMPTY_APP, first_frame
 from benchmarks.harness import Bench, Row, compare, interleaved, p50, process_ms
 
@@ -25,9 +26,8 @@ def run(bench: Bench) -> Iterator[Row]:
     root, place = _repository(bench), f"a repository of {bench.entries:,} files"
     listing = [*bench.workbench, "list", "--kind", "instruction", "--limit", "0", "--json"]
     listed = json.loads(subprocess.run(listing, cwd=root, capture_output=True, check=True).stdout)
-    if {entry["path"] for entry in listed} != {
-        str(f.relative_to(root)) for f in root.glob("**/AGENTS.md")
-    }:
+    written = (*root.glob("**/AGENTS.md"), root / "CLAUDE.md")
+    if {entry["path"] for entry in listed} != {str(file.relative_to(root)) for file in written}:
         raise RuntimeError(f"Some instruction files of {root} were not found")
     empty = partial(first_frame, [sys.executable, "-c", EMPTY_APP])
     ours, theirs = interleaved(_RUNS, partial(first_frame, bench.workbench, root), empty)
@@ -47,9 +47,8 @@ def run(bench: Bench) -> Iterator[Row]:
         )
     search = partial(process_ms, [*bench.workbench, "search", "step"], root)
     ours, theirs = interleaved(_RUNS, search, bare)
-    yield compare(
-        f"`search`, which checks each folder, {place}", p50(ours), p50(theirs), "`python -c pass`"
-    )
+    measure = f"`search`, which checks each folder, {place}"
+    yield compare(measure, p50(ours), p50(theirs), "`python -c pass`", at_most=7)
 
 
 def _repository(bench: Bench) -> Path:
@@ -66,4 +65,5 @@ def _repository(bench: Bench) -> Path:
                 (folder.parent / "AGENTS.md").write_text(f"- Build package {package} alone.\n")
         (root / "AGENTS.md").write_text(_MANUAL)
         subprocess.run(["git", "init", "-q", root], check=True)
+    data.write_instructions(root)
     return root

@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks import transcripts
+from benchmarks.data import write_instructions
 from benchmarks.harness import Bench, Row, compare, figure, megabytes, p50, p95, timed
 from benchmarks.hermes_peer import LIMIT
 from benchmarks.transcripts import Conversation, Said
@@ -131,6 +132,7 @@ def _scale(bench: Bench, folder: Path, messages: int) -> Iterator[Row]:
 def _build_ours(bench: Bench, folder: Path) -> tuple[Seconds, float, int]:
     """The whole `sessions add` process: its seconds, its peak megabytes, and the messages kept."""
     (folder / ".git").mkdir()
+    write_instructions(folder)
     argv = [*bench.workbench, "-C", str(folder), "sessions", "add", "transcripts", "--json"]
     environment = os.environ | {"WORKBENCH_HOME": str(folder / "ours")}
     start = time.perf_counter()

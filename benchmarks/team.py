@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from pathlib import Path
 
-from benchmarks import team_grouping
+from benchmarks import data, team_grouping
 from benchmarks.harness import Bench, Row, compare, figure
 from benchmarks.text import Writer
 
@@ -58,6 +58,7 @@ def _scaling(bench: Bench) -> Iterator[Row]:
 def _mine(bench: Bench, fleet: Path, root: Path) -> tuple[float, float]:
     """CPU seconds and megabytes of a first run, which writes and indexes every candidate."""
     (root / ".git").mkdir(parents=True)
+    data.write_instructions(root)
     argv = [*bench.workbench, "-C", str(root), "team", "mine", "--fleet", str(fleet)]
     seconds, peak = map(
         float, subprocess.check_output([sys.executable, "-c", _USAGE, *argv]).split()
