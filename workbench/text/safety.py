@@ -66,12 +66,14 @@ _NAMED = (
     r"|(_KEY=)(?=[\w+/=-]{0,200}\d)[\w+/=-]{16,}"
     # A connection string. PWD alone is the shell's folder.
     r"|(?i:((?<=[\w}];)(?:pwd|password|accountkey)=|(?<=; )(?-i:Pwd|Password|PWD)="
-    r"|\b(?-i:Pwd|Password|PWD)=(?=[^\s;]{1,200};\w))"
+    r"|\b(?-i:Pwd|Password|PWD)=(?=[^\s;]{1,200};\w)|\b(?-i:Pwd)=(?=[^\s;]{1,200};))"
     r"""(?:\{[\w.]{0,200}+[^\s}][^\n}]{0,200}+\}|[^\s;"'`$<{%/*][^\s;"'`]{2,200}))"""
     rf"""|(?i:((?:{_SECRET_NAME}|_pass|\bpwd(?![ \t]*[:=][ \t]*["']?[/~]))"""
     rf"""\\?["']?[ \t]{{0,3}}[:=][ \t]{{0,3}})(?:{_QUOTED}|{_BARE}))"""
     rf"|(?i:(--(?!no-)[a-z-]{{0,30}}(?:{_SECRET_NAME}|(?<=-)pass|pwd|(?:auth|license)-key)[ =])"
-    rf"(?!-)(?:{_QUOTED}|{_BARE}|(?-i:(?=[A-Z]*[a-z])[A-Za-z]{{16,}}\b)))"
+    rf"(?!-)(?:{_QUOTED}|{_BARE}|(?-i:(?=[A-Z]*[a-z])"
+    # A shorter word is a value only where no sentence could go on like that.
+    r"(?:[A-Za-z]{16,}\b|(?<==)[A-Za-z]{8,}+(?!\S)|[A-Za-z]{8,}+(?= --?[a-z])))))"
     r"|(?i:((?:bearer|basic) )(?=[\w.+/=~-]{0,200}\d)[\w.+/=~-]{16,})"
     r"""|(://[^\s/:@]{0,64}:)[^\s/"'@$<{][^\s/"'<{]{2,200}(?=@)"""
     # As curl takes it. Digits alone are a user and a group.
