@@ -2,6 +2,7 @@ import gc
 import os
 import shutil
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -107,6 +108,21 @@ def cli(repo, capsys, monkeypatch):
     from tests.support import Command
 
     return Command(repo, capsys, monkeypatch)
+
+
+@pytest.fixture
+def terminal(monkeypatch):
+    """Meanwhile, a command can ask its questions, and gets one answer to all."""
+    from workbench.cli.call import Call
+
+    @contextmanager
+    def answering(agrees):
+        with monkeypatch.context() as patch:
+            patch.setattr(Call, "may_ask", True)
+            patch.setattr(Call, "agrees", lambda *_: agrees)
+            yield
+
+    return answering
 
 
 @pytest.fixture

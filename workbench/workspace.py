@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 from workbench.actions.reader import WorkspaceReader
 from workbench.disk import debug
 from workbench.disk.paths import WorkspacePaths
-from workbench.model.errors import Conflict, Exposing, Problem, Refusal, Unapproved
+from workbench.model.errors import Conflict, Exposing, Problem, Refusal, RiskyStep, Unapproved
 from workbench.model.filters import Filter
 from workbench.registry import Point
 from workbench.search.index import Hits, Refreshed
@@ -138,10 +138,36 @@ class Workspace(WorkspaceReader):
 
     def undo(self, who: str | None = None, *, step: str | None = None) -> "Record":
         """Take back the latest step, or `who`'s latest, or the one whose id is `step`."""
-        return self._take_back("undo", who, step)
+        return self.take_back("undo", who, step, guarded=False)
 
     def redo(self, who: str | None = None, *, step: str | None = None) -> "Record":
-        return self._take_back("redo", who, step)
+        return self.take_back("redo", who, step, guarded=False)
+
+    def take_back(
+        self,
+        action: Literal["undo", "redo"],
+        who: str | None = None,
+        step: str | None = None,
+        *,
+        guarded: bool = True,
+    ) -> "Record":
+        """If `guarded`, it raises `RiskyStep` so that a front end can warn before it writes."""
+
+        def check(last: "Record") -> None:
+            if guarded and (warnings := self.reversal_warnings(last)):
+                raise RiskyStep(action, last.id, warnings)
+
+        self.require_writable()
+        record = self._writer.take_back(action, who or self.who, who is not None, step, check)
+        self._own_steps.add(record.id)
+        self.refresh()
+        return record
+
+    def reversal_warnings(self, record: "Record") -> list[str]:
+        """Of the likely secrets and the conflict markers that taking a step back would return."""
+        from workbench.actions.exposure import reversal_warnings
+
+        return reversal_warnings(self.paths, record)
 
     def preview(
         self, action: Literal["undo", "redo"], who: str | None = None, *, step: str | None = None
@@ -217,15 +243,6 @@ class Workspace(WorkspaceReader):
             if not replans:
                 raise
             return self._plan_and_write(planner, approve, replans - 1)
-
-    def _take_back(
-        self, action: Literal["undo", "redo"], who: str | None, step: str | None
-    ) -> "Record":
-        self.require_writable()
-        record = self._writer.take_back(action, who or self.who, who is not None, step)
-        self._own_steps.add(record.id)
-        self.refresh()
-        return record
 
     def _check_unchanged(self, plan: "Plan") -> None:
         for ref, raw in plan.seen:

@@ -8,8 +8,9 @@ from tomlkit.exceptions import TOMLKitError
 from workbench.actions.plan_builder import PlanBuilder
 from workbench.clients.record import Client
 from workbench.disk.reading import read_text
-from workbench.model.errors import BadFile, Problem, Refusal
+from workbench.model.errors import BadFile, Problem, Refusal, check_version
 from workbench.model.plan import Rewrite
+from workbench.model.settings import VERSION
 
 _COMMAND, _TIMEOUT = "model_command", "model_timeout"
 # An agent's model may think for minutes over a full question.
@@ -57,7 +58,9 @@ def _user_config(builder: PlanBuilder) -> tuple[str, str | None]:
     file = os.path.join(builder.reader.paths.folders.config, "config.toml")
     # It may be a link into the person's dotfiles.
     builder.reach(os.path.realpath(file), named=True)
-    return file, builder.overlay.read(file)
+    text = builder.overlay.read(file)
+    check_version(_parsed(text, file).get("version"), VERSION, file)
+    return file, text
 
 
 def _parsed(text: str | None, file: str) -> tomlkit.TOMLDocument:

@@ -19,6 +19,7 @@ from workbench.model.filters import Filter
 from workbench.model.plan import Plan
 from workbench.model.source import Mount
 from workbench.text.contradictions import says_the_same
+from workbench.text.safety import hazards
 
 _LOOK_ALIKES = 5
 
@@ -62,7 +63,9 @@ def copy_to_project(
         if same := _same_in(there, entry):
             builder.warnings.append(f"{named([entry])} is in {name} already, as {same.ref}")
         else:
-            _add(builder, entry, where)
+            with builder.carrying(entry):
+                _add(builder, entry, where)
+            builder.warnings += hazards(in_full(entry))
             copied.append(entry)
     if not copied:
         raise Refusal(builder.warnings[0], "Nothing was copied")

@@ -66,9 +66,12 @@ def plan_merge(
             cause = f"{named([entry])} and {named([into])} are too different to merge"
             raise Refusal(cause, "Skills merge with skills, and team candidates with each other")
     if into.kind == "skill" or into.route:
-        _MERGE.one("skill" if into.kind == "skill" else "candidate")(builder, others, into, text)
+        merge_into = _MERGE.one("skill" if into.kind == "skill" else "candidate")
+        with builder.carrying(*others):
+            merge_into(builder, others, into, text)
         return others
-    kept = into if text is None else plan_edit(builder, into, text)
+    with builder.carrying(*others):
+        kept = into if text is None else plan_edit(builder, into, text)
     builder.decide("merge", kept, supersedes=[entry.ref for entry in others])
     for entry in others:
         builder.decide(

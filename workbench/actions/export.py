@@ -40,7 +40,8 @@ def export(
     count = counted(len(entries), "entry")
     if old == new:
         return builder.plan(f"{path} is up to date, with {count}")
-    builder.write(Rewrite(path, old, new))
+    with builder.carrying(*entries):
+        builder.write(Rewrite(path, old, new))
     return builder.plan(f"Exported {count} to {path}")
 
 

@@ -15,6 +15,7 @@ from workbench.model.filters import Filter
 from workbench.model.plan import Plan
 from workbench.model.source import Place
 from workbench.registry import Point
+from workbench.text.safety import hazards
 
 # These are handed to an agent only when a prompt calls for them.
 ON_PROMPT: tuple[Kind, ...] = ("learning", "fact", "antipattern")
@@ -53,9 +54,11 @@ def move(
     elif where.to and _place_in_store(builder, entries[0], where.to):
         went = _to_store(builder, entries, where.to, where)
     elif all(entry.kind == "instruction" for entry in entries):
-        went = _MOVE.one()(builder, entries, where)
+        with builder.carrying(*entries):
+            went = _MOVE.one()(builder, entries, where)
     else:
         went = _to_instructions(builder, entries, where)
+    builder.warnings += hazards("\n".join(map(in_full, entries)))
     return builder.plan(f"{'Copied' if where.copy else 'Moved'} {named(entries)} to {went}")
 
 
@@ -94,7 +97,8 @@ def _to_store(
     for entry in map(_carried, entries):
         if found := _place_in_store(builder, entry, target):
             text = store_of(entry).for_export(entry, in_full(entry))
-            ref = builder.add(found[0], as_draft(entry)._replace(kind=found[1], text=text))
+            with builder.carrying(entry):
+                ref = builder.add(found[0], as_draft(entry)._replace(kind=found[1], text=text))
             _leave(builder, entry, ref, where.copy)
             went.append(found[0].path)
     return ", ".join(dict.fromkeys(went))
@@ -108,7 +112,8 @@ def _to_instructions(builder: PlanBuilder, entries: Sequence[Entry], where: Dest
         text = store_of(entry).for_export(entry, in_full(entry))
         builder.warnings += closest_instructions(builder.reader, text, entry)
         count = len(builder.refs)
-        went = plan_instruction(builder, text, where.to or "", where.section, where.paths)
+        with builder.carrying(entry):
+            went = plan_instruction(builder, text, where.to or "", where.section, where.paths)
         _leave(builder, entry, (builder.refs[count:] or [entry.ref])[0], where.copy)
     return went
 
@@ -140,7 +145,8 @@ def _change_workspace(builder: PlanBuilder, entries: Sequence[Entry], is_copy: b
         if entry.kind not in ("learning", *DOMAIN_KINDS):
             raise Refusal(f"A {entry.kind} can't be moved", "Move a learning or a domain's entry")
         mount = reader.paths.mount if entry.personal else reader.paths.personal
-        ref = builder.add(place_for(builder, entry.kind, mount, entry.domain), as_draft(entry))
+        with builder.carrying(entry):
+            ref = builder.add(place_for(builder, entry.kind, mount, entry.domain), as_draft(entry))
         if is_copy:
             builder.refs.append(ref)
             continue

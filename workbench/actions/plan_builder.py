@@ -12,7 +12,7 @@ from workbench.disk.overlay import FileOverlay, MountFiles
 from workbench.model.decision import Decision, Scope, Verb, new_id
 from workbench.model.entry import PERSONAL, Draft, Entry, Evidence
 from workbench.model.errors import Refusal
-from workbench.model.plan import Edit, Plan
+from workbench.model.plan import Absent, Edit, Move, Plan
 from workbench.model.source import Mount, Place, Source
 from workbench.stores.base import Document, Files, Outcome, Store
 from workbench.stores.catalog import store_named
@@ -49,8 +49,14 @@ class PlanBuilder:
         self._approvals: list[str] = []
         self._named: list[str] = []
         self._reached: set[tuple[str, int]] = set()
+        # For each file that takes in private entries, their own files. None is one kept out of git.
+        self._carried: dict[str, set[str | None]] = {}
 
     def plan(self, summary: str) -> Plan:
+        if self._carried:
+            from workbench.actions.exposure import made_public
+
+            self.warnings += made_public(self.reader.paths, self._carried)
         return Plan(
             summary,
             tuple(self.edits),
@@ -77,6 +83,18 @@ class PlanBuilder:
     def write(self, *edits: Edit) -> None:
         self.edits += edits
         self.overlay.add(edits)
+
+    @contextmanager
+    def carrying(self, *entries: Entry) -> Iterator[None]:
+        """What is written meanwhile holds these entries' words, which may have been private."""
+        start = len(self.edits)
+        yield
+        # A proposal is private only until it is accepted, which is what it is for.
+        private = [e for e in entries if e.kind != "proposal" and (e.private or _is_mine(e))]
+        own, sources = {e.path for e in private}, {None if e.private else e.path for e in private}
+        for edit in self.edits[start:] if private else ():
+            if edit.path not in own and not isinstance(edit, Absent | Move):
+                self._carried.setdefault(edit.path, set()).update(sources)
 
     def reach(self, resolved: str, *, named: bool = False) -> None:
         """Plan to write to a file or folder that the person may first have to approve.
@@ -210,5 +228,9 @@ def _crosses_over(entry: Entry, to: str | None) -> bool:
 def _scope(entry: Entry) -> Scope:
     if entry.personal:
         return "personal"
-    is_the_teams = not entry.mount or entry.mount.startswith("shared")
-    return "shared" if is_the_teams and entry.kind != "profile" and not entry.private else "private"
+    return "private" if _is_mine(entry) or entry.kind == "profile" or entry.private else "shared"
+
+
+def _is_mine(entry: Entry) -> bool:
+    """Whether it lies in one of the user's own folders, or in an agent's."""
+    return bool(entry.mount) and not entry.mount.startswith("shared")

@@ -134,7 +134,8 @@ def plan_promote(builder: PlanBuilder, entry: Entry, how: Promotion) -> str:
         wording(store_of(entry).for_export(entry, t)) for t in ([how.text] if how.text else texts)
     ]
     builder.warnings += hazards("\n".join(texts))
-    went = [_write(builder, entry, target, text, how) for text in texts]
+    with builder.carrying(entry):
+        went = [_write(builder, entry, target, text, how) for text in texts]
     moves = entry.kind in DOMAIN_KINDS and target in (*DOMAIN_KINDS, *ROUTES) and not how.only
     if not moves:
         return _settle(builder, entry, ", ".join(dict.fromkeys(went)), target)

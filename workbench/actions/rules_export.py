@@ -78,7 +78,8 @@ def export(
         builder.warnings.append(f"Left out {len(ours) - len(rules)} that are not live rules")
     kept = _kept_section(builder, path)
     body, whole = (_body_of(each, kept) for each in (rules, standing_rules(reader)))
-    builder.write(*_edits(builder, path, _block(body, whole), bool(_bullets(body))))
+    with builder.carrying(*rules):
+        builder.write(*_edits(builder, path, _block(body, whole), bool(_bullets(body))))
     builder.warnings += [warning for rule in rules for warning in flagged(rule)]
     builder.warnings += _unloaded(builder, path)
     plan = builder.plan(f"Exported {counted(len(rules), 'rule')} to {path}")

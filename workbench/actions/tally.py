@@ -56,7 +56,8 @@ def plan_demote(builder: PlanBuilder, entry: Entry, evidence: Evidence) -> str:
             home_mount(reader, entry),
             default_domain(reader, entry, builder.sources),
         )
-    ref = builder.add(place, draft._replace(fields=entry.fields, tags=entry.tags))
+    with builder.carrying(entry):
+        ref = builder.add(place, draft._replace(fields=entry.fields, tags=entry.tags))
     builder.change(entry, store_of(entry).take_out)
     builder.decide(
         "demote", builder.alias(entry, ref), to=ref, task=evidence.task, note=evidence.note

@@ -12,6 +12,7 @@ from workbench.disk.overlay import FileOverlay
 from workbench.disk.paths import WorkspacePaths
 from workbench.disk.writer import reversed_moves
 from workbench.model.plan import Move, Plan
+from workbench.text.format_marks import check_format
 
 
 def plan_diff(paths: WorkspacePaths, plan: Plan) -> str:
@@ -21,7 +22,8 @@ def plan_diff(paths: WorkspacePaths, plan: Plan) -> str:
         for edit in overlay.edits[path]:
             refuse_markers(file, edit)
         if (after := overlay.lines(path)).changes:
-            refuse_conflict(file, path, overlay.original(path).render(), after.render)
+            check_format(before := overlay.original(path).render(), path)
+            refuse_conflict(file, path, before, after.render)
     # What the workbench notes for itself matters least to the reader: a private proposal that is
     # filed away shows only if nothing else happens, and an approval comes last.
     filed_away = {move.path for move in overlay.moves if move.path.startswith(paths.private.base)}

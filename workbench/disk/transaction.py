@@ -20,6 +20,7 @@ from workbench.disk.reading import read_text
 from workbench.disk.replacement import Overtaken, Replacement
 from workbench.model.errors import BadFile, Conflict, Problem, check_version
 from workbench.model.plan import Move
+from workbench.text.format_marks import HEAD_BYTES, check_format
 
 VERSION = 1
 
@@ -273,6 +274,7 @@ def _edited(file: str, temporary: str, jobs: list[Job], near: range | None) -> R
     for job in jobs:
         job.edit(replacement.lines)
     if replacement.differs:
+        check_format(replacement.original[:HEAD_BYTES], replacement.path)
         refuse_conflict(file, replacement.path, replacement.original, replacement.result)
     return replacement
 

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from functools import partial
 from typing import Literal
@@ -83,10 +83,16 @@ class Writer:
         return self._run(record, _jobs(plan.edits), moves, plan.decisions, not plan.bookkeeping)
 
     def take_back(
-        self, action: Literal["undo", "redo"], who: str, only_own: bool, step: str | None = None
+        self,
+        action: Literal["undo", "redo"],
+        who: str,
+        only_own: bool,
+        step: str | None = None,
+        check: Callable[[Record], None] = lambda _: None,
     ) -> Record:
+        """`check` sees the step first, and may refuse it."""
         with self.locked():
-            last = self.last(action, who if only_own else None, step)
+            check(last := self.last(action, who if only_own else None, step))
             # A reversed decision stays reversed, so a redo decides afresh.
             again = _afresh(last.decisions)
             logged = again if action == "redo" else list(map(_reversal, last.decisions))

@@ -1,6 +1,6 @@
 """What goes wrong, said so that a person can act on it."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Problem(NamedTuple):
@@ -55,6 +55,14 @@ class Exposing(Refusal):
     def __init__(self, warnings: list[str]) -> None:
         super().__init__(". ".join(warnings), "Nothing was written")
         self.warnings = warnings
+
+
+class RiskyStep(Refusal):
+    """An undo or a redo that would bring back something harmful, before the person was warned."""
+
+    def __init__(self, action: Literal["undo", "redo"], step: str, warnings: list[str]) -> None:
+        super().__init__(". ".join(warnings), "Nothing was written")
+        self.action, self.step, self.warnings = action, step, warnings
 
 
 class Unworded(Refusal):

@@ -23,6 +23,7 @@ from workbench.search.snapshot import Flaw, Manifest, Snapshot
 from workbench.stores.base import Document, Parsed
 from workbench.stores.catalog import store_named
 from workbench.stores.identity import with_gist
+from workbench.text.format_marks import check_format
 from workbench.text.strings import lines_of
 
 _LINES_AT_ONCE = 500
@@ -87,6 +88,10 @@ class Scan:
                 beside = decode(sidecar, source.sidecar)
             except BadFile as error:
                 trouble.append((1, error.cause, error.remedy))
+        try:
+            check_format(data, source.path)
+        except BadFile as later:
+            trouble.append(later.problem[1:])
         parse = partial(self._parse, sidecar=beside)
         hunks = conflicts.conflicts_in(source.file, text)
         entries, problems = (

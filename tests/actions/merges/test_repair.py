@@ -68,6 +68,21 @@ def test_both_confirmations_count(team, branches, cli, style, history):
     assert tree(team.root) == before
 
 
+@pytest.mark.parametrize("git_has", ["nothing", "it staged", "it committed"])
+def test_undo_warns_of_markers_that_git_no_longer_expects(team, branches, cli, terminal, git_has):
+    assert not branches(["confirm|HYP-001|--task|a"], ["confirm|HYP-001|--task|b"])
+    team.fix()
+    is_resolved = git_has != "nothing"
+    is_resolved and (team.commit() if git_has == "it committed" else team.git("add", "-A"))
+    assert ("markers back" in cli("undo", "--dry-run").err) == is_resolved
+    with terminal(agrees=False):
+        assert ("markers back" in cli("undo").err) == is_resolved
+    assert ("<<<<<<<" in team.read(HYPOTHESES)) != is_resolved
+    if is_resolved:
+        assert HYPOTHESES in cli.json("undo")["warnings"][0]
+        assert "<<<<<<<" in team.read(HYPOTHESES)
+
+
 def test_one_task_counts_once(team, branches):
     branches(["confirm|HYP-001|--task|a|--note|here"], ["confirm|HYP-001|--task|a|--note|there"])
     team.fix()

@@ -53,6 +53,28 @@ def test_the_minutes_give_decisions_reasons_files_and_disagreements(cli, repo):
     assert "No review is in progress" in cli("review", "end").err
 
 
+@pytest.mark.parametrize(
+    ("ref", "verdict", "told"),
+    [
+        (SESSION, "confirm", "Confirmed and accepted"),
+        (SESSION, "fail", "Failure recorded and rejected"),
+        ("RULE-001", "fail", "Failure recorded and demoted"),
+        ("HYP-001", "confirm", "Confirmed"),
+    ],
+)
+def test_the_minutes_name_the_vote_and_what_followed(cli, ref, verdict, told):
+    vote(cli, ref, verdict, verdict)
+    cli.json("review", "apply", ref)
+    assert f"- **{told}:** " in cli("review", "summary").out
+    assert f"done ({verdict})" in cli("review", "status").out
+
+
+def test_a_promotion_is_told_as_one_whatever_the_vote_was(cli):
+    vote(cli, SESSION, "confirm", "confirm")
+    cli.json("promote", SESSION)
+    assert "- **Promoted:** " in cli("review", "summary").out
+
+
 def test_each_reviewer_undoes_only_their_own_steps(cli, repo):
     for ref, who in ((TIDE, "Robin"), (SESSION, "Sam")):
         vote(cli, ref, "archive", "archive")

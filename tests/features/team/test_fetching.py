@@ -17,6 +17,7 @@ from tests.features.team.conftest import Fleet, comment
 from tests.features.team.github import GitHub
 from tests.support import tree, write
 from tests.tui.driver import driving
+from workbench.features.team.comment_log import FOLDER
 from workbench.features.team.fetching import Remote, remote_of
 from workbench.features.team.fleet import Checkout
 
@@ -171,6 +172,14 @@ def test_what_was_undone_or_deleted_is_fetched_again(stand_in, github, cli, repo
     assert fetch(cli)["mill"] == ("fetched", 2)
     write(repo, {".octopus/review-log/comments/fetched.json": "{"})
     assert [fetch(cli)["mill"], logged(cli)] == [("fetched", 0), 2]
+
+
+def test_a_later_note_of_how_far_it_got_stays_whatever_its_shape(stand_in, github, cli, repo):
+    later = {f"{FOLDER}/fetched.json": '{"version": 2, "cursors": []}'}
+    write(repo, later)
+    github.set(comments={name: said(name, 1) for name in Fleet.names})
+    assert "later workbench" in cli("team", "fetch").err
+    assert all((repo / path).read_text() == text for path, text in later.items())
 
 
 def test_since_reaches_back_past_what_was_taken(stand_in, github, cli):

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 import pytest
 
 from tests.features.team.conftest import comment, everywhere, post
-from tests.support import write
+from tests.support import tree, write
 from workbench.features.ask.memory import Asked, changing
 from workbench.features.team.survey import item_key
 
@@ -35,6 +35,16 @@ def test_the_model_words_and_groups_and_the_items_count(cli, repo):
     assert (filed["title"], filed["occurrences"], filed["route"]) == (RULE[:-1], 3, "workspace")
     assert (queue(cli), cli.json("ask", "team")) == ([(RULE, "workspace", 3)], [])
     assert not (repo / "rules").exists()
+
+
+def test_an_answer_lists_only_the_candidates_that_it_changed(cli):
+    post(cli, *everywhere(*BANK))
+    answer(cli, {RULE: BANK})
+    post(cli, *everywhere("The lock is never freed", pull=3))
+    [question] = cli.json("ask", "team")
+    groups = [{"rule": "Free each lock.", "items": [item["n"] for item in question["items"]]}]
+    said = cli("answer", question["id"], stdin=json.dumps({"groups": groups})).out
+    assert ("Free each lock" in said, RULE[:-1] in said) == (True, False)
 
 
 def test_a_later_finding_joins_a_group_that_was_too_small(cli):
@@ -115,6 +125,14 @@ def test_without_a_model_only_the_same_words_cover_a_group(fleet, repo, rule, co
     write(repo, {"rules/common/http.local.md": f"# HTTP\n\n- {rule}\n"})
     fleet.everywhere("Set a timeout on HTTP calls", 1)
     assert bool(fleet.one()["written_down"]) == covers
+
+
+def test_a_secret_in_a_checkouts_rule_is_not_quoted_here(fleet, cli, tmp_path):
+    write(tmp_path, {"kiln/rules/common/a.local.md": f"- {RULE} Pwd=quokkapie;\n"})
+    fleet.log("kiln", BANK[0], *range(5))
+    answer(cli, {RULE: BANK[:1]})
+    assert "a.local.md:1 of kiln" in fleet.one()["written_down"]
+    assert "quokkapie" not in str(tree(cli.repo))
 
 
 def test_a_checkouts_own_rule_covers_only_what_is_routed_to_it(fleet, cli, tmp_path):

@@ -35,6 +35,13 @@ def states(cli, *args):
     return {member["repo"]: (member["state"], *member["files"]) for member in said["members"]}
 
 
+def test_a_secret_in_a_shared_rule_reaches_no_member(cli, repo, members):
+    write(repo, {RULES: "- The broker is amqp://:quokkapie@mq\n"})
+    cli.json("team", "sync", "--yes")
+    written = str(list(map(tree, members)))
+    assert ("The broker is" in written, "quokkapie" in written) == (True, False)
+
+
 def test_it_previews_then_writes_where_each_member_has_instructions_and_undoes(cli, members):
     before = list(map(tree, members))
     assert states(cli) == {

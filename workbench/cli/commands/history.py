@@ -6,6 +6,7 @@ from typing import Literal
 from workbench.cli import output
 from workbench.cli.call import Call
 from workbench.cli.table import Command, arg, whole
+from workbench.model.errors import Refusal, RiskyStep
 from workbench.text.dates import local_time
 
 
@@ -15,8 +16,15 @@ def take_back(action: Literal["undo", "redo"], call: Call) -> None:
     if call.args.dry_run:
         record, diff = ws.preview(action, who, step=step)
         loads = ws.load_change(record)
+        output.warn(*(warnings := ws.reversal_warnings(record)))
     else:
-        record = (ws.undo if action == "undo" else ws.redo)(who, step=step)
+        try:
+            record, warnings = ws.take_back(action, who, step), []
+        except RiskyStep as risky:
+            output.warn(*(warnings := risky.warnings))
+            if call.may_ask and not call.agrees(f"{action.capitalize()} it all the same?"):
+                raise Refusal("Nothing was written") from None
+            record = ws.take_back(action, who, risky.step, guarded=False)
 
     def show() -> None:
         if diff:
@@ -28,8 +36,8 @@ def take_back(action: Literal["undo", "redo"], call: Call) -> None:
         )
         output.say((f"{lead}: ", "bold"), record.summary)
 
-    said = {"applied": diff is None, "diff": diff} | (loads.as_json() if loads else {})
-    call.answer(record.as_json() | said, show)
+    said = {"applied": diff is None, "diff": diff, "warnings": warnings}
+    call.answer(record.as_json() | said | (loads.as_json() if loads else {}), show)
 
 
 def history(call: Call) -> None:

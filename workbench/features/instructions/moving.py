@@ -1,6 +1,5 @@
 """Move instructions word for word, with what governs them, to another section or file."""
 
-import os
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
@@ -270,9 +269,6 @@ def _record(
 def _cautions(
     builder: PlanBuilder, entries: Sequence[Entry], where: Destination, target: str
 ) -> Iterator[str]:
-    is_private = target.endswith(".local.md") or os.path.isabs(target)
-    if not is_private and any(entry.private or entry.mount for entry in entries):
-        yield f"This was private, and {target} is shared through git"
     folder = posixpath.dirname(target)
     leaving = (entry.raw for entry in entries if posixpath.dirname(entry.path) != folder)
     if any(_RELATIVE_LINK.search(raw) or _has_imports(raw) for raw in leaving):

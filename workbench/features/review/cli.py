@@ -82,7 +82,7 @@ def end(call: Call) -> None:
 
 def _standing(call: Call, review: Review, item: Item) -> str:
     if done := outcome(call.ws, review, item):
-        return f"done ({done[-1].verb})"
+        return f"done ({session.verb_of(done[-1])})"
     if review.shared and review.is_disputed(item):
         views = ", ".join(f"{vote.who}: {vote.verdict}" for vote in item.votes.values())
         return f"disagreement ({views})"

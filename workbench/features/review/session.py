@@ -50,6 +50,8 @@ OUTCOMES = {
     "prune": "Pruned",
     "supersede": "Merged",
 }
+# In a decision's data: the vote that it follows from, where that has another name.
+_VOTED = "voted"
 
 
 def current_review(reader: WorkspaceReader) -> Review | None:
@@ -88,6 +90,20 @@ def outcome(reader: WorkspaceReader, review: Review, item: Item) -> list[Decisio
     history = reader.ledger.history(reader.ledger.current(item.topic.ref))
     since = (d for d in history if d.time >= review.started or sharing.made_in(review, d))
     return [d for d in since if d.verb in OUTCOMES]
+
+
+def verb_of(decision: Decision) -> str:
+    """What the reviewers did. To confirm a proposal, for one, is logged as its promotion."""
+    voted = decision.data.get(_VOTED)
+    return str(voted) if voted in ("confirm", "fail") else decision.verb
+
+
+def told(decision: Decision) -> str:
+    """What was done, and what followed from it."""
+    if (verb := verb_of(decision)) == decision.verb:
+        return OUTCOMES[verb]
+    result = "accepted" if decision.verb == "promote" else OUTCOMES[decision.verb].lower()
+    return f"{OUTCOMES[verb]} and {result}"
 
 
 def left_for(reader: WorkspaceReader, review: Review, who: str) -> list[Item]:
@@ -234,9 +250,9 @@ def _plan_verdict(
         case "promote":
             return _noting(promote.promote(reader, [entry], how), how.text)
         case "confirm":
-            return evidence.confirm(reader, [entry], task, reason)
+            return _following(verdict, evidence.confirm(reader, [entry], task, reason))
         case "fail":
-            return evidence.fail(reader, [entry], task, reason)
+            return _following(verdict, evidence.fail(reader, [entry], task, reason))
         case "archive" if entry.archived:
             return prune.prune(reader, [prune.Candidate(entry, reason, True)])
         case "archive":
@@ -263,6 +279,14 @@ def _noting(promotion: Plan, wording: str | None) -> Plan:
         for d in promotion.decisions
     )
     return promotion._replace(decisions=tuple(noted))
+
+
+def _following(verdict: Verdict, plan: Plan) -> Plan:
+    noted = (
+        d._replace(data={**d.data, _VOTED: verdict}) if d.verb in OUTCOMES.keys() - {verdict} else d
+        for d in plan.decisions
+    )
+    return plan._replace(decisions=tuple(noted))
 
 
 def _waiting(reader: WorkspaceReader) -> Iterator[tuple[Entry, str]]:
@@ -341,7 +365,7 @@ def minutes(reader: WorkspaceReader, review: Review) -> str:
 def _decided(
     reader: WorkspaceReader, review: Review, item: Item, done: Sequence[Decision]
 ) -> Iterator[str]:
-    yield f"- **{OUTCOMES[done[-1].verb] if done else 'Kept'}:** {_subject(item)}"
+    yield f"- **{told(done[-1]) if done else 'Kept'}:** {_subject(item)}"
     said = (d.data.get("reason") or d.data.get("note") for d in done)
     yield f"  - Reason: {literal(reason_of(item) or str(next(filter(None, said), 'none given')))}"
     if review.agreement(item):

@@ -24,6 +24,7 @@ from workbench.features.sessions.forgetting import (
     wipe_indexes,
 )
 from workbench.features.sessions.search import Sessions
+from workbench.model.decision import VERSION
 from workbench.model.errors import BadFile, Problem
 from workbench.stores import inbox
 from workbench.stores.entry_files import stem
@@ -149,7 +150,7 @@ class _Traces:
             with suppress(ValueError, TypeError, KeyError, AttributeError):
                 row = json.loads(line)
                 hidden = self._hidden_by(line.decode())
-                if hidden or row["data"].get("session"):
+                if row["v"] == VERSION and (hidden or row["data"].get("session")):
                     words = {k: row["data"][k] for k in ("note", "reason") if k in row["data"]}
                     data = row["data"] | {k: mask_excerpt(v, hidden) for k, v in words.items()}
                     masked = row | {"title": mask_excerpt(row["title"], hidden), "data": data}

@@ -15,6 +15,7 @@ from workbench.model.entry import Entry
 from workbench.model.errors import Refusal
 from workbench.model.filters import Filter
 from workbench.text.dates import parse_time
+from workbench.text.safety import mask_secrets
 from workbench.text.strings import one_line
 
 
@@ -58,7 +59,7 @@ class Coverage:
         fared = repeats(reader, entry, [f.day for f in occasions(cluster.findings)], added)
         if reader is not self._reader:
             fared = fared._replace(place=f"{fared.place} of {repo}")
-        return f"{one_line(entry.text, 400)}\n\n{fared.describe('occurrence')}"
+        return f"{one_line(mask_secrets(entry.text), 400)}\n\n{fared.describe('occurrence')}"
 
     @cached_property
     def _promoted(self) -> dict[Entry, Decision]:

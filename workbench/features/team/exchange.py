@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from workbench.actions.plan_builder import PlanBuilder
 from workbench.actions.reader import WorkspaceReader
+from workbench.disk.counters import refuse_if_later
 from workbench.disk.reading import decode, read_bytes
 from workbench.features.team import comment_log, comments, issue_store, review_log
 from workbench.features.team.comment_log import Comment
@@ -319,6 +320,7 @@ def export_to(reader: WorkspaceReader, exported: dict[str, Any], file: str) -> P
     old = builder.overlay.read(path)
     if old and FORMAT not in old[:200]:
         raise Refusal(f"{path} holds something else", "Name another file")
+    refuse_if_later(file, VERSION)
     if old != (text := json.dumps(exported, ensure_ascii=False, indent=1) + "\n"):
         builder.write(Rewrite(path, old, text))
     return builder.plan(f"Exported {counted(len(exported['findings']), 'finding')} to {path}")

@@ -231,9 +231,10 @@ def _places(reader: WorkspaceReader) -> tuple[str | None, dict[str, str]]:
     text = FileOverlay(reader.paths).read(path)
     with suppress(ValueError, RecursionError):
         match json.loads(text or "{}"):
-            case {"version": version, "reached": dict(reached)}:
-                check_version(version, VERSION, path)
+            case {"version": 1, "reached": dict(reached)}:
                 return text, {name: at for name, at in reached.items() if _TIME.fullmatch(str(at))}
+            case {"version": version}:
+                check_version(version, VERSION, path)
     return text, {}  # Everything is asked for again, and what is here already is not added twice.
 
 

@@ -20,6 +20,7 @@ from workbench.features.team.review_log import occasions
 from workbench.features.team.survey import UNWORDED, Judged, Read, Topics, item_key
 from workbench.model.plan import Plan
 from workbench.search.staleness import Progress
+from workbench.stores.entry_files import stem
 from workbench.text.safety import mask_secrets
 from workbench.text.strings import counted, one_line, visible
 
@@ -134,6 +135,9 @@ class TeamTopic(Topic):
         # What only statistics would propose is for `team mine` to file.
         judged = (c for c in found.clusters if c.is_judged or (c.topic and c.topic.open))
         filed = plan_candidates(builder, found, grouped, judged)
+        # Those of earlier answers that this one leaves as they are would bury what it changed.
+        written = {self.reader.paths.mount.ref(stem(edit.path)) for edit in builder.edits}
+        builder.refs = [ref for ref in builder.refs if ref in written]
         return builder.plan(f"Took in {counted(len(answered.changed), 'group')}: {filed}")
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from difflib import unified_diff
+from functools import partial
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -9,7 +10,7 @@ from textual.app import ComposeResult
 from workbench.actions import profile
 from workbench.actions.profile import Sheet
 from workbench.model.entry import Entry, Kind
-from workbench.model.errors import Conflict, Refusal
+from workbench.model.errors import Conflict, Exposing, Refusal
 from workbench.text.three_way import has_markers, merge, moved_row
 from workbench.tui.blocks import Block, Heading, budget, notice
 from workbench.tui.changes import Changes
@@ -74,6 +75,7 @@ def _diff(old: str, new: str) -> Iterator[Block]:
 
 
 _TYPING_PAUSE = 0.15
+_NOT_SAVED = ("Not saved yet. If you mean it, save again.", "bad")
 _HINTS = {
     "profile": "Who you are, and how you like to work. One thing a line.",
     "memory": "What an agent should remember here. One thing a line.",
@@ -111,6 +113,8 @@ class ProfileEditor(Dialog):
         # The text that the person was asked about, and the file's text likewise.
         self._doubted: str | None = None
         self._asked: str | None = None
+        # The text whose secret the person was warned of.
+        self._exposing: str | None = None
 
     def body(self) -> ComposeResult:
         yield from (self._gauge, self._editor.add_class("below"), self._notes.add_class("fitted"))
@@ -219,7 +223,7 @@ class ProfileEditor(Dialog):
         risky = profile.shrinks_sharply(self._base.text, text) or has_markers(text)
         if risky and self._doubted != text:
             self._doubted = text
-            self._review(("Not saved yet. If you mean it, save again.", "bad"))
+            self._review(_NOT_SAVED)
         else:
             # Taken together: this text over a later base would undo the change that made that base.
             self.shell.keyboard.hold(self.shell.work.start(self._write(self._base, text)))
@@ -227,8 +231,13 @@ class ProfileEditor(Dialog):
     async def _write(self, base: Sheet, text: str) -> None:
         shell = self.shell
         text = text if base.exists or text.endswith("\n") or not text else text + "\n"
+        save = partial(profile.save, shell.ws, base, text)
+        planner = save if self._exposing == text else shell.ws.guarded(save)
         try:
-            plan = await self._changes.perform(lambda: profile.save(shell.ws, base, text))
+            plan = await self._changes.perform(planner)
+        except Exposing as exposing:
+            self._exposing = text
+            self._review(*((f"{said}.", "bad") for said in exposing.warnings), _NOT_SAVED)
         except Conflict:
             self._asked = None
             self._meet(await shell.work.write(lambda: profile.read(shell.ws, base.kind, base.path)))

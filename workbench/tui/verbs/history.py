@@ -9,14 +9,15 @@ from rich.text import Text
 
 from workbench.disk.git import branch
 from workbench.disk.journal import Record
-from workbench.model.errors import Refusal
+from workbench.model.errors import Refusal, RiskyStep
 from workbench.text.dates import age
-from workbench.tui.blocks import Block, Heading, Labelled, line, plain
+from workbench.tui.blocks import Block, Heading, Labelled, line, notice, plain
 from workbench.tui.changes import UNDO_OFFER
-from workbench.tui.dialogs.base import Shortcut
+from workbench.tui.dialogs.base import Reader, Shortcut
 from workbench.tui.dialogs.lists import Browser
 from workbench.tui.diffs import diff_blocks, load_blocks
 from workbench.tui.home import Home
+from workbench.tui.shell import Shell
 from workbench.tui.tabs import FILL, FIT, Column
 from workbench.tui.ui import Ui
 
@@ -32,13 +33,13 @@ def undo(ui: Ui) -> "asyncio.Task[None]":
         if is_offered and (last := ui.ws.step_from_elsewhere(who)):
             again = ui.keymap.spell("Press {undo} again to undo that")
             raise Refusal(f"A change from another window came later: {last.summary}", again)
-        return ui.ws.undo(who)
+        return ui.ws.take_back("undo", who)
 
     return take_back(ui.home, step)
 
 
 def redo(ui: Ui) -> "asyncio.Task[None]":
-    return take_back(ui.home, lambda: ui.ws.redo(ui.ws.whose_steps()))
+    return take_back(ui.home, lambda: ui.ws.take_back("redo", ui.ws.whose_steps()))
 
 
 def take_back(home: Home, step: Callable[[], Record]) -> "asyncio.Task[None]":
@@ -52,7 +53,11 @@ def take_back(home: Home, step: Callable[[], Record]) -> "asyncio.Task[None]":
     written = shell.work.write(taken)
 
     async def steps() -> None:
-        record, refs = await written
+        try:
+            record, refs = await written
+        except RiskyStep as risky:
+            shell.open(StepWarning(shell, risky, partial(take_back, home)))
+            return
         await home.lists.reload()
         view = home.pane
         view.stop_hiding(set(refs))
@@ -62,6 +67,23 @@ def take_back(home: Home, step: Callable[[], Record]) -> "asyncio.Task[None]":
 
     shell.keyboard.hold(task := shell.work.start(steps()))
     return task
+
+
+class StepWarning(Reader):
+    closing_label = "cancel"
+
+    def __init__(
+        self, shell: Shell, risky: RiskyStep, run: Callable[[Callable[[], Record]], object]
+    ) -> None:
+        """`run` is handed the step, if the person goes on."""
+
+        def go_on() -> None:
+            self.close()
+            run(lambda: shell.ws.take_back(risky.action, None, risky.step, guarded=False))
+
+        blocks = [notice(f"{warning}.") for warning in risky.warnings]
+        enter = Shortcut("enter", f"{risky.action} it all the same", go_on)
+        super().__init__(shell, f"Before you {risky.action}", blocks, None, [enter], "small")
 
 
 _MOST_PATHS = 20
@@ -105,6 +127,7 @@ class History(Browser[_Change]):
         if row.reversed or record.by_agent:
             return
         _, diff = ws.preview(_reversal(record), ws.whose_steps(), step=record.id)
+        yield from map(notice, ws.reversal_warnings(record))
         yield Heading("Taking it back would write")
         yield from (*load_blocks(ws.load_change(record)), *diff_blocks(diff))
 
@@ -115,8 +138,7 @@ class History(Browser[_Change]):
         if row.reversed or record.by_agent:
             cause = "That is an agent's step" if record.by_agent else "That is already taken back"
             raise Refusal(cause, "Choose another")
-        step = ws.undo if _reversal(record) == "undo" else ws.redo
-        take_back(self._home, lambda: step(ws.whose_steps(), step=record.id))
+        take_back(self._home, lambda: ws.take_back(_reversal(record), ws.whose_steps(), record.id))
 
     def _steps(self) -> list[_Change]:
         records = self.shell.ws.history()

@@ -10,9 +10,9 @@ from textual.app import ComposeResult
 from workbench.disk.journal import Record
 from workbench.features.review import session
 from workbench.features.review.events import VERDICTS, Item, Review, Verdict
-from workbench.features.review.session import OUTCOMES, current_review, entry_of, outcome
+from workbench.features.review.session import current_review, entry_of, outcome, told
 from workbench.model.entry import Entry
-from workbench.model.errors import Refusal
+from workbench.model.errors import Refusal, RiskyStep
 from workbench.model.plan import Plan
 from workbench.text.strings import counted, split_tags
 from workbench.tui.blocks import Block, Labelled, joined, line, meter, notice, plain
@@ -25,6 +25,7 @@ from workbench.tui.full_detail import whole
 from workbench.tui.keys import Press
 from workbench.tui.markdown import StoredMarkdown
 from workbench.tui.ui import Ui
+from workbench.tui.verbs.history import StepWarning
 from workbench.tui.verbs.promote import open_promotion
 from workbench.tui.widgets.bars import Bar, Hint, hint_line
 from workbench.tui.widgets.viewport import Page
@@ -38,7 +39,7 @@ class View(NamedTuple):
     item: Item
     # None when it has gone from the files.
     entry: Entry | None
-    # What was done to it, such as "promote".
+    # What was done to it, such as "Promoted".
     done: str | None
     detail: list[Block]
     # How each item of the agenda stands.
@@ -62,11 +63,11 @@ def look(ws: Workspace) -> View | None:
     gone = [line(item.topic.title, "strong"), notice("It is no longer in the files.")]
     detail = list(whole(ws, entry)) if entry else gone
     standings = [
-        OUTCOMES[made[-1].verb].lower() if (made := outcome(ws, review, i)) else review.standing(i)
+        told(made[-1]).lower() if (made := outcome(ws, review, i)) else review.standing(i)
         for i in review.items
     ]
     left = len(session.left_for(ws, review, ws.who))
-    return View(review, item, entry, done[-1].verb if done else None, detail, standings, left)
+    return View(review, item, entry, told(done[-1]) if done else None, detail, standings, left)
 
 
 def progress(view: View) -> Text:
@@ -106,7 +107,7 @@ def votes(view: View, seat: str) -> Iterator[Block]:
 def _standing(view: View) -> Block:
     review, item = view.review, view.item
     if view.done:
-        return notice(OUTCOMES[view.done], "good")
+        return notice(view.done, "good")
     if verdict := review.agreement(item):
         then = "shows the change" if verdict == "promote" else "does it"
         return notice(f"Agreed to {verdict}" + (f". Enter {then}." if view.offer else ""), "good")
@@ -176,10 +177,12 @@ class ReviewScreen(Dialog):
             Shortcut("export", "finish", self._finish),
             Shortcut("down", "skip", partial(self._step, 1)),
             Shortcut("up", "back", partial(self._step, -1)),
-            Shortcut("undo", "undo", partial(self._take_back, "Undid", ws.undo)),
+            Shortcut(
+                "undo", "undo", partial(self._take_back, lambda: ws.take_back("undo", ws.who))
+            ),
             *([] if view.review.shared else [agenda]),
             Shortcut("copy_text", "copy summary", self._copy_summary),
-            Shortcut("redo", "", partial(self._take_back, "Redid", ws.redo)),
+            Shortcut("redo", "", partial(self._take_back, lambda: ws.take_back("redo", ws.who))),
             *(Shortcut(verdict, "", partial(self._vote, verdict)) for verdict in VERDICTS),
         ]
 
@@ -270,8 +273,13 @@ class ReviewScreen(Dialog):
     def _move_past(self, ref: str) -> None:
         self._record(lambda: session.move_past(self.shell.ws, ref))
 
-    def _take_back(self, said: str, step: Callable[[str], Record]) -> None:
-        self._after(lambda: notice(f"{said}: {step(self.shell.ws.who).summary}", "good"))
+    def _take_back(self, step: Callable[[], Record]) -> None:
+        def job() -> Block:
+            record = step()
+            said = "Undid" if record.action == "undo" else "Redid"
+            return notice(f"{said}: {record.summary}", "good")
+
+        self._after(job)
 
     def _finish(self) -> None:
         shell, verb = self.shell, "write the minutes"
@@ -303,11 +311,17 @@ class ReviewScreen(Dialog):
         def looked() -> tuple[View | None, Block | None]:
             try:
                 said = job()
+            except RiskyStep:
+                raise
             except Refusal as refusal:
                 said = notice(str(refusal), "bad")
             return look(self.shell.ws), said
 
-        view, said = await self.shell.work.write(looked)
+        try:
+            view, said = await self.shell.work.write(looked)
+        except RiskyStep as risky:
+            self.shell.open(StepWarning(self.shell, risky, self._take_back))
+            return
         if view:
             self._show(view, said)
         else:
