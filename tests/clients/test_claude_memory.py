@@ -58,7 +58,7 @@ def test_a_folder_is_followed_when_a_setting_is_edited_in_place(cli, home):
     write(home, {"notes/MEMORY.md": NOTE, ".claude/settings.json": "{}"})
     cli.json("connect", "claude")
     # Until the search for files is cached, which it isn't within a tick of the writes.
-    while not any(home.rglob("discovery.json")):
+    while not any(home.rglob("discovery.jsonl")):
         assert memories(cli) == []
     (home / ".claude/settings.json").write_text('{"autoMemoryDirectory": "~/notes"}')
     assert memories(cli) == ["The bow door sticks"]

@@ -180,7 +180,7 @@ def test_skipping_discovery_misses_no_change(repo, monkeypatch, change):
     write(repo, {FACTS: "- [FACT-001] First\n", "apps/web/notes.md": "- A lesson\n"})
     paths = WorkspacePaths.open(repo)
     while not any(
-        Path(paths.own.cache).rglob("discovery.json")
+        Path(paths.own.cache).rglob("discovery.jsonl")
     ):  # Not within a tick of the writes.
         opened(repo)
     with monkeypatch.context() as patch:

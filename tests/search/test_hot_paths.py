@@ -71,7 +71,7 @@ def test_a_hook_on_unchanged_files_searches_for_none(repo, monkeypatch, hook):
         monkeypatch.delenv(name)
     write(repo, {"AGENTS.md": "- Drain pools\n", "knowledge/db/rules.md": "- Close pools\n"})
     # Not within a tick of the writes.
-    while not any(Path(Workspace.open(repo).paths.own.cache).rglob("discovery.json")):
+    while not any(Path(Workspace.open(repo).paths.own.cache).rglob("discovery.jsonl")):
         pass
     Workspace.open(repo)
     event = json.dumps({"cwd": str(repo), "session_id": "s", "prompt": "Close the pools"})

@@ -26,7 +26,7 @@ from workbench.disk.reading import read_text
 from workbench.model.entry import Entry, Kind
 from workbench.model.errors import Refusal
 from workbench.model.filters import Filter
-from workbench.model.source import Source
+from workbench.search.discovery_cache import may_bind
 from workbench.text.sentences import abridged
 from workbench.text.strings import counted, one_line
 
@@ -121,7 +121,7 @@ def _for_prompt(reader: WorkspaceReader, prompt: str) -> Iterator[Section]:
 def _for_start(reader: WorkspaceReader, budget: int) -> list[Section]:
     # What binds every session is read from its files, if the index has yet to catch up.
     exact = WorkspaceReader(reader.paths)
-    exact.index = reader.index.current_for(_may_bind)
+    exact.index = reader.index.current_for(may_bind)
     return [
         _profile(exact, "About the user", "profile", priority=1),
         _profile(exact, "Memory", "memory", priority=3),
@@ -130,11 +130,6 @@ def _for_start(reader: WorkspaceReader, budget: int) -> list[Section]:
         _queue_files(reader, priority=5),
         _awaiting_review(reader, priority=0),
     ]
-
-
-def _may_bind(source: Source) -> bool:
-    is_a_domains = source.store == "domain" and source.local.endswith("/rules.md")
-    return is_a_domains or source.store in ("rules", "profile")
 
 
 def _profile(reader: WorkspaceReader, heading: str, kind: Kind, priority: int) -> Section:

@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from workbench.clients import BORROWERS, client_named, find_client, sender_of
@@ -18,10 +19,12 @@ from workbench.disk.paths import WorkspacePaths
 from workbench.disk.reading import decode
 from workbench.model.errors import Refusal
 from workbench.registry import Point
+from workbench.search.discovery_cache import DiscoveryCache, Extent
 from workbench.text.context_marks import CONTEXT_CLOSE, CONTEXT_OPEN, marked
 from workbench.text.strings import one_line
 
 if TYPE_CHECKING:
+    from workbench.actions.context import Context
     from workbench.workspace import Workspace
 
 Event = dict[str, Any]
@@ -90,6 +93,8 @@ def _respond(options: _Options, event: Event) -> Event:
     if agent:
         note_run(paths.folders, agent, options.event, paths.root)
     with _guarded(point):
+        if options.event == "stop":
+            DiscoveryCache(paths).check_quiet_files()
         step = _STEPS[options.event]
         answer = step and step(_open(paths, read_only), event)
         if answer and shape.longer_task and options.event == "subagent-start":
@@ -219,13 +224,12 @@ def _text_keys(held: str) -> list[str]:
 def _hand_over(
     workspace: "Workspace", event: Event, prompt: str | None, most_bytes: int | None = None
 ) -> _Answer:
-    from workbench.actions.context import HOOK_BYTES, context
-
-    _catch_up(workspace)
-    log, found, most_bytes = UsageLog(workspace.paths.own.state), None, most_bytes or HOOK_BYTES
+    # A new file of rules can be in any folder.
+    _catch_up(workspace, "folders" if prompt is None else "busy")
+    log, found = UsageLog(workspace.paths.own.state), None
     with _guarded("hook counts"), log.locked():
         given = _given(log, event)
-        found = context(workspace, prompt, given=given, most_bytes=most_bytes)
+        found = _current_context(workspace, prompt, given, most_bytes)
         if found.fingerprints:
             key = _text_keys(marked(found.text))[0]
             log.set_given(key, [*found.fingerprints, *[_START] * (prompt is None)])
@@ -233,7 +237,7 @@ def _hand_over(
             log.set_given(session, [*given, *found.fingerprints])
         log.count([entry.ref for entry in found.entries], prompted=prompt is not None)
     # A full disk costs the counts, not the context.
-    found = found or context(workspace, prompt, most_bytes=most_bytes)
+    found = found or _current_context(workspace, prompt, set(), most_bytes)
     if not found.fingerprints:
         return None
     if agent := _said(event, _AGENT):
@@ -243,9 +247,23 @@ def _hand_over(
     return marked(found.text), notice
 
 
-def _catch_up(workspace: "Workspace") -> None:
+def _current_context(
+    workspace: "Workspace", prompt: str | None, given: set[str], most_bytes: int | None
+) -> "Context":
+    """It names no entry of a file that has changed, though not every file was checked first."""
+    from workbench.actions.context import HOOK_BYTES, context
+
+    gather = partial(context, workspace, prompt, given=given, most_bytes=most_bytes or HOOK_BYTES)
+    found = gather()
+    if workspace.index.vouches_for([*found.entries, *found.left_out]):
+        return found
+    _catch_up(workspace, "all")
+    return gather()
+
+
+def _catch_up(workspace: "Workspace", extent: Extent) -> None:
     """Read a small change now. After a large one, do without those files until next time."""
-    if not (stale := workspace.index.refresh(wait=False).stale):
+    if not (stale := workspace.index.refresh(wait=False, extent=extent).stale):
         return
     files = filter(os.path.isfile, map(workspace.paths.absolute, stale))
     is_small = len(stale) <= _SMALL_FILES and sum(map(os.path.getsize, files)) <= _SMALL_BYTES

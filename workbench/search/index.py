@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from itertools import accumulate
 from typing import TYPE_CHECKING, TypeVar
@@ -18,6 +18,7 @@ from workbench.registry import Point
 from workbench.search import records
 from workbench.search.changes import size_of
 from workbench.search.conditions import FILTERS, Conditions
+from workbench.search.discovery_cache import Extent
 from workbench.search.hits import Hits, as_of, named_query
 from workbench.search.index_folder import Damaged, tantivy_failures
 from workbench.search.layout import line_of
@@ -51,21 +52,30 @@ class Index:
         self._refresher = Refresher(paths)
 
     def refresh(
-        self, progress: Progress | None = None, *, wait: bool = True, survey: bool = True
+        self,
+        progress: Progress | None = None,
+        *,
+        wait: bool = True,
+        survey: bool = True,
+        extent: Extent = "all",
     ) -> Refreshed:
         """Make the index equal to the files. `progress` is given bytes done and bytes in all.
 
         Other threads can query a long build as it goes. With `wait=False` nothing is parsed or
         waited for: the files that have changed are reported, and queries leave their entries out.
+        That look may have a lesser `extent`, and then `vouches_for` checks what is to be used.
         Without `survey`, a file that no pattern names is found only if it was found before.
         """
         if not wait:
-            return self._refresher.glance()
+            return self._refresher.glance(extent)
         first = self._refresher.refresh(progress)
         if not (survey and self._survey()):
             return first
         second = self._refresher.refresh(progress)
         return Refreshed(first.changed or second.changed, first.rebuilt or second.rebuilt)
+
+    def vouches_for(self, entries: Iterable[Entry]) -> bool:
+        return self._refresher.vouches_for(entry.path for entry in entries)
 
     def _survey(self) -> bool:
         files, is_new = self._refresher.snapshot.catalog.files, False

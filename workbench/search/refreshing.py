@@ -3,64 +3,28 @@
 `DiscoveryCache` spares the search for the files while nothing has moved.
 """
 
-import json
 import os
 import time
 from _thread import RLock, allocate_lock  # Those of `threading`, without the rest of it.
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from workbench.disk import debug
-from workbench.disk.folders import write_private
 from workbench.disk.paths import WorkspacePaths
 from workbench.model.errors import Problem
 from workbench.model.source import Source
 from workbench.search.changes import signature
+from workbench.search.discovery_cache import DiscoveryCache, Extent, index_path
 from workbench.search.index_folder import Damaged, IndexFolder, Memo, tantivy_failures
 from workbench.search.records import SCHEMA
-from workbench.search.snapshot import Catalog, Snapshot
+from workbench.search.snapshot import Snapshot
 from workbench.search.staleness import Backlog, Progress, edition_of, find_backlog, is_of_other_code
 
-if TYPE_CHECKING:
-    from workbench.disk.discovery import Found
-
-_VERSION = 2
 # A backlog holds for as long as no other process commits.
 _Seen = tuple[Snapshot, Backlog] | None
-
-
-class DiscoveryCache:
-    """A note that some commit of the index was equal to the files, and how they looked then."""
-
-    def __init__(self, paths: WorkspacePaths, folder: str) -> None:
-        self._paths, self._file = paths, os.path.join(folder, "discovery.json")
-
-    def record(self, catalog: Catalog, found: "Found", since: int) -> None:
-        """`since` is when discovery began, in nanoseconds. Nothing may have moved after that."""
-        paths = self._paths
-        files = (file for source in found.sources for file in (source.file, source.sidecar) if file)
-        outside = (*paths.shared, *paths.approved)
-        consulted = list(dict.fromkeys([*found.consulted, *files, *outside, *paths.decision_files]))
-        if not (now := signature(*consulted, since=since)).fresh:
-            note = [self._context(catalog), now.value, consulted, found.problems]
-            with suppress(OSError):
-                write_private(self._file, json.dumps(note).encode())
-
-    def problems(self, catalog: Catalog) -> list[Problem] | None:
-        """What discovery would report, or None if it has to run again."""
-        with suppress(OSError, ValueError, TypeError), open(self._file, "rb") as stream:
-            context, value, paths, problems = json.load(stream)
-            if context == self._context(catalog) and value == signature(*paths).value:
-                return list(map(Problem._make, problems))
-        return None
-
-    def _context(self, catalog: Catalog) -> str:
-        paths = self._paths
-        reach = paths.root, paths.earlier, paths.connections, paths.user_places()
-        return repr([catalog.generation, paths.settings, reach, paths.config_problems])
 
 
 class Refreshed(NamedTuple):
@@ -75,10 +39,10 @@ class Refreshed(NamedTuple):
 class Refresher:
     def __init__(self, paths: WorkspacePaths) -> None:
         self._paths = paths
-        folder = os.path.join(paths.own.cache, f"entries-{_VERSION}")
+        folder = index_path(paths)
         self.folder = IndexFolder(folder, SCHEMA)
         self._memo = Memo(os.path.join(folder, "compared"))
-        self._discovered = DiscoveryCache(paths, folder)
+        self._discovered = DiscoveryCache(paths)
         self._refreshing = RLock()
         self._loading = allocate_lock()
         self._snapshot: Snapshot | None = None
@@ -113,10 +77,10 @@ class Refresher:
         backlog = Backlog(edition_of(self._paths), True, list(sources), [], True)
         self._update(None, (self._load(), backlog), afresh=False)
 
-    def glance(self) -> Refreshed:
+    def glance(self, extent: Extent) -> Refreshed:
         """Find what is stale, without parsing or waiting."""
         try:
-            backlog = self._backlog(self._load_or_empty())
+            backlog = self._backlog(self._load_or_empty(), extent=extent)
         except Damaged:
             self._snapshot = Snapshot.empty()
             backlog = self._backlog(self._snapshot)
@@ -124,6 +88,16 @@ class Refresher:
         if backlog.decisions and not backlog.outdated:
             stale += filter(os.path.exists, self._paths.decision_files)
         return self._report(False, tuple(dict.fromkeys(stale)))
+
+    def vouches_for(self, paths: Iterable[str]) -> bool:
+        """Whether these files are as they were indexed, where a glance may have left them out."""
+        if not self._discovered.was_partial:
+            return True
+        known = self.snapshot.catalog.files
+        return all(
+            path in known and known[path][2] == signature(self._paths.absolute(path)).value
+            for path in set(paths)
+        )
 
     def reopen(self) -> None:
         # A refresh that is under way ends with a new searcher anyway.
@@ -161,11 +135,11 @@ class Refresher:
         with timed, self.folder.writer() as writer:
             Indexer(self._paths, snapshot, backlog, writer, self._load, progress).run()
 
-    def _backlog(self, snapshot: Snapshot, hasty: bool = False) -> Backlog:
+    def _backlog(self, snapshot: Snapshot, hasty: bool = False, extent: Extent = "all") -> Backlog:
         catalog, edition = snapshot.catalog, edition_of(self._paths)
         if (
             catalog.edition == edition
-            and (problems := self._discovered.problems(catalog)) is not None
+            and (problems := self._discovered.problems(catalog.generation, extent)) is not None
         ):
             debug.log("discovered nothing new", files=len(catalog.files), problems=len(problems))
             self.discovery_problems = problems
@@ -178,7 +152,7 @@ class Refresher:
         with tantivy_failures():
             backlog = find_backlog(self._paths, found.sources, snapshot, self._memo, hasty)
         if not (backlog or hasty):
-            self._discovered.record(catalog, found, since)
+            self._discovered.record(catalog.generation, found, since)
         return backlog
 
     def _load(self) -> Snapshot:
