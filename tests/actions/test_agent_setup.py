@@ -84,6 +84,22 @@ def test_a_server_that_the_person_listed_is_theirs(cli, home):
     assert theirs(home) == before
 
 
+@pytest.mark.parametrize(
+    ("own", "wait"),
+    [("#:schema ./codex.json\n[tui]\n", 10000), ("mcp_optional_startup_grace_ms = 0\n", 0)],
+)
+def test_codex_is_asked_to_wait_for_the_server_but_not_to_depend_on_it(cli, home, own, wait):
+    write(home, {".codex/config.toml": own})
+    cli.json("connect", "codex", "--mcp")
+    text = (file := home / ".codex/config.toml").read_text()
+    assert text.splitlines()[0] == own.splitlines()[0] and "required" not in text
+    assert tomllib.loads(text)["mcp_optional_startup_grace_ms"] == wait
+    # As after `codex mcp remove workbench`.
+    file.write_text(text.partition("\n[mcp_servers")[0])
+    cli.json("disconnect", "codex")
+    assert file.read_text() == own
+
+
 def test_what_codex_adds_after_the_server_stays(cli, home):
     write(home, {".codex/config.toml": 'model = "m"\n'})
     cli.json("connect", "codex", "--mcp")

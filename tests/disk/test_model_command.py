@@ -1,12 +1,14 @@
 import json
 import os
 import select
+import sys
 from types import SimpleNamespace
 
 import pytest
 
 from tests.features.skills.library import script_model
 from tests.support import write
+from workbench.clients import client_named
 from workbench.disk import model_command
 from workbench.disk.detach import MARKER
 from workbench.disk.faults import read_faults
@@ -111,3 +113,56 @@ def test_a_time_out_ends_the_children_too(repo, tmp_path, monkeypatch):
     # The pipe ends when the last process that holds it has.
     assert select.select([reader], [], [], 20)[0] and os.read(reader, 1) == b""
     os.close(reader)
+
+
+# It stands in for an agent: it lists what it is asked to, and otherwise tells how it was run.
+AGENT = """#!{python}
+import json, os, sys
+if sys.argv[1] in ("debug", "mcp"):
+    sys.exit(print({listing!r}))
+files = {{name: open(name).read() for name in os.listdir() if os.path.isfile(name)}}
+home = os.environ.get("CODEX_HOME")
+links = home and {{name: os.readlink(f"{{home}}/{{name}}") for name in os.listdir(home)}}
+print(json.dumps(dict(words=sys.argv[1:], files=files, links=links)))
+"""
+MODELS = json.dumps({"models": [{"slug": "pilot", "tool_mode": "code_mode_only"}]})
+
+
+def run_as(agent, listing, repo, home, *more):
+    write(home, {agent: AGENT.format(python=sys.executable, listing=listing)})
+    (home / agent).chmod(0o755)
+    command = [str(home / agent), *client_named(agent).model_command[1:], *more]
+    write(home, {"workbench/config/config.toml": f"model_command = {json.dumps(command)}"})
+    return ask(repo)
+
+
+def test_each_of_the_persons_servers_is_turned_off_by_its_name(repo, home):
+    ran = run_as("copilot", '{"mcpServers": {"tides": {}}}', repo, home)
+    assert ran["words"][-1] == "--disable-mcp-server=tides"
+    ran = run_as("opencode", '{"mcp": {"tides": {"type": "local"}}}', repo, home)
+    assert json.loads(ran["files"]["opencode.json"])["mcp"] == {"tides": {"enabled": False}}
+
+
+def test_codex_gets_its_models_without_their_tools_if_it_can_list_them(repo, home):
+    [model] = json.loads(run_as("codex", MODELS, repo, home)["files"]["models.json"])["models"]
+    assert (model["slug"], model["tool_mode"]) == ("pilot", None)
+    assert run_as("codex", "Unknown command", repo, home)["files"] == {}
+
+
+@pytest.mark.parametrize(
+    ("files", "option", "linked"),
+    [
+        (["AGENTS.md", "auth.json", ".env", "config.toml"], "--json", ["auth.json", ".env"]),
+        (["AGENTS.override.md"], '--config=model_providers.p={"env_key" = "KEY"}', []),
+        (["AGENTS.md", "auth.json"], '--config=cli_auth_credentials_store="auto"', None),
+        (["AGENTS.md"], "--json", None),
+        (["auth.json"], "--json", None),
+    ],
+)
+def test_codex_gets_another_home_only_where_its_sign_in_follows(repo, home, files, option, linked):
+    write(home / ".codex", dict.fromkeys(files, "Mine"))
+    links = run_as("codex", MODELS, repo, home, option)["links"]
+    assert links == (None if linked is None else {n: str(home / ".codex" / n) for n in linked})
+    assert {file.name: file.read_text() for file in (home / ".codex").iterdir()} == dict.fromkeys(
+        files, "Mine"
+    )

@@ -119,6 +119,20 @@ def test_the_registered_server_answers_from_the_same_folders_as_the_hooks(machin
     assert machine.workbench("sessions", "search", "breakwater")
 
 
+def test_codex_waits_for_a_slow_server_and_does_without_one_that_is_gone(machine):
+    client, config = machine.client("codex"), machine.home / ".codex/config.toml"
+    machine.workbench("connect", "codex", "--mcp")
+    slow = machine.home / "slow"
+    program = re.search(r'command = "(.*)"', config.read_text())[1]
+    machine.write({"~/slow": f'#!/bin/sh\nsleep 2\nexec {program} "$@"\n'})
+    slow.chmod(0o755)
+    config.write_text(config.read_text().replace(program, str(slow)))
+    assert "mcp__workbench" in client.say("Hello").first
+    slow.unlink()
+    assert "mcp__workbench" not in client.say("Hello").first
+    assert f"MCP server, {slow}, is gone" in machine.run("workbench", "doctor").stdout
+
+
 @pytest.mark.parametrize("connected", [False, True])
 def test_the_plugin_brings_everything_once(machine, connected):
     client = machine.connect("claude", "--mcp") if connected else machine.client("claude")

@@ -18,6 +18,8 @@ from workbench.clients.record import (
     JsonLines,
     Loading,
     Mcp,
+    ModelRun,
+    ModelSetup,
     Row,
     Skills,
     Transcripts,
@@ -37,7 +39,6 @@ from workbench.clients.transcript_values import (
     tagged,
     texts,
 )
-from workbench.model.errors import Refusal
 from workbench.model.session import Message, Session
 from workbench.model.source import Format
 from workbench.text.context_marks import CONTEXT_OPEN
@@ -47,6 +48,7 @@ if TYPE_CHECKING:
 
 _NAME = "codex"
 
+_home = home_at("CODEX_HOME", "~/.codex")
 _LOADED_BYTES = 32 * 1024
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _OWN_KEYS = ("record_type", "thread_name")
@@ -74,6 +76,9 @@ _OUR_VARIABLES = (
     "WORKBENCH_HOME",
     *(f"XDG_{f}_HOME" for f in ("CONFIG", "DATA", "STATE", "CACHE")),
 )
+# Or a turn may begin before our tools are there. It also waits for a server that is `required`,
+# but then won't start at all once the workbench is gone.
+_WAIT_FOR_SERVERS = "mcp_optional_startup_grace_ms = 10000  # For the workbench's MCP server"
 # Forks of forks.
 _DEEPEST = 50
 
@@ -272,39 +277,30 @@ def _allows(event: str, group: Row, hook: Row, noted: Row) -> bool:
 
 
 def _server(program: list[str]) -> Row:
-    # Unless it is required, a turn may begin before its tools are there.
-    return command_and_args(program) | {"env_vars": list(_OUR_VARIABLES), "required": True}
+    return command_and_args(program) | {"env_vars": list(_OUR_VARIABLES)}
 
 
 _TOOL_FEATURES = (
     *("hooks", "shell_tool", "code_mode_host", "apps", "plugins", "multi_agent", "goals"),
     *("view_image", "image_generation"),
 )
-_MODEL_SETTINGS = (
-    *("model", "model_provider", "model_reasoning_effort", "openai_base_url", "chatgpt_base_url"),
-    "cli_auth_credentials_store",
+_OFF_FOR_A_MODEL = (
+    *("agents.enabled", "tools.experimental_request_user_input.enabled"),
+    *("skills.include_instructions", "include_permissions_instructions"),
+    *(f"features.{feature}" for feature in _TOOL_FEATURES),
 )
-_PROVIDER_SECRETS = ("experimental_bearer_token", "http_headers")
 
 
 def _model_options(config: Row) -> list[str]:
-    """Without these, a person who uses another provider would have their text go to OpenAI."""
-    config = config | table(table(config.get("profiles")).get(string(config.get("profile"))))
-    chosen = {name: config[name] for name in _MODEL_SETTINGS if name in config}
-    name = string(config.get("model_provider"))
-    if provider := table(table(config.get("model_providers")).get(name)):
-        if secret := next(filter(provider.get, _PROVIDER_SECRETS), None):
-            cause = f"Codex's provider '{name}' has {secret}, which a command line would expose"
-            raise Refusal(cause, "Use env_key or env_http_headers there, or set model_command")
-        chosen[f"model_providers.{name}"] = provider
-    return [f"--config={key}={_inline(value)}" for key, value in chosen.items()]
+    from workbench.clients.codex_model import options
+
+    return options(config)
 
 
-def _inline(value: object) -> str:
-    """As TOML, whose strings, numbers and arrays JSON can spell."""
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{json.dumps(k)} = {_inline(v)}" for k, v in value.items()) + "}"
-    return json.dumps(value, ensure_ascii=False, default=str)
+def _model_setup(run: ModelRun) -> ModelSetup:
+    from workbench.clients.codex_model import setup
+
+    return setup(run, _home())
 
 
 def _loads(prompt: "Prompt") -> None:
@@ -329,7 +325,7 @@ def _loads(prompt: "Prompt") -> None:
 CLIENT = Client(
     name=_NAME,
     title="Codex",
-    home=home_at("CODEX_HOME", "~/.codex"),
+    home=_home,
     stores=[Format("instructions", ("AGENTS.md", "AGENTS.override.md"))],
     skills=Skills(place="codex-home", shared=True),
     hooks=Hooks(
@@ -344,15 +340,18 @@ CLIENT = Client(
             allows=_allows,
         ),
     ),
-    mcp=Mcp(file=below_home("config.toml"), key="mcp_servers", entry=_server),
+    mcp=Mcp(
+        file=below_home("config.toml"), key="mcp_servers", entry=_server, top_line=_WAIT_FOR_SERVERS
+    ),
     # Only ignoring the config keeps its MCP servers away. `--disable FEATURE` would fail in a
     # release that lacks the feature.
     model_command=(
         *("codex", "exec", "--ephemeral", "--skip-git-repo-check", "--sandbox=read-only"),
-        *("--ignore-user-config", "--config=web_search=disabled", "--config=agents.enabled=false"),
-        *(f"--config=features.{feature}=false" for feature in _TOOL_FEATURES),
+        *("--ignore-user-config", "--config=web_search=disabled"),
+        *(f"--config={switch}=false" for switch in _OFF_FOR_A_MODEL),
     ),
     model_options=("config.toml", _model_options),
+    model_setup=_model_setup,
     loading=Loading(signs=("AGENTS.md", "AGENTS.override.md", ".codex", ".agents"), rules=_loads),
     transcripts=Transcripts(
         paths=("sessions", "archived_sessions", "session_index.jsonl"),

@@ -15,6 +15,8 @@ from workbench.clients.record import (
     JsonLines,
     Loading,
     Mcp,
+    ModelRun,
+    ModelSetup,
     Row,
     Skills,
     Transcripts,
@@ -168,6 +170,15 @@ def _loads(prompt: "Prompt") -> None:
         prompt.add([rule], prompt.globs(rule, "paths"))
 
 
+def _model_setup(run: ModelRun) -> ModelSetup:
+    # A server is kept from starting only by its name.
+    servers = table(run.consult("mcp", "list", "--json").get("mcpServers"))
+    return ModelSetup(
+        files={".github/copilot/settings.json": '{"disableAllHooks": true}'},
+        options=[f"--disable-mcp-server={name}" for name in servers],
+    )
+
+
 CLIENT = Client(
     name=_NAME,
     title="Copilot CLI",
@@ -194,7 +205,7 @@ CLIENT = Client(
         *("copilot", "--silent", "--available-tools=none", "--disable-builtin-mcps"),
         *("--no-custom-instructions", "--no-remote-export", "--trust-folder"),
     ),
-    model_files={".github/copilot/settings.json": '{"disableAllHooks": true}'},
+    model_setup=_model_setup,
     loading=Loading(
         signs=(".github/copilot-instructions.md", ".github/instructions", ".github/skills"),
         rules=_loads,

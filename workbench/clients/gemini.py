@@ -13,6 +13,8 @@ from workbench.clients.record import (
     JsonLines,
     Loading,
     Mcp,
+    ModelRun,
+    ModelSetup,
     Row,
     Skills,
     Transcripts,
@@ -230,6 +232,17 @@ def _loads(prompt: "Prompt") -> None:
     prompt.leave_out(["AGENTS.md"], "Its setting context.fileName doesn't name it")
 
 
+def _model_setup(run: ModelRun) -> ModelSetup:
+    return ModelSetup(
+        files={
+            "no-tools.toml": '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n',
+            ".gemini/settings.json": '{"hooksConfig": {"enabled": false}}',
+        },
+        # With --skip-trust it would trust the folder only after it had passed over those settings.
+        environment={"GEMINI_CLI_TRUST_WORKSPACE": "true"},
+    )
+
+
 CLIENT = Client(
     name=_NAME,
     title="Gemini CLI",
@@ -254,12 +267,7 @@ CLIENT = Client(
         *("gemini", "--policy=no-tools.toml", "--approval-mode=default"),
         *("--extensions=none", "--allowed-mcp-server-names=none"),
     ),
-    model_files={
-        "no-tools.toml": '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n',
-        ".gemini/settings.json": '{"hooksConfig": {"enabled": false}}',
-    },
-    # With --skip-trust it would trust the folder only after it had passed over those settings.
-    model_environment={"GEMINI_CLI_TRUST_WORKSPACE": "true"},
+    model_setup=_model_setup,
     loading=Loading(signs=("GEMINI.md", ".gemini"), rules=_loads),
     mcp=Mcp(file=below_home("settings.json"), entry=command_and_args),
     transcripts=Transcripts(

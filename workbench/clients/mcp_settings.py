@@ -42,7 +42,8 @@ def with_server(
     settings = _settings(text, path)
     empties = {} if settings or text is None else {FILE: text}
     if _is_toml(path):
-        return toml_settings.with_table(text or "", trail, entry), empties
+        text = toml_settings.with_table(text or "", trail, entry)
+        return toml_settings.with_top_line(text, mcp.top_line), empties
     text = text if text and settings else "{}\n"
     if mcp.key not in settings:
         return appended(text, (), {NAME: entry}, mcp.key), empties
@@ -52,11 +53,13 @@ def with_server(
 
 def without_server(text: str, path: str, mcp: Mcp, empties: Mapping[str, str]) -> str | None:
     """`text` less the server and whatever was there only to hold it. None is no file."""
-    if server_in(text, path, mcp) is None:
-        return text
+    is_listed = server_in(text, path, mcp) is not None
     if _is_toml(path):
-        left = toml_settings.without_tables(text, [(mcp.key, NAME)])
-        return left if left.strip() else empties.get(FILE)
+        left = toml_settings.without_top_line(text, mcp.top_line)
+        left = toml_settings.without_tables(left, [(mcp.key, NAME)] * is_listed)
+        return left if left.strip() or left == text else empties.get(FILE)
+    if not is_listed:
+        return text
     settings = _settings(text, path)
     if len(settings[mcp.key]) > 1:
         return removed(text, (mcp.key, NAME))

@@ -19,6 +19,8 @@ from workbench.clients.record import (
     Hooks,
     Loading,
     Mcp,
+    ModelRun,
+    ModelSetup,
     Row,
     Skills,
     Transcripts,
@@ -212,6 +214,18 @@ def _loads(prompt: "Prompt") -> None:
     prompt.add_skills([".claude/skills", ".agents/skills", ".opencode/skills", *own_skills])
 
 
+def _model_setup(run: ModelRun) -> ModelSetup:
+    # A server is kept from starting only by its name.
+    servers = table(run.consult("debug", "config", "--pure").get("mcp"))
+    off = {name: {"enabled": False} for name in servers}
+    settings = {"share": "disabled", "agent": {"workbench": _BARE}, "mcp": off}
+    return ModelSetup(
+        files={"opencode.json": json.dumps(settings)},
+        # Without that file it would fall back on its usual agent, which has every tool.
+        environment={"OPENCODE_DISABLE_PROJECT_CONFIG": "false"},
+    )
+
+
 CLIENT = Client(
     name=_NAME,
     title="OpenCode",
@@ -226,7 +240,7 @@ CLIENT = Client(
         answer=lambda event, context, notice: {"context": context},
     ),
     model_command=("opencode", "run", "--pure", "--agent=workbench", "--title=Workbench question"),
-    model_files={"opencode.json": json.dumps({"share": "disabled", "agent": {"workbench": _BARE}})},
+    model_setup=_model_setup,
     loading=Loading(signs=("opencode.json", "opencode.jsonc", ".opencode"), rules=_loads),
     mcp=Mcp(
         file=below_home("opencode.json"),

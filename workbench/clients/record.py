@@ -57,6 +57,8 @@ class Mcp(_Record):
     key: str = "mcpServers"
     # The words that run the workbench -> our server's settings.
     entry: Callable[[list[str]], Row]
+    # A line for the top of a TOML file, unless the person has set its key themselves.
+    top_line: str = ""
 
 
 class Hooks(_Record):
@@ -187,6 +189,24 @@ class Export(_Record):
     preamble: Callable[[str, Exists], tuple[str, str] | None] | None = None
 
 
+class ModelSetup(_Record):
+    """What one run of an agent's model command needs, and no lasting option can say."""
+
+    # For the command's empty folder: a name -> its text.
+    files: Mapping[str, str] = {}
+    environment: Mapping[str, str] = {}
+    options: Sequence[str] = ()
+    # The variable that gives it a home for this run, and the only files to be linked into that.
+    other_home: tuple[str, Sequence[str]] | None = None
+
+
+class ModelRun(_Record):
+    command: Sequence[str]
+    # Other arguments for the agent's program -> the JSON that it prints. That is empty if it
+    # fails, and if the person wrote the command, whose program may only share the agent's name.
+    consult: Callable[..., Row]
+
+
 class Client(_Record):
     # That of its module. It also names the agent in commands, refs and kept sessions.
     name: str
@@ -214,9 +234,7 @@ class Client(_Record):
     # A TOML file below its home that the command ignores, and its contents -> the options that
     # keep the person's choice of model.
     model_options: tuple[str, Callable[[Row], list[str]]] | None = None
-    # For what no option can say: files for the command's empty folder, and variables.
-    model_files: Mapping[str, str] = {}
-    model_environment: Mapping[str, str] = {}
+    model_setup: Callable[[ModelRun], ModelSetup] | None = None
     transcripts: Transcripts | None = None
     loading: Loading | None = None
     export: Export | None = None

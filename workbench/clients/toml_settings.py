@@ -37,6 +37,17 @@ def with_table(text: str, trail: Trail, values: Mapping[str, object]) -> str:
     return with_values(text, trail[:-1], {trail[-1]: inline})
 
 
+def with_top_line(text: str, line: str) -> str:
+    """`text` with a line that sets a key, unless that is set. Editors' directives stay first."""
+    if tomllib.loads(line).keys() <= tomllib.loads(text).keys():
+        return text
+    return re.sub(r"\A(?:#:.*\n)*", lambda directives: f"{directives[0]}{line}\n", text, count=1)
+
+
+def without_top_line(text: str, line: str) -> str:
+    return re.sub(rf"(?m)^{re.escape(line)}\n", "", text, count=1) if line else text
+
+
 def with_values(text: str, trail: Trail, values: Mapping[str, object]) -> str:
     import tomlkit
 

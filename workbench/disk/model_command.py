@@ -8,14 +8,16 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple, TypeVar
 
 from workbench.clients import clients
-from workbench.clients.record import QUESTION_FOLDER
-from workbench.disk import waits
+from workbench.clients.record import QUESTION_FOLDER, ModelRun, ModelSetup, Row
+from workbench.clients.transcript_values import table
+from workbench.disk import debug, waits
 from workbench.disk.detach import MARKER
 from workbench.disk.faults import log_fault
 from workbench.disk.folders import write_private
@@ -121,23 +123,73 @@ def _largest_object(output: str) -> Answer:
 
 def _run(command: Sequence[str], prompt: str, seconds: int, waiting: Callable[[], None]) -> str:
     # An empty folder keeps the repository's hooks, instructions and programs away from the model.
+    with tempfile.TemporaryDirectory(prefix=QUESTION_FOLDER, ignore_cleanup_errors=True) as folder:
+        output_of = partial(_output, folder=folder, seconds=seconds, waiting=waiting)
+        setup = _setup(command, output_of)
+        for name, text in setup.files.items():
+            write_private(os.path.join(folder, name), text.encode())
+        variables = {**setup.environment, **_other_home(setup, folder)}
+        return output_of([*command, *setup.options], prompt, variables)
+
+
+def _setup(command: Sequence[str], output_of: Callable[..., str]) -> ModelSetup:
+    """What keeps a coding agent's tools, hooks and servers off."""
+    program = Path(command[0]).stem
+    client = next((each for each in clients() if each.model_command[:1] == (program,)), None)
+    if not (client and client.model_setup):
+        return ModelSetup()
+    is_ours = tuple(command[1 : len(client.model_command)]) == client.model_command[1:]
+
+    def consult(*arguments: str) -> Row:
+        try:
+            return table(json.loads(output_of([command[0], *arguments], "", {}))) if is_ours else {}
+        except (ValueError, subprocess.CalledProcessError) as error:
+            # Another release may not know the question. Its own options still disarm the tools.
+            debug.handled(error)
+            return {}
+
+    return client.model_setup(ModelRun(command=command, consult=consult))
+
+
+def _other_home(setup: ModelSetup, folder: str) -> dict[str, str]:
+    if not setup.other_home:
+        return {}
+    variable, shared = setup.other_home
+    os.mkdir(home := os.path.join(folder, "home"))
+    try:
+        for file in shared:
+            os.symlink(file, os.path.join(home, os.path.basename(file)))
+    except OSError as error:
+        # Windows may allow no links, and a sign-in that is renewed in a copy would be lost.
+        debug.handled(error)
+        return {}
+    return {variable: home}
+
+
+def _output(
+    command: Sequence[str],
+    prompt: str,
+    variables: Mapping[str, str],
+    *,
+    folder: str,
+    seconds: int,
+    waiting: Callable[[], None],
+) -> str:
     # Files rather than pipes: nothing blocks, whatever the command reads or leaves running.
     with (
-        tempfile.TemporaryDirectory(prefix=QUESTION_FOLDER, ignore_cleanup_errors=True) as folder,
         tempfile.TemporaryFile() as given,
         tempfile.TemporaryFile() as said,
         tempfile.TemporaryFile() as complaints,
     ):
         given.write(prompt.encode(errors="replace"))
         given.seek(0)
-        variables = _furnish(folder, command)
         process = subprocess.Popen(
             startable(command),
             stdin=given,
             stdout=said,
             stderr=complaints,
             cwd=folder,
-            env=os.environ | variables | {MARKER: "1", "PWD": folder},
+            env={**os.environ, **variables, MARKER: "1", "PWD": folder},
             start_new_session=True,
         )
         try:
@@ -149,16 +201,6 @@ def _run(command: Sequence[str], prompt: str, seconds: int, waiting: Callable[[]
             last_words = one_line(_text(complaints) or _text(said))[-200:]
             raise subprocess.CalledProcessError(process.returncode, command, stderr=last_words)
         return _text(said)
-
-
-def _furnish(folder: str, command: Sequence[str]) -> dict[str, str]:
-    """Write the settings that keep a coding agent's tools and hooks off, and give its variables."""
-    for client in clients():
-        if client.model_command[:1] == (Path(command[0]).stem,):
-            for name, text in client.model_files.items():
-                write_private(os.path.join(folder, name), text.encode())
-            return dict(client.model_environment)
-    return {}
 
 
 def _wait(
