@@ -9,13 +9,13 @@ from typing import NamedTuple
 from workbench.actions.loads import Loads
 from workbench.actions.reader import WorkspaceReader
 from workbench.disk.git import ask_git
-from workbench.model.entry import KINDS, Entry
+from workbench.model.entry import Entry
 from workbench.model.filters import Filter
 from workbench.text.contradictions import contradicts, subject
 from workbench.text.dates import day_of
 from workbench.text.strings import counted, listed
 
-_SENTENCE_END = re.compile(r"(?<=[.!?;。])\s+|\n")
+_CLAUSE_END = re.compile(r"(?<=[.!?;。])\s+|\n")
 # Of a written sentence's terms, the share that was said; or of what was said, the share written.
 _SHARED = 0.8
 _TEXTS_READ = 20
@@ -27,12 +27,12 @@ class Written:
 
     def __init__(self, reader: WorkspaceReader) -> None:
         self.reader = reader
-        kinds = tuple(kind for kind in KINDS if kind in ("rule", "instruction"))
-        self.entries = list(reader.index.search("", reader.own(Filter(kinds=kinds))))
+        standing = reader.own(Filter(kinds=("rule", "instruction")))
+        self.entries = list(reader.index.search("", standing))
         self._sentences: list[tuple[Entry, str, int]] = []
         self._holding: dict[str, list[int]] = {}
         for entry in self.entries:
-            for sentence in _SENTENCE_END.split(entry.text):
+            for sentence in _CLAUSE_END.split(entry.text):
                 for term in (terms := _terms(sentence)):
                     self._holding.setdefault(term, []).append(len(self._sentences))
                 self._sentences.append((entry, sentence, len(terms)))

@@ -1,9 +1,11 @@
 """What a row of a list says of an entry: its title, and then the start of its body."""
 
 import re
+from itertools import accumulate
 
 from workbench.model.entry import Entry
 from workbench.text import markdown
+from workbench.text.sentences import sentences
 from workbench.text.strings import one_line
 
 # More than the widest terminal shows.
@@ -11,8 +13,6 @@ _LONGEST = 300
 # The end of the title's last word: closing marks, and the punctuation that leads on.
 _TITLE_ENDS = re.compile(r"""\A[^\w\s]*?(?:\]\(\S*\))?[^\w\s]*(?:\s+[-–—:]+(?=\s))?""")
 _BOLD_LEAD = re.compile(r"\*\*(.+?)\*\*", re.S)
-# What follows must open like a sentence, and the word before must be no abbreviation.
-_SENTENCE_END = re.compile(r"(?<![. ]\w)[.!?](?= [^a-z])|[。！？]")
 # A shorter opening is a label or a number, and says too little alone.
 _LEAST_LEAD = 24
 
@@ -35,8 +35,8 @@ def lead_length(title: str, text: str) -> int:
     at = title.find(lead) if len(lead) >= _LEAST_LEAD else -1
     if at == 0 or (at > 0 and title[:at].endswith(": ")):
         return at + len(lead)
-    end = _SENTENCE_END.search(title, _LEAST_LEAD)
-    return end.end() if end else len(title)
+    ends = accumulate(map(len, sentences(title)))
+    return next((end for end in ends if end > _LEAST_LEAD), len(title))
 
 
 def trail_of(entry: Entry) -> str:

@@ -1,4 +1,4 @@
-"""Shorten a text by whole sentences, so that what is left still says what the text said."""
+"""Where sentences end, and shortening a text by whole ones, so that it still says what it said."""
 
 import re
 from collections.abc import Iterator
@@ -11,6 +11,8 @@ _BLOCK_END = rf"(?=\n(?:\s*\n|{_ITEM}|#|\||\*\*[^*\n]+(?::\*\*|\*\*:)))"
 # Code and brackets are passed over. A full stop after "e.g" or a number ends no sentence.
 _NO_STOP = r"`[^`\n]*`|\([^()]*\)|(?:\b(?:[a-zA-Z]|vs|etc|cf|bzw|ggf)|^\s*\d+)\."
 _STOP = _NO_STOP + r"|([.!?][*_\"'”]*(?=\s+[^a-z\s])|[。！？][*_”]*)"
+# People who type in haste start a sentence in lower case.
+_STOP_IN_ANY_CASE = _NO_STOP + r"|([.!?][*_\"'”]*(?=\s)|[。！？][*_”]*)"
 # The same without its wide characters, which are slow to compile.
 _ASCII_STOP = _NO_STOP + r"|([.!?][*_\"']*(?=\s+[^a-z\s]))"
 # A sentence with one of these may limit what stands before it, or is an order of its own.
@@ -57,7 +59,7 @@ def abridged(text: str, limit: int, *, binding: bool = False) -> str:
 def first_sentence(text: str) -> str:
     text = text[:2000].strip()
     block = re.split(_BLOCK_END, text, maxsplit=1)[0] if "\n" in text else text
-    return next(_sentences(block), "").strip()
+    return next(sentences(block), "").strip()
 
 
 def _statements(text: str, limit: int) -> Iterator[str]:
@@ -79,7 +81,7 @@ def _statements(text: str, limit: int) -> Iterator[str]:
             lead = ""
             continue
         for block in re.split(_BLOCK_END, ("\n" if at else "") + piece.rstrip()):
-            for sentence in _sentences(block):
+            for sentence in sentences(block):
                 lead += sentence
                 if not _leads_in(sentence):
                     yield lead
@@ -88,9 +90,10 @@ def _statements(text: str, limit: int) -> Iterator[str]:
         yield lead
 
 
-def _sentences(block: str) -> Iterator[str]:
-    start = 0
-    for stop in re.finditer(_ASCII_STOP if block.isascii() else _STOP, block):
+def sentences(block: str, *, any_case: bool = False) -> Iterator[str]:
+    """Each with the space before it. With `any_case`, one may start in lower case."""
+    start, usual = 0, _ASCII_STOP if block.isascii() else _STOP
+    for stop in re.finditer(_STOP_IN_ANY_CASE if any_case else usual, block):
         if stop[1]:
             yield block[start : stop.end()]
             start = stop.end()

@@ -110,9 +110,13 @@ def test_a_saved_review():
 
 def test_mentoring_prose_gives_the_opening_of_each_point():
     text = "# Notes\n\n- **Date:** 4 March 2026\n\nThe lock is\nnever freed. It matters."
-    text += "\n\n- Name it well\n"
+    text += "\n\n- Name it well\n- Pin each tool, e.g. ruff. it drifts\n"
     found = findings.read_mentoring(text, "docs/mentoring/2026-03-04-main.md", "mill")
-    assert [f.topic for f in found] == ["The lock is never freed.", "Name it well"]
+    assert [f.topic for f in found] == [
+        "The lock is never freed.",
+        "Name it well",
+        "Pin each tool, e.g. ruff.",
+    ]
 
 
 def test_proposals_give_their_corrections_but_never_a_team_pattern():

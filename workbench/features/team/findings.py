@@ -22,6 +22,7 @@ from workbench.model.errors import BadFile, Problem
 from workbench.search.staleness import Progress
 from workbench.text.dates import iso
 from workbench.text.markdown import Page, label, plain
+from workbench.text.sentences import sentences
 from workbench.text.structured import load_json
 
 _NAMED_DAY = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)")
@@ -223,7 +224,7 @@ def _points(page: Page, start: int, end: int) -> Iterator[Remark]:
         start = stop
         if (named := label(text)) and "**" in named.prefix:
             text = "" if named.key in ("date", "session", "project", "promoted") else named.value
-        sentence = re.split(r"(?<=[.!?。])\s", plain(text[:2000]).strip('"“”> '), maxsplit=1)[0]
+        sentence = next(sentences(plain(text[:2000]).strip('"“”> '), any_case=True), "")
         if len(sentence.split()) >= _FEWEST_WORDS or not sentence.isascii():
             yield Remark(sentence)
 

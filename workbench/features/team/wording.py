@@ -9,6 +9,7 @@ from workbench.features.team.finding_text import gist
 from workbench.features.team.grouping import Corpus
 from workbench.features.team.review_log import Finding, occasions
 from workbench.features.team.stance import IMPERATIVES, subject
+from workbench.text.sentences import sentences
 
 # How many findings a title or a rule is chosen from.
 _CHOICES = 30
@@ -16,7 +17,6 @@ _LONGEST_RULE = 25
 # The share of the findings that use a word of the rule, on average.
 _BORNE_OUT = 0.7
 _ORDERS = IMPERATIVES | {"never", "avoid", "don't", "don’t", "do", "remove"}
-_SENTENCE_END = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<=[.!?。])\s+")
 _REQUEST = re.compile(r"(?:(?:please|pls|let's|(?:can|could|should) (?:we|you)),? )+(.+?)\??", re.I)
 # "Return value is ignored" opens with a verb's spelling, and is still a complaint.
 _COMPLAINT = re.compile(r"(?!ensure|make|verify)\S+(?: \S+){0,3} (?:is|are|was|has|lacks) ", re.I)
@@ -66,7 +66,7 @@ def _said(finding: Finding) -> str:
 
 def _orders(text: str) -> Iterator[str]:
     """The sentences that read as a rule, less their courtesies."""
-    for written in _SENTENCE_END.split(text.replace("**", "")):
+    for written in sentences(text.replace("**", ""), any_case=True):
         # With a file's name taken from its middle, it would no longer be the reviewer's sentence.
         sentence = gist(written) if gist(written) in written else ""
         request = _REQUEST.fullmatch(sentence)
