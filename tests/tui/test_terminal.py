@@ -75,3 +75,12 @@ def test_ctrl_z_suspends_the_whole_job_outside_a_field_and_undoes_in_one(bakery,
         assert draft.endswith("Whole again")
         assert "Half a thought" not in draft
         shell.timed("qq", "ended 0")
+
+
+def test_the_terminal_is_taken_back_whatever_goes_wrong_while_it_is_lent(bakery, repo, monkeypatch):
+    monkeypatch.setenv("VISUAL", "rm")
+    with Terminal(APP, repo) as app:
+        start_a_draft(app)
+        app.timed("\x1bOS", "FileNotFoundError")
+        assert not is_restored(app)
+        app.timed(", finished", "finished")

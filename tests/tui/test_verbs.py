@@ -343,3 +343,11 @@ async def test_changes_that_one_reload_shows_are_announced_in_order(bakery):
             disk.set()
         await app.settle()
         assert bakery.history()[0].summary in app.status
+
+
+async def test_dropping_a_draft_brings_back_characters_that_the_editor_cannot_show(ws, repo):
+    write(repo, {JSONL: note(1, "one\x0ctwo")})
+    async with driving(ws) as app:
+        await app.press("e", *["backspace"] * 4, "escape")
+        await app.press("e", "ctrl+z", "!", "f2")
+    assert json.loads((repo / JSONL).read_text())["note"].replace("!", "") == "one\x0ctwo"

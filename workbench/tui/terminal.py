@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable
+from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING, TypeVar
 
 from textual.app import App, SuspendNotSupported
@@ -62,17 +63,11 @@ def lent(shell: Shell, run: Callable[[], T]) -> T:
     """`run`, with the terminal as it was before the app."""
     if shell.app.is_headless:
         return run()
-    # Textual doesn't take the terminal back if an exception leaves its block.
+    loan = ExitStack()
     try:
-        with shell.app.suspend():
-            try:
-                result = run()
-            except Refusal as refusal:
-                failure: Refusal | None = refusal
-            else:
-                failure = None
+        loan.enter_context(shell.app.suspend())
     except SuspendNotSupported:
         raise Refusal("This terminal can't be lent to another program", "Work here") from None
-    if failure:
-        raise failure
-    return result
+    # Textual doesn't take the terminal back if an exception leaves its block, so it is shown none.
+    with closing(loan):
+        return run()

@@ -50,8 +50,9 @@ class Editor(TextArea):
             self.move_cursor(self.clamp_visitable(place))
 
     def _shown(self, text: str) -> str:
-        self._originals = {}
-        for odd in sorted(c for c in set(text) if visible(c) != c):
+        # The stand-ins of the old text stay, since ctrl+z may bring it back.
+        self._originals = {p: odd for p, odd in self._originals.items() if chr(p) not in text}
+        for odd in sorted(c for c in set(text) - set(self._originals.values()) if visible(c) != c):
             picture = [_PICTURES + ord(odd)] if odd < " " else []
             free = (p for p in (*picture, *range(_PRIVATE, _PRIVATE + 999)) if self._free(p, text))
             self._originals[next(free)] = odd
