@@ -85,7 +85,7 @@ def test_given_filters(index):
 def test_personal_entries_join_and_are_told_apart(repo, home):
     indexed(home / "workbench/data/personal", {"mine": "Prefer short names"})
     index = indexed(repo, {"ours": "Prefer long names"})
-    assert sorted(index.search("names").refs()) == ["ours", "personal:mine"]
+    assert sorted(e.ref for e in index.search("names")) == ["ours", "personal:mine"]
     assert ids(index.search("is:personal")) == ["mine"]
     assert ids(index.search("", Filter(personal=False))) == ["ours"]
 
@@ -153,7 +153,7 @@ def test_pages_agree_with_one_another(repo, order):
     index = indexed(repo, {f"n{n}": f"note {n % 7} " + "x " * (n % 5) for n in range(1200)})
     hits = index.search("note", order=order)
     everything = list(hits)
-    assert len(set(hits.refs())) == len(hits) == 1200
+    assert len({entry.ref for entry in hits}) == len(hits) == 1200
     assert hits[60:200] == everything[60:200]
     assert hits[::-97] == everything[::-97]
     for at in (0, 63, 64, 700, 1199):

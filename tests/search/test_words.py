@@ -130,7 +130,8 @@ def test_evidence_and_derived_refs_are_findable(repo):
     text = "- [HYP-001] Batches help\n  - Evidence:\n    - 2026-04-02: the walrus import\n"
     write(repo, {"knowledge/db/hypotheses.md": text, "learnings.jsonl": row(None, "No id here")})
     index = opened(repo)
-    assert index.search("walrus").refs() == index.search("db/HYP-001").refs() == ["db/HYP-001"]
+    for query in ("walrus", "db/HYP-001"):
+        assert [entry.ref for entry in index.search(query)] == ["db/HYP-001"]
     [derived] = index.search("here")
     assert list(index.search(derived.ref)) == [derived]
 

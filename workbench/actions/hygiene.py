@@ -37,7 +37,7 @@ _WEIGHT = {"instruction": -1, "rule": 0, "fact": 1, "antipattern": 1}
 _NAMED_SESSIONS, _DAYS = 2, 3
 
 
-def neighbours(texts: Sequence[Terms]) -> Iterator[tuple[int, list[int]]]:
+def _earlier_alike(texts: Sequence[Terms]) -> Iterator[tuple[int, list[int]]]:
     """The position of a text, and those of the earlier texts most like it, best first."""
     spread = Counter(chain.from_iterable(texts))
     shared = sorted(term for term, count in spread.items() if count > 1)
@@ -99,7 +99,7 @@ def find_look_alikes(entries: Sequence[Entry], *, guess: bool = True) -> list[Lo
     openings = (text.encode(errors="ignore")[:size].decode(errors="ignore") for text in texts)
     subjects = [tuple(subject(opening)) for opening in openings]
     variants = Counter(map(_fingerprint, subjects))
-    for at, earlier in neighbours(subjects):
+    for at, earlier in _earlier_alike(subjects):
         in_series = variants[_fingerprint(subjects[at])] >= _SERIES
         found = set()
         for other in earlier:

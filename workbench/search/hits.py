@@ -161,9 +161,6 @@ class Hits(Sequence[Entry]):
             start, count = start + count, count * 16
         return start + addresses.index(found[0])
 
-    def refs(self) -> list[str]:
-        return [entry.ref for entry in self]
-
     def highlights(self, text: str) -> list[tuple[int, int]]:
         """The spans of `text` that match the query, in characters."""
         return self._highlighter.spans(text)

@@ -26,8 +26,8 @@ from workbench.stores.identity import with_ordinal
 from workbench.text.dates import epoch_seconds
 
 # A small first batch puts rows on screen. Large later ones leave few segments and little to merge.
-_FIRST_STAGE_BYTES = 256 * 1024
-_STAGE_BYTES = 8 * 1024**2
+_FIRST_BATCH_BYTES = 256 * 1024
+_BATCH_BYTES = 8 * 1024**2
 _RECORDS_A_REPORT = 500
 
 
@@ -231,7 +231,7 @@ class Indexer:
 
     def _take_in_batches(self) -> None:
         meter, unsaved = self._meter, 0
-        batch = _FIRST_STAGE_BYTES if meter.total > 4 * _FIRST_STAGE_BYTES else meter.total + 1
+        batch = _FIRST_BATCH_BYTES if meter.total > 4 * _FIRST_BATCH_BYTES else meter.total + 1
         for source, size in zip(self._backlog.sources, self._sizes, strict=True):
             end = meter.parsed + size
             for parsed in self._read(source):
@@ -331,8 +331,8 @@ class Indexer:
 
 def _next_batch(left: int) -> int:
     """An equal share of the bytes that are left, so that the last batch is no scrap."""
-    left = max(left, _STAGE_BYTES)
-    return left // round(left / _STAGE_BYTES) + 1
+    left = max(left, _BATCH_BYTES)
+    return left // round(left / _BATCH_BYTES) + 1
 
 
 def _at(places: Iterable[int]) -> tantivy.Query:

@@ -70,7 +70,7 @@ class Record(NamedTuple):
     revision: str | None
     # The refs that its `supersedes` may mean.
     claims: tuple[str, ...]
-    # The rest depends on other records and on the ledger: see `relations`.
+    # The rest depends on other records and on the ledger: see `indexing.Relations`.
     shown: Entry | None = None
     former: str | None = None
     repeated: bool = False

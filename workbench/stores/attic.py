@@ -14,6 +14,7 @@ from workbench.model.source import Mount
 from workbench.stores.base import Document, Files, Outcome, Parsed, Store, Whereabouts
 from workbench.stores.catalog import store_named
 from workbench.stores.freeform.archive_file import as_it_stood, place_mark, whereabouts
+from workbench.stores.freeform.notes import SECTION
 from workbench.stores.json_rows import Row, read_rows
 from workbench.text.dates import iso, now
 from workbench.text.json_splice import dump
@@ -24,8 +25,8 @@ VERSION = 1
 PRIVATE = Mount("private")
 PRIVATE_NAME = "archived.jsonl"
 SHARED_PATH = ".workbench/archived.jsonl"
-# A row keeps its entry's place among its fields, under these.
-SECTION, SEPARATED = "Section", ("Layout", "§-separated")
+# The field by which a row says that its entry stood between `§` lines.
+SEPARATED = ("Layout", "§-separated")
 
 _REQUIRED = ("id", "kind", "store", "path", "ref", "title", "text", "raw")
 

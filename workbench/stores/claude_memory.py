@@ -45,17 +45,15 @@ _ROW = re.compile(rf"{_LINK}|^\s*\|\s*(?!`[A-Z_]+\.md)`{_FILE}`\s*\|")
 class LoadMeter(NamedTuple):
     lines: int
     size: int
-    line_limit: int = LOADED_LINES
-    size_limit: int = LOADED_BYTES
 
     @property
     def share(self) -> float:
         """How full the fuller limit is. Above 1, the end of the file is not loaded."""
-        return max(self.lines / self.line_limit, self.size / self.size_limit)
+        return max(self.lines / LOADED_LINES, self.size / LOADED_BYTES)
 
     def __str__(self) -> str:
-        size = f"{self.size / 1000:.1f}/{self.size_limit // 1000} KB"
-        return f"{self.lines}/{self.line_limit} lines, {size}"
+        size = f"{self.size / 1000:.1f}/{LOADED_BYTES // 1000} KB"
+        return f"{self.lines}/{LOADED_LINES} lines, {size}"
 
 
 def load_meter(text: str) -> LoadMeter:
@@ -230,7 +228,7 @@ class MemoryStore(NotesStore):
         text = "".join(index.lines)
         if (meter := load_meter(text)).share > 1:
             cause = f"Claude Code does not load the end of this file ({meter})"
-            line = min(meter.lines, meter.line_limit + 1)
+            line = min(meter.lines, LOADED_LINES + 1)
             yield Problem(index.path, line, cause, "Archive entries or move them to topics"), []
         named = {name for _, name in pointers(index)}
         for path, content in (topic for each in folders for topic in _topics(files, each)):

@@ -25,7 +25,7 @@ from workbench.stores.freeform.excerpt import Placement
 from workbench.stores.freeform.governing import governed, label_for
 from workbench.stores.freeform.items import Block
 from workbench.stores.freeform.labels import split_lead
-from workbench.stores.freeform.notes import Notes, date_of_place, is_detail
+from workbench.stores.freeform.notes import SECTION, Notes, date_of_place, is_detail
 from workbench.stores.freeform.outline import blocks, outline
 from workbench.stores.freeform.scaffolding import is_aside
 from workbench.stores.freeform.store import NotesStore
@@ -373,9 +373,7 @@ def _as_written(page: Page, block: Block, is_titled: bool) -> Iterator[Entry]:
     if block.role == "entry" or is_prose:
         entry = _entry(page, block.start, block.end, text)._replace(
             created=iso(split_lead(text)[0].date) or date_of_place(block.sections, ""),
-            fields=((attic.SECTION, plain(block.sections[-1])),)
-            if block.sections[is_titled:]
-            else (),
+            fields=((SECTION, plain(block.sections[-1])),) if block.sections[is_titled:] else (),
         )
         yield governed(entry, block.sections, label_for(block.governors, text))
 

@@ -221,7 +221,7 @@ class ProposalsStore(EntryFileStore):
             created=iso(plain(said.get("date", ""))) or named_time,
             source=plain(said.get("session") or said.get("source") or "") or None,
             fields=fields,
-            wording=_findings(page, start),
+            wording=_less_next_step(page, start),
             promoted_to=promotion(page),
         )
         if kind == TEAM_PATTERN:
@@ -314,8 +314,8 @@ def _opening(page: Page) -> tuple[str, int]:
     return plain(first.text) if first else "", start
 
 
-def _findings(page: Page, start: int) -> str | None:
-    """The text less its Next step, which only tells the reader to review it."""
+def _less_next_step(page: Page, start: int) -> str | None:
+    """That part only tells the reader to review the proposal. None if there is no such part."""
     for heading in page.headings():
         if heading.start > start and plain(heading.text).casefold().startswith("next step"):
             kept = [*range(start, heading.start), *range(heading.end, len(page.lines))]

@@ -6,7 +6,7 @@ import re
 from workbench.model.entry import Draft, Entry, Fields
 from workbench.model.errors import Refusal
 from workbench.model.plan import Append, Replace
-from workbench.stores.attic import put_away
+from workbench.stores.attic import SHARED_PATH, put_away
 from workbench.stores.base import Document, Files, Outcome, Parsed, Whereabouts
 from workbench.stores.freeform.excerpt import excerpt
 from workbench.stores.freeform.governing import governed, label_for
@@ -20,7 +20,6 @@ from workbench.stores.freeform.writing import PLACEHOLDER, removal, required
 from workbench.text.markdown import Page, escape, is_placeholder
 from workbench.text.strings import one_line
 
-_ATTIC = ".workbench/archived.jsonl"
 # Whether a file opens with prose shows within so many lines.
 _OPENING_LINES = 100
 _LOCAL_RULES = re.compile(r"rules/(?:[^./\\\0][^/\\\0]*/)*[^./\\\0][^/\\\0]*\.local\.md")
@@ -94,7 +93,7 @@ class RulesStore(NotesStore):
 
     def archive(self, files: Files, entry: Entry, reason: str) -> Outcome:
         whole = entry._replace(raw=self.standalone(files, entry))
-        return put_away(_ATTIC, whole, reason, self.take_out(files, entry).edits)
+        return put_away(SHARED_PATH, whole, reason, self.take_out(files, entry).edits)
 
     def take_back(self, files: Files, entry: Entry, place: Whereabouts) -> Outcome:
         path, lines = entry.path, entry.raw.rstrip("\n") + "\n"

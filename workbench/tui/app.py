@@ -29,7 +29,7 @@ from workbench.tui.ui import Ui, handler
 from workbench.tui.widgets.viewport import PaintedApp
 from workbench.workspace import Workspace
 
-_STAGE_SECONDS = 0.5
+_BATCH_SECONDS = 0.5
 _PROOF_AFTER = 0.05
 # A poll that finds nothing draws the lists again only this often, in seconds.
 _AGES_MOVE = 60
@@ -87,13 +87,13 @@ class Watcher:
 
     def _in_batches(self, report: Progress) -> Progress:
         """`report`, and now and then a reload, so that a long build shows the rows that it has."""
-        due = time.monotonic() + _STAGE_SECONDS
+        due = time.monotonic() + _BATCH_SECONDS
 
         def progress(done: int, total: int) -> None:
             nonlocal due
             report(done, total)
             if time.monotonic() > due:
-                due = time.monotonic() + _STAGE_SECONDS
+                due = time.monotonic() + _BATCH_SECONDS
                 self._ui.post(self._ui.reload)
 
         return progress

@@ -13,6 +13,7 @@ from workbench.text.strings import one_line, visible
 
 Block = RenderableType
 BLANK = Text()
+SIGNS = {"good": "✓", "bad": "✗", "warn": "!"}
 _WIDEST_LABEL = 24
 _SHORTEST_QUOTE = 20
 
@@ -136,5 +137,4 @@ class Labelled:
 
 def notice(text: str, style: str = "warn") -> Block:
     """A sentence with a sign beside it, so that its colour is not the only signal."""
-    sign = {"good": "✓", "bad": "✗", "warn": "!"}.get(style, "·")
-    return Labelled([(Text(sign, style), plain(text, style))])
+    return Labelled([(Text(SIGNS.get(style, "·"), style), plain(text, style))])

@@ -51,7 +51,7 @@ def renumber_clashes(work: Reconciliation) -> None:
     later += ((e, path) for e, path in _reused(work, families) if e not in dict(later))
     for entry, holder in later:
         entry = files.current(entry)
-        used = [*map(files.text, files.neighbours(entry.path)), *_remembered(work, entry)]
+        used = [*map(files.text, files.sharing_ids(entry.path)), *_remembered(work, entry)]
         new_id = next(ids_after(entry.id or "", "\n".join(used)))
         parse = files.parser(entry.path)
         if (text := renumbered(files.text(entry.path), entry, new_id, parse)) is None:
@@ -92,7 +92,7 @@ def _follow_in_files(work: Reconciliation, old: Entry, new: Entry) -> None:
     if len(has_it) != 1 or (old.id or "").isdecimal():
         return
     (side,), (other,) = has_it, set(SIDES) - set(has_it)
-    near = files.neighbours(old.path)
+    near = files.sharing_ids(old.path)
     for source in files.sources:
         path, text = source.local, files.text(source.local)
         was, now = (old.id, new.id) if path in near else (old.ref, new.ref)

@@ -92,7 +92,7 @@ def _quiet_logs(work: Reconciliation) -> set[str]:
     named = {each.path for each in work.lineage.decisions}
     named.update(problem.path for problem in work.reader.index.problems())
     by_line = (s.local for s in files.sources if s.store == "jsonl")
-    return {path for path in by_line if named.isdisjoint(files.neighbours(path))}
+    return {path for path in by_line if named.isdisjoint(files.sharing_ids(path))}
 
 
 def _settle(work: Reconciliation, path: str, hunks: list[Hunk]) -> None:
@@ -138,7 +138,7 @@ def _with_kin(files: WorkingFiles, path: str) -> set[str]:
     if store is None:
         return {path}
     related = {"rules": ("rules", "attic"), "attic": ("rules", "attic")}.get(store.name, ())
-    return {path, *files.neighbours(path)} | {
+    return {path, *files.sharing_ids(path)} | {
         source.local for source in files.sources if source.store in related
     }
 

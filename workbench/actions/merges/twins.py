@@ -51,7 +51,7 @@ def _link_to_its_past(work: Reconciliation, doubt: Doubtful) -> None:
     """The log misses what was done in an editor, but git shows what the entry used to say."""
     if doubt.base:
         work.became(doubt.base, doubt.entry)
-        for other in work.files.entries(*work.files.neighbours(doubt.entry.path)):
+        for other in work.files.entries(*work.files.sharing_ids(doubt.entry.path)):
             if other.text == doubt.base.text and (other.archived or other.kind != doubt.base.kind):
                 work.became(doubt.base, other)
 

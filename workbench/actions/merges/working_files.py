@@ -73,7 +73,7 @@ class WorkingFiles:
             found += self._parsed[path][1]
         return found
 
-    def neighbours(self, path: str) -> list[str]:
+    def sharing_ids(self, path: str) -> list[str]:
         """The files whose entries draw their ids from the same series, `path` included."""
         if (store := self.store_of(path)) is None:
             return [path]

@@ -48,13 +48,11 @@ def add(reader: WorkspaceReader, paths: Sequence[str]) -> Plan:
     return Plan(f"Followed the sessions in {what}", (edit,), warnings=tuple(warnings))
 
 
-def learn_from(
-    reader: WorkspaceReader, hit: Hit, draft: Draft | None = None, *, personal: bool = False
-) -> Plan:
+def learn_from(reader: WorkspaceReader, hit: Hit, draft: Draft | None = None) -> Plan:
     """Capture a learning that links back to the message. By default it is the message's text."""
     draft = draft or Draft("learning", hit.message.text)
     cited = draft._replace(evidence=(*draft.evidence, _citation(hit, "")))
-    return capture.add(reader, cited, personal=personal)
+    return capture.add(reader, cited)
 
 
 def testify_from(

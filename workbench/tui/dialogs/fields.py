@@ -248,13 +248,12 @@ class Ticks(Field, Generic[Row]):
         label: str,
         columns: Sequence[Column[Row]],
         rows: Sequence[Row],
-        ticked: Iterable[int] = (),
-        when: When = None,
+        ticked: Iterable[int],
         *,
         tall: bool = False,
     ) -> None:
         self.list = TickList(columns, rows, ticked)
-        super().__init__(name, label, self.list, when, tall)
+        super().__init__(name, label, self.list, None, tall)
 
     @property
     def value(self) -> str:

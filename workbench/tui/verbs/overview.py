@@ -35,7 +35,7 @@ class _Level(NamedTuple):
     tab: str
 
 
-_STAGES = (
+_LEVELS = (
     _Level("Proposals", ("proposal",), "accent", "Proposals", "Open"),
     _Level("↳ Learnings", ("learning",), "secondary", "Learnings", "Active"),
     _Level("  ↳ Hypotheses", ("hypothesis",), "warn", "Hypotheses", "Testing"),
@@ -43,8 +43,8 @@ _STAGES = (
     _Level("Facts", ("fact", "antipattern"), "primary", "Hypotheses", "Facts"),
 )
 # A week's bar is split by kind, in the colours of the flow above it.
-_KIND_STYLES: dict[str, str] = {kind: level.style for level in _STAGES for kind in level.kinds}
-_BY_STAGE = dict.fromkeys([*(kind for level in _STAGES for kind in level.kinds), *KINDS])
+_KIND_STYLES: dict[str, str] = {kind: level.style for level in _LEVELS for kind in level.kinds}
+_BY_LEVEL = dict.fromkeys([*(kind for level in _LEVELS for kind in level.kinds), *KINDS])
 
 
 class _Line(NamedTuple):
@@ -157,7 +157,7 @@ def _flow(ui: Ui, now: Status) -> Iterator[_Line]:
         "hypothesis": f"{now.ready:,} ready" if now.ready else "",
         "fact": counted(mistakes, "anti-pattern") if mistakes else "",
     }
-    totals = {level: sum(counts[kind] for kind in level.kinds) for level in _STAGES}
+    totals = {level: sum(counts[kind] for kind in level.kinds) for level in _LEVELS}
     for level, total in totals.items():
         bar = _bar({level.kinds[0]: total}, max(totals.values()))
         chart = joined([bar, Text(notes.get(level.kinds[0], ""), "muted")], "  ")
@@ -167,7 +167,7 @@ def _flow(ui: Ui, now: Status) -> Iterator[_Line]:
 def _growth(ui: Ui) -> Iterator[_Line]:
     """The weeks up to the last that has an entry, so that a quiet workspace still has a chart."""
     weeks: dict[date, dict[str, int]] = {}
-    for kind in _BY_STAGE:
+    for kind in _BY_LEVEL:
         for day, count in ui.ws.index.counts(
             "week", where=ui.ws.own(Filter(kinds=(kind,)))
         ).items():

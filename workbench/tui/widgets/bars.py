@@ -9,7 +9,7 @@ from textual.reactive import Reactive
 from textual.strip import Strip
 from textual.widgets import Input
 
-from workbench.tui.blocks import joined, line, notice, squeezed
+from workbench.tui.blocks import SIGNS, joined, line, notice, squeezed
 from workbench.tui.widgets.viewport import Painted, clickable
 
 _HINT = "search everything, or filter: tag:testing is:ready after:7d"
@@ -106,7 +106,6 @@ def _width(hints: Sequence[Hint]) -> int:
 
 _TALLEST = 6
 _LONGEST = 900
-_SIGNS = {"good": "✓ ", "bad": "✗ ", "warn": "! "}
 Message = tuple[str, str]
 
 
@@ -144,7 +143,7 @@ class StatusLine(Painted):
         return self.size.width - (aside and aside + 2)
 
     def _line(self) -> Text:
-        said = [(_SIGNS.get(style, "") + text, style) for text, style in self.messages]
+        said = [(f"{SIGNS.get(style, '')} {text}".lstrip(), style) for text, style in self.messages]
         if len(said) == 1:
             said = [(squeezed(text, self._room), style) for text, style in said]
         return joined((line(text, style, _LONGEST) for text, style in said), "  ")

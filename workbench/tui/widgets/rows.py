@@ -45,9 +45,8 @@ class RowList(Viewport, Generic[Row], can_focus=True):
         columns: Sequence[Column[Row]] = (),
         rows: Sequence[Row] = (),
         empty: Text | str = "",
-        id: str | None = None,
     ) -> None:
-        super().__init__(id=id)
+        super().__init__()
         self.columns, self.rows, self.empty = columns, rows, empty
         self.cursor = 0
         self.highlights: Highlights | None = None
