@@ -5,6 +5,7 @@
 FOLDER holds a workspace for each store that the labels name. A labels file is
 `{"stores": {NAME: [{"prompt": ..., "relevant": [LABEL, ...]}]}, "unrelated": [PROMPT, ...]}`.
 A label is an entry's title, or `{"file", "line", "end_line"}` for the lines that it starts in.
+A prompt may also list `"acceptable"` labels: entries near its task, which don't count as useful.
 Each unrelated prompt is put to every store. The stores are copied, and read with default settings.
 """
 
@@ -22,6 +23,7 @@ from workbench.model.entry import Entry
 from workbench.workspace import Workspace
 
 Label = str | dict[str, Any]
+SHARES = {"useful": "given", "beside": "given", "found": "relevant", "answered": "unrelated"}
 
 
 def is_labelled(entry: Entry, label: Label) -> bool:
@@ -38,12 +40,15 @@ def score(
         given, labels = context(workspace, each["prompt"]).entries, each["relevant"]
         useful = [e for e in given if any(is_labelled(e, label) for label in labels)]
         missed = [label for label in labels if not any(is_labelled(e, label) for e in given)]
+        near = [e for e in given if any(is_labelled(e, x) for x in each.get("acceptable", ()))]
         counts.update(given=len(given), useful=len(useful))
+        counts.update(beside=sum(e not in useful and e not in near for e in given))
         counts.update(relevant=len(labels), found=len(labels) - len(missed))
         if verbose:
             print(each["prompt"])
             for entry in given:
-                print("  useful" if entry in useful else "  beside", entry.title)
+                verdict = "useful" if entry in useful else "near" if entry in near else "beside"
+                print(f"  {verdict}", entry.title)
             for label in missed:
                 print("  missed", label if isinstance(label, str) else label.get("title", label))
     for prompt in unrelated:
@@ -57,7 +62,7 @@ def score(
 def summary(name: str, counts: Counter[str]) -> str:
     shares = (
         f"{part} {counts[part]}/{counts[whole]} ({counts[part] / max(counts[whole], 1):.0%})"
-        for part, whole in (("useful", "given"), ("found", "relevant"), ("answered", "unrelated"))
+        for part, whole in SHARES.items()
     )
     return f"{name}: {', '.join(shares)}"
 

@@ -186,6 +186,27 @@ def test_what_an_entry_is_about_outranks_what_it_mentions(cli, repo):
     assert entry["gist"] == "Check the anchor chain."
 
 
+AREA = ["bilge alarm", "deck light", "fuel gauge", "horn switch", "anchor winch", "cabin heater"]
+
+
+def wiring_notes():
+    wiring = [f"Wiring of the {part} corrodes where spray reaches its terminals" for part in AREA]
+    others = [f"Ledger column {n} is audited quarterly" for n in range(30)]
+    return {JSONL: "".join(note(n, text) for n, text in enumerate(wiring + others))}
+
+
+def test_a_prompt_that_names_only_an_area_brings_none_of_its_many_entries(cli, repo):
+    write(repo, wiring_notes())
+    assert not cli.json("context", "label the wiring in the diagram")["entries"]
+    assert refs(cli.json("context", "label the wiring of the winch")) == ["learn-4"]
+
+
+def test_a_commits_scope_counts_for_less_than_its_subject(cli, repo):
+    write(repo, wiring_notes())
+    assert refs(cli.json("context", "fix(winch): quieten the heater"))[0] == "learn-5"
+    assert refs(cli.json("context", "fix(heater)!: quieten the winch"))[0] == "learn-4"
+
+
 def test_a_name_in_lower_case_finds_a_title_that_has_it_in_parts(cli, repo):
     write(repo, {JSONL: note(1, "TideWatch needs a restart") + note(2, "Coil the ropes")})
     assert refs(cli.json("context", "restart tidewatch"))[0] == "learn-1"

@@ -1,14 +1,13 @@
 """The entries that are relevant to a prompt, and none when nothing is.
 
 A search always has a best hit. Here the index only finds candidates. Each is scored by BM25F, in
-which what an entry is about outweighs what it mentions, and must then clear a bar. The score is
-scaled so that one bar suits every store and prompt. `benchmarks/relevance.py` measures it.
+which what an entry is about outweighs what it mentions. It must then stand out from the other
+candidates, and clear a bar. The score is scaled so that one bar suits every store and prompt.
+`benchmarks/relevance.py` measures it.
 """
 
 import math
 import posixpath
-import re
-from collections import Counter
 from functools import lru_cache
 from itertools import filterfalse, pairwise
 from typing import NamedTuple
@@ -95,23 +94,29 @@ _PROMPT_ENDS = 1500
 _ENTRY_CHARACTERS = 5000
 _QUERY_FEATURES = 24
 _CANDIDATES = 12
-# The type of a conventional commit says nothing of its subject. Its scope does.
-_COMMIT_TYPE = r"\s*(?:feat|fix|chore|docs|refactor|test|style|ci|build|perf)(?=[(:!])"
+_OPENING_CHARACTERS = 400
+# The type of a conventional commit says nothing of its subject. Its scope names only an area.
+_COMMIT_TYPES = frozenset("feat fix chore docs refactor test style ci build perf".split())  # noqa: SIM905
 
 # How many mentions in the text a word counts for in each other place.
-_PLACES = {"title": 10, "tags": 12, "section": 2, "gist": 2, "files": 1}
+_PLACES = {"title": 10, "tags": 16, "section": 2, "gist": 2, "opening": 3, "files": 1}
 # BM25's k1 and b. The first is high, so that one passing mention counts for little.
 _SATURATION, _LENGTH_PENALTY = 8, 0.75
-_WEAK = 0.6
+_WEAK, _SCOPE = 0.7, 0.4
+# For an entry that has no telling word of the prompt in its title or tags.
+_IN_PASSING = 0.65
 # Two words that stand together on both sides are a phrase, not a coincidence.
 _TOGETHER = 0.3
 # A store with fewer entries says little about which words are rare in its project.
 _TELLING_STORE = 25
 # Beyond this size, rarity alone keeps chance matches down.
 _LARGE_STORE = 500
-_BAR, _PER_SIZE = 0.19, 0.15
-# Each further entry must come closer to the best one.
-_SHARE_OF_BEST, _PER_RANK = 0.55, 0.05
+_BAR, _PER_WEIGHT, _PER_SIZE, _PER_FAMILIAR = 0.19, 0.45, 0.2, 0.33
+# Where many entries match as well, the prompt names their area, and not the subject of any. So this
+# share of what the fourth to sixth candidates score is taken from each.
+_CROWD, _CROWDING = slice(3, 6), 0.5
+# Each further entry must score this much more, and a share of the best score.
+_PER_RANK, _SHARE_OF_BEST = 0.08, 0.45
 
 
 class Match(NamedTuple):
@@ -124,7 +129,7 @@ class Match(NamedTuple):
 
 class _Prompt(NamedTuple):
     features: tuple[Feature, ...]
-    # Of each feature, in any store. The parts of one identifier share theirs.
+    # Of each feature, in any store.
     worth: dict[Feature, float]
     spelled: dict[str, str]
     # Whether its words have only ASCII letters and digits.
@@ -136,6 +141,15 @@ class _Candidate(NamedTuple):
     # Stems with a space on each side, by place.
     places: dict[str, str]
     length: int
+
+
+class _Scored(NamedTuple):
+    entry: Entry
+    score: float
+    words: tuple[tuple[str, str], ...]
+    # The prompt has half of its title. A subject that most of the store shares has no rare word,
+    # and is a subject all the same.
+    is_named: bool
 
 
 def most_relevant(snapshot: Snapshot, text: str, among: Query, limit: int) -> list[Match]:
@@ -153,12 +167,17 @@ def most_relevant(snapshot: Snapshot, text: str, among: Query, limit: int) -> li
     usual_length = sum(each.length for each in candidates) / max(len(candidates), 1)
     familiar = sum(map(worth.__getitem__, known)) / sum(worth.values())
     bar = _bar(sum(weights.values()), familiar, size)
-    matches = (_match(each, prompt, weights, usual_length, bar) for each in candidates)
-    found = sorted((match for match in matches if match.score >= 1), key=lambda m: -m.score)
+    scored = (_scored(each, prompt, weights, usual_length) for each in candidates)
+    return _standing_out(sorted(scored, key=lambda each: -each.score), bar)[:limit]
+
+
+def _standing_out(ranked: list[_Scored], bar: float) -> list[Match]:
+    chance = _CROWDING * sum(each.score for each in ranked[_CROWD]) / (_CROWD.stop - _CROWD.start)
+    scores = [(each.score - chance) / bar for each in ranked]
     return [
-        match
-        for rank, match in enumerate(found[:limit])
-        if match.score >= min(_SHARE_OF_BEST + rank * _PER_RANK, 0.9) * found[0].score
+        Match(each.entry, max(score, 1), each.words)
+        for rank, (each, score) in enumerate(zip(ranked, scores, strict=True))
+        if each.is_named or score >= max(1 + rank * _PER_RANK, _SHARE_OF_BEST * scores[0])
     ]
 
 
@@ -166,10 +185,9 @@ def _bar(weight: float, familiar: float, size: int) -> float:
     """A longer prompt and a larger store have more chances to match. A prompt with few words that
     the store knows is probably about something else, though a small store knows few words."""
     trust = min(size / _TELLING_STORE, 1)
-    chances = math.sqrt(max(weight, 1)) * math.pow(
-        min(size, _LARGE_STORE) / _TELLING_STORE, _PER_SIZE
-    )
-    return _BAR * chances / math.pow(familiar, trust / 2)
+    for_length = math.pow(max(weight, 1), _PER_WEIGHT)
+    for_size = math.pow(min(size, _LARGE_STORE) / _TELLING_STORE, _PER_SIZE)
+    return _BAR * for_length * for_size / math.pow(familiar, trust * _PER_FAMILIAR)
 
 
 def _without_straddlers(prompt: _Prompt, having: dict[Feature, int]) -> dict[Feature, float]:
@@ -179,13 +197,9 @@ def _without_straddlers(prompt: _Prompt, having: dict[Feature, int]) -> dict[Fea
     return {feature: worth for feature, worth in prompt.worth.items() if feature not in gaps}
 
 
-def _match(
-    candidate: _Candidate,
-    prompt: _Prompt,
-    weights: dict[Feature, float],
-    usual_length: float,
-    bar: float,
-) -> Match:
+def _scored(
+    candidate: _Candidate, prompt: _Prompt, weights: dict[Feature, float], usual_length: float
+) -> _Scored:
     entry, places, length = candidate
     dilution = 1 - _LENGTH_PENALTY + _LENGTH_PENALTY * length / max(usual_length, 1)
     parts: dict[Feature, float] = {}
@@ -201,20 +215,20 @@ def _match(
             best_place[feature] = found[0] if found else "text"
     telling = [f for f in parts if not _is_weak(f) and (f[0] not in CHORES or entry.kind == "rule")]
     if not telling:
-        return Match(entry, 0, ())
+        return _Scored(entry, 0, (), False)
     score = sum(parts.values())
     for one, other in set(pairwise(prompt.features)):
         if one != other and one in parts and other in parts:
             phrase = _spaced(one + other[len(one) > 1 and one[-1] == other[0] :])
             if any(phrase in stems for stems in places.values()):
                 score += _TOGETHER * min(weights[one], weights[other])
-    # A subject that most of the store shares has no rare word, and is a subject all the same.
+    if not any(best_place[feature] in ("title", "tags") for feature in telling):
+        score *= _IN_PASSING
     named = [feature for feature in telling if best_place[feature] == "title"]
-    if len(named) > 1 and 2 * len(named) >= len(places["title"].split()):
-        score = max(score, bar)
+    is_named = len(named) > 1 and 2 * len(named) >= len(places["title"].split())
     ranked = sorted(parts, key=parts.__getitem__, reverse=True)
     words = (("".join(prompt.spelled.get(stem, stem) for stem in f), best_place[f]) for f in ranked)
-    return Match(entry, score / bar, tuple(words))
+    return _Scored(entry, score, tuple(words), is_named)
 
 
 def _candidate(entry: Entry, is_plain: bool) -> _Candidate:
@@ -230,6 +244,7 @@ def _candidate(entry: Entry, is_plain: bool) -> _Candidate:
         "section": entry.label or entry.heading,
         "files": " ".join(posixpath.splitext(posixpath.basename(path))[0] for path in cited),
         "gist": entry.extract or own,
+        "opening": own[:_OPENING_CHARACTERS],
         "text": "\n".join([*(value for _, value in entry.fields), own])[:_ENTRY_CHARACTERS],
     }
     # So that gitlab finds GitLab.
@@ -276,22 +291,28 @@ def _entries_having(searcher: Searcher, feature: Feature) -> int:
 def _prompt(text: str) -> _Prompt:
     if len(text) > 2 * _PROMPT_ENDS:
         text = f"{text[:_PROMPT_ENDS]}\n{text[-_PROMPT_ENDS:]}"
-    if commit_type := re.match(_COMMIT_TYPE, text):
-        text = text[commit_type.end() :]
+    scope, subject = _scope_and_subject(text)
+    text = f"{scope} {subject}"
     words = tokens.words(tokens.encodable(text))
     stems = ANALYZERS["stemmed"].analyze(" ".join(words))
     features, letters = _features(stems), "".join(stems)
     is_plain = letters.isascii() and letters.isalnum()
-    shared: Counter[str] = Counter()
-    for identifier in set(re.findall(r"(?a)\b\w*(?:[a-z][A-Z]|_)\w*", text)):
-        parts = _split(identifier)
-        shared |= dict.fromkeys(parts, len(parts))
     worth = {
-        # Pairs of characters overlap, and so share their worth too.
-        f: (_WEAK if _is_weak(f) or f[0] in CHORES else 1) / math.sqrt(shared[f[0]] or len(f))
+        # Pairs of characters overlap, and so share their worth.
+        f: (_WEAK if _is_weak(f) or f[0] in CHORES else 1) / math.sqrt(len(f))
         for f in features
     }
+    if scope:
+        for feature in worth.keys() - _features(_split(subject)):
+            worth[feature] *= _SCOPE
     return _Prompt(tuple(features), worth, dict(zip(stems, words, strict=False)), is_plain)
+
+
+def _scope_and_subject(text: str) -> tuple[str, str]:
+    """Of a prompt in the form "fix(scope): subject". Any other prompt is all subject."""
+    head, colon, subject = text.partition(":")
+    commit_type, _, scope = head.strip().removesuffix("!").partition("(")
+    return (scope, subject) if colon and commit_type in _COMMIT_TYPES else ("", text)
 
 
 def _split(text: str) -> list[str]:
