@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal
 from workbench.actions.reader import WorkspaceReader
 from workbench.disk import debug
 from workbench.disk.paths import WorkspacePaths
+from workbench.model import Progress
 from workbench.model.errors import Conflict, Exposing, Problem, Refusal, RiskyStep, Unapproved
 from workbench.model.filters import Filter
 from workbench.registry import Point
@@ -21,8 +22,7 @@ if TYPE_CHECKING:
     from workbench.model.plan import Plan
 
 _REPLANS = 5
-_Progress = Callable[[int, int], None]
-_REINDEX: Point[Callable[[WorkspacePaths, _Progress | None], None]] = Point("reindex")
+_REINDEX: Point[Callable[[WorkspacePaths, Progress | None], None]] = Point("reindex")
 _WHOSE_STEPS: Point[Callable[[WorkspaceReader], str | None]] = Point("whose steps")
 
 
@@ -49,7 +49,7 @@ class Workspace(WorkspaceReader):
             workspace.refresh()
         return workspace
 
-    def refresh(self, progress: _Progress | None = None) -> Refreshed:
+    def refresh(self, progress: Progress | None = None) -> Refreshed:
         """Catch up with the files, first rolling back a change that a crash interrupted."""
         self.paths.reload()
         if not self.read_only and self.paths.interrupted():
@@ -58,7 +58,7 @@ class Workspace(WorkspaceReader):
         with debug.timed("refreshed"):
             return self.index.refresh(progress)
 
-    def reindex(self, progress: _Progress | None = None) -> None:
+    def reindex(self, progress: Progress | None = None) -> None:
         """Build the search index again, and each feature's own."""
         self.index.rebuild(progress)
         for rebuild in _REINDEX.all():

@@ -35,13 +35,9 @@ from workbench.text.strings import counted, lines_of, one_line
 
 _FORMS = export_forms()
 DEFAULT_PATHS = {form: known.path for form, known in _FORMS.items()}
-# Looked at too, since a colleague may have exported there. The last are of agents without a record.
-_COMMON_OUTPUTS = (
-    *(path for known in _FORMS.values() for path in known.also),
-    "GEMINI.md",
-    ".opencode/rules.md",
-)
-USUAL_OUTPUTS = tuple(dict.fromkeys([*DEFAULT_PATHS.values(), *_COMMON_OUTPUTS]))
+# A colleague may have exported to any file that an agent loads.
+_ALSO_LOADED = (path for known in _FORMS.values() for path in known.also)
+USUAL_OUTPUTS = tuple(dict.fromkeys([*DEFAULT_PATHS.values(), *_ALSO_LOADED]))
 _SHARED = "<!-- workbench:shared -->"
 _BEGIN, _END = "<!-- workbench:begin", "<!-- workbench:end -->"
 _NOTICE = "<!-- Written by 'workbench export'. Change the rules there, and export again. -->"

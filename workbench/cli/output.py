@@ -5,10 +5,11 @@ import os
 import sys
 import time
 from _thread import allocate_lock  # That of `threading`, without the rest of it.
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TextIO
 
+from workbench.model import Progress
 from workbench.model.errors import Refusal
 from workbench.text.strings import one_line, visible
 
@@ -117,7 +118,7 @@ def show_diff(diff: str) -> None:
 
 
 @contextmanager
-def progress(label: str) -> Iterator[Callable[[int, int], None]]:
+def progress(label: str) -> Iterator[Progress]:
     """Show on stderr, if that is a terminal, that long work is under way.
 
     It gives a callback for (done, total). With no total it shows the count, or the time alone.

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 from tantivy import DocAddress, Query
 
 from workbench.disk.paths import WorkspacePaths
+from workbench.model import Progress
 from workbench.model.entry import Entry
 from workbench.model.errors import Problem
 from workbench.model.filters import Filter, Order
@@ -26,13 +27,12 @@ from workbench.search.query import Compiled, Compiler, Term, all_of, parse, with
 from workbench.search.refreshing import Refreshed, Refresher
 from workbench.search.similarity import NEAR_DUPLICATE, is_related, most_alike
 from workbench.search.snapshot import Snapshot
-from workbench.search.staleness import Progress
 from workbench.text.dates import local
 
 if TYPE_CHECKING:
     from workbench.search.relevance import Match
 
-__all__ = ["NEAR_DUPLICATE", "Hits", "Index", "Progress", "Refreshed"]
+__all__ = ["NEAR_DUPLICATE", "Hits", "Index", "Refreshed"]
 
 _LIVE, _ALL = Filter(), Filter(archived=None)
 _COUNTED_AS = {"domain": "Domain", "category": "Category"}

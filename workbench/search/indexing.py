@@ -13,6 +13,7 @@ from itertools import count
 import tantivy
 
 from workbench.disk.paths import WorkspacePaths
+from workbench.model import Progress
 from workbench.model.decision import Ledger
 from workbench.model.source import Source
 from workbench.search import changes, records
@@ -21,7 +22,7 @@ from workbench.search.layout import SLOT_BITS, SLOTS
 from workbench.search.records import Record
 from workbench.search.scanning import Scan
 from workbench.search.snapshot import CATALOG, STAMPS, Manifest, Snapshot, manifest_key, note
-from workbench.search.staleness import Backlog, Progress, origin
+from workbench.search.staleness import Backlog, origin
 from workbench.stores.identity import with_ordinal
 from workbench.text.dates import epoch_seconds
 

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from workbench.disk import debug
 from workbench.disk.paths import WorkspacePaths
+from workbench.model import Progress
 from workbench.model.errors import Problem
 from workbench.model.source import Source
 from workbench.search.changes import signature
@@ -21,7 +22,7 @@ from workbench.search.discovery_cache import DiscoveryCache, Extent, index_path
 from workbench.search.index_folder import Damaged, IndexFolder, Memo, tantivy_failures
 from workbench.search.records import SCHEMA
 from workbench.search.snapshot import Snapshot
-from workbench.search.staleness import Backlog, Progress, edition_of, find_backlog, is_of_other_code
+from workbench.search.staleness import Backlog, edition_of, find_backlog, is_of_other_code
 
 # A backlog holds for as long as no other process commits.
 _Seen = tuple[Snapshot, Backlog] | None

@@ -2,7 +2,7 @@
 
 import os
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -48,8 +48,6 @@ def _modules(folder: str) -> Iterator[str]:
             yield from _modules(found.path)
 
 
-# Called with the bytes done so far, and those to do in all.
-Progress = Callable[[int, int], None]
 # The settings that a store's `parse` may look at.
 _PARSED_WITH = ("confirmations", "failures")
 

@@ -39,6 +39,11 @@ def shortened(line: str, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the rest as it is."""
+    return text[:1].upper() + text[1:]
+
+
 def checksum(data: bytes) -> str:
     """Sixteen hex digits, without the cost of importing hashlib. Users' folders are named by it."""
     return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"

@@ -16,12 +16,12 @@ from textual.driver import Driver
 from textual.screen import Screen
 from textual.worker import WorkerFailed
 
+from workbench.model import Progress
 from workbench.model.entry import Entry
 from workbench.model.errors import Refusal
 from workbench.search.index import Refreshed
 from workbench.tui import themes
 from workbench.tui.keys import keep_pastes_whole
-from workbench.tui.shell import Progress
 from workbench.tui.table import actions, features, panes
 from workbench.tui.terminal import quit_on_signals
 from workbench.tui.themes import Painter

@@ -6,6 +6,7 @@ from rich.console import Console, ConsoleOptions, Group, RenderResult
 from rich.table import Column, Table
 from rich.text import Text
 
+from workbench.text.strings import capitalised
 from workbench.tui.blocks import Block, Heading, Labelled, plain
 from workbench.tui.keys import Binding, Keymap
 
@@ -72,7 +73,7 @@ def search_help() -> list[Block]:
 
 def dialog_help(heading: str, shortcuts: Iterable[tuple[str, str]]) -> list[Block]:
     """`shortcuts` are the dialog's own, each a key and a label."""
-    own = [(key, _capital(label)) for key, label in shortcuts if label]
+    own = [(key, capitalised(label)) for key, label in shortcuts if label]
     sections = {"Here": own, "In any dialog": list(IN_DIALOGS)}
     rows = {name: [_row(*pair) for pair in pairs] for name, pairs in sections.items() if pairs}
     return [plain(heading), _Sections(rows)]
@@ -82,7 +83,7 @@ def pane_help(
     keymap: Keymap, read_only: bool, why_not: Callable[[Binding], str | None]
 ) -> list[Block]:
     def row(action: Binding) -> tuple[Text, Text]:
-        keys, label = " ".join(keymap.keys(action.id)) or "palette", _capital(action.label)
+        keys, label = " ".join(keymap.keys(action.id)) or "palette", capitalised(action.label)
         if action.writes and read_only:
             return _row(keys, plain(f"{label}. {action.help}", "muted"), "muted")
         if objection := why_not(action):
@@ -106,7 +107,3 @@ def _queries() -> Rows:
 
 def _row(keys: str, meaning: Text | str, style: str = "key") -> tuple[Text, Text]:
     return Text(keys.rjust(_KEY_WIDTH), style), Text.assemble(meaning)
-
-
-def _capital(label: str) -> str:
-    return label[:1].upper() + label[1:]

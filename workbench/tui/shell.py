@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from textual.message import Message
 
+from workbench.model import Progress
 from workbench.model.entry import Entry
 from workbench.model.errors import Refusal
 from workbench.tui.keys import Binding, Keyboard, KeyedScreen, Keymap
@@ -17,7 +18,6 @@ from workbench.tui.work import Stopped, Work
 from workbench.workspace import Workspace
 
 T = TypeVar("T")
-Progress = Callable[[int, int], None]
 _STALLED = ("Still working. Your keys will follow; esc drops them", "warn")
 
 

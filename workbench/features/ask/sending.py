@@ -1,7 +1,7 @@
 """Put a job's questions to the model command, one after another."""
 
 import shlex
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from workbench.actions.agent_text import harmless
 from workbench.disk.model_command import ModelFailed, ask_model, command_for
 from workbench.features.ask.job import Job, Perform
 from workbench.features.ask.topic import Question, Topic
+from workbench.model import Progress
 from workbench.model.errors import Refusal
 from workbench.model.plan import Plan
 from workbench.text.strings import counted
@@ -77,7 +78,7 @@ def send(
     job: Job,
     questions: Sequence[Question],
     perform: Perform,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = lambda done, total: None,
 ) -> Sent:
     """Each answer is filed as it comes. `progress` is called ten times a second meanwhile."""
     topic, total, in_a_row = job.topic, len(questions), 0

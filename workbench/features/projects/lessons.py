@@ -9,7 +9,8 @@ from typing import NamedTuple
 from workbench.actions.agent_text import STANDING
 from workbench.actions.reader import WorkspaceReader
 from workbench.disk.git import ask_git
-from workbench.features.projects.listing import Progress, Project, each_readable
+from workbench.features.projects.listing import Project, each_readable
+from workbench.model import Progress
 from workbench.model.entry import Entry, Kind
 from workbench.model.filters import Filter
 from workbench.text.contradictions import says_the_same

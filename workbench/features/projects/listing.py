@@ -11,12 +11,11 @@ from workbench.disk.folders import is_workspace
 from workbench.disk.known_repositories import Repository
 from workbench.disk.paths import WorkspacePaths
 from workbench.disk.repository import project_name
+from workbench.model import Progress
 from workbench.model.errors import Refusal
 from workbench.model.filters import Filter
 from workbench.text.strings import counted
 from workbench.workspace import Workspace
-
-Progress = Callable[[int, int], None]
 
 
 class Project(NamedTuple):

@@ -20,6 +20,7 @@ from workbench.model.session import Message
 from workbench.text import tokens
 from workbench.text.negation import DENIAL, plainly
 from workbench.text.safety import MASK, mask_secrets
+from workbench.text.strings import capitalised
 
 SESSIONS = 3
 _MOST_TERMS, _TERMS_OF_A_RIDER = 12, 7
@@ -178,7 +179,7 @@ def _summed_up(group: list[_Clause]) -> Repeated:
     for clause in ranked:
         best.setdefault(clause.session, clause.quotation)
     text = re.sub(r"(?<!\S)@(?=\w)", "", ranked[0].text)  # In CLAUDE.md, @name imports a file.
-    text = text[0].upper() + text[1:] + ("." if phrases_for(text) is ENGLISH else "。")
+    text = capitalised(text) + ("." if phrases_for(text) is ENGLISH else "。")
     return Repeated(text, tuple(best.values()))
 
 

@@ -12,7 +12,7 @@ from workbench.model.session import Message
 from workbench.text import tokens
 from workbench.text.negation import DENYING_WORDS, uncontracted
 from workbench.text.safety import MASK, mask_secrets
-from workbench.text.strings import normalised
+from workbench.text.strings import capitalised, normalised
 
 _LONGEST = 300
 # A shorter sentence may be in a tool's output by chance.
@@ -266,7 +266,7 @@ def _worded(sentence: _Sentence) -> str:
         text = re.sub(f"(?i)^(?:{first_person})", third, text)
     # A fact may open with a name, such as pnpm or src/app.py, whose case matters.
     is_word = re.match(r"[a-z'’]+[ ,]", text) and not re.match(r"\w+ (?:is|are|needs)\b", text)
-    return (text[0].upper() + text[1:] if is_word else text) + "."
+    return (capitalised(text) if is_word else text) + "."
 
 
 def _span(parts: list[_Sentence], message: Message) -> str:

@@ -3,9 +3,9 @@
 from functools import partial
 
 from workbench.features.sessions import Hit
+from workbench.model import Progress
 from workbench.model.errors import Refusal
 from workbench.model.plan import Plan
-from workbench.tui.shell import Progress
 from workbench.tui.ui import Action, Feature, Ui
 
 

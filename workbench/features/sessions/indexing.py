@@ -38,12 +38,13 @@ from workbench.features.sessions.query import (
     milliseconds,
 )
 from workbench.features.sessions.transcript_files import is_database, read_on
+from workbench.model import Progress
 from workbench.model.errors import BadFile
 from workbench.model.session import Session
 from workbench.search import fulltext
 from workbench.search.changes import signature, size_of
 from workbench.search.index_folder import Damaged, IndexFolder, in_memory, tantivy_failures
-from workbench.search.staleness import Progress, code_edition
+from workbench.search.staleness import code_edition
 
 # Stands for a signature when the file has to be looked at again.
 _UNSETTLED = 0

@@ -27,12 +27,12 @@ from workbench.features.sessions.query import (
 )
 from workbench.features.sessions.ranking import TIME_WORDS, Question, best_places, periods
 from workbench.features.sessions.transcript_files import Found, find_transcripts, named_paths
+from workbench.model import Progress
 from workbench.model.errors import Problem, Refusal
 from workbench.model.session import Message, Session
 from workbench.search.fulltext import WORDS
 from workbench.search.hits import Highlighter, Span
 from workbench.search.query import Compiled, Compiler, Term, all_of, parse, unscored, without
-from workbench.search.staleness import Progress
 from workbench.text.strings import one_line
 from workbench.text.tokens import encodable, stem
 

@@ -17,7 +17,7 @@ from workbench.features.team.review_log import Finding, log_line, occasions, rea
 from workbench.model.entry import Entry, Route
 from workbench.stores.proposals import NEEDS_WORDING, WRITTEN_DOWN, header, sections, with_rule
 from workbench.text.markdown import Page, as_bullet, escape, label, unescape
-from workbench.text.strings import counted, normalised, one_line
+from workbench.text.strings import capitalised, counted, normalised, one_line
 
 SOURCE = "team mine"
 VERSION = 1
@@ -128,8 +128,7 @@ def new_candidate(title: str, route: Destination, continues: str, earlier: Seque
 
 
 def with_title(text: str, title: str) -> str:
-    heading = one_line(title, 120)
-    return f"# {heading[:1].upper()}{heading[1:]}\n" + text.partition("\n")[2]
+    return f"# {capitalised(one_line(title, 120))}\n" + text.partition("\n")[2]
 
 
 def with_wording(text: str, rule: str) -> str:

@@ -19,7 +19,7 @@ from workbench.text.safety import mask_secrets
 from workbench.text.strings import one_line
 
 
-class Checkouts:
+class MemberRules:
     """What each checkout of the fleet has written down for itself, read when first asked for."""
 
     def __init__(self, reader: WorkspaceReader, fleet: Fleet) -> None:
@@ -39,7 +39,7 @@ class Checkouts:
 class Coverage:
     def __init__(self, reader: WorkspaceReader, found: Survey) -> None:
         self._reader, self._found = reader, found
-        self._checkouts = Checkouts(reader, found.fleet)
+        self._members = MemberRules(reader, found.fleet)
 
     def of(self, cluster: Cluster) -> str:
         """What covers `cluster`, and how often it came up before and since; or ""."""
@@ -50,7 +50,7 @@ class Coverage:
         own = (r for r, d in self._promoted.items() if topics.decided_in(d) is cluster.topic)
         reader, entry = self._reader, next(filter(applies, own), None)
         entry = entry or self._written.covering(cluster.rule, cluster.wordings, applies)
-        if entry is None and (member := self._checkouts.written(repo)):
+        if entry is None and (member := self._members.written(repo)):
             reader = member.reader
             entry = member.covering(cluster.rule, cluster.wordings, lambda entry: not entry.mount)
         if entry is None:

@@ -21,9 +21,9 @@ from workbench.disk.overlay import FileOverlay
 from workbench.features.team import comment_log, exchange, review_log
 from workbench.features.team.findings import first_day
 from workbench.features.team.fleet import Checkout, Fleet
+from workbench.model import Progress
 from workbench.model.errors import Refusal, check_version
 from workbench.model.plan import Append, Plan, Rewrite
-from workbench.search.staleness import Progress
 from workbench.text.safety import mask_secrets
 from workbench.text.strings import counted, one_line
 

@@ -17,9 +17,8 @@ from workbench.features.team.candidate import wording_of
 from workbench.features.team.finding_text import Remark, remarks
 from workbench.features.team.fleet import Checkout
 from workbench.features.team.review_log import Finding, new_finding
-from workbench.model import limits
+from workbench.model import Progress, limits
 from workbench.model.errors import BadFile, Problem
-from workbench.search.staleness import Progress
 from workbench.text.dates import iso
 from workbench.text.markdown import Page, label, plain
 from workbench.text.sentences import sentences

@@ -8,10 +8,11 @@ import heapq
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from sys import intern
 
 from workbench.features.team.stance import Stance, stance, subject
+from workbench.model import Progress
 from workbench.text.similarity import dot, unit
 
 _CODE = re.compile(r"`[^`]*`")
@@ -183,9 +184,7 @@ class Finder:
         return next((other for other in alike if not group.disputes(other)), None)
 
 
-def link(
-    groups: Sequence[Group], progress: Callable[[int, int], None] | None = None
-) -> list[Group]:
+def link(groups: Sequence[Group], progress: Progress | None = None) -> list[Group]:
     """Join `groups`, the closest first. Two that a model has told apart stay apart."""
     finder, pairs = Finder(), []
     places = {group: at for at, group in enumerate(groups)}

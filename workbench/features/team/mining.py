@@ -29,9 +29,9 @@ from workbench.features.team.survey import (
     survey,
 )
 from workbench.features.team.wording import is_quoted, rule_for
+from workbench.model import Progress
 from workbench.model.entry import Entry
 from workbench.model.plan import Plan, Replace, Rewrite
-from workbench.search.staleness import Progress
 from workbench.stores.base import Document
 from workbench.stores.identity import read_entries
 from workbench.stores.proposals import FOLDER, STORE, TEAM_PATTERN

@@ -13,13 +13,13 @@ from workbench.actions.written_down import Written
 from workbench.disk.model_command import Answer, command_for
 from workbench.features.ask import Answered, Group, Item, Job, Question, Topic, notice, send
 from workbench.features.team import survey
-from workbench.features.team.coverage import Checkouts
+from workbench.features.team.coverage import MemberRules
 from workbench.features.team.fleet import find_fleet, last_mined, upstream_decisions
 from workbench.features.team.mining import plan_candidates
 from workbench.features.team.review_log import occasions
 from workbench.features.team.survey import UNWORDED, Judged, Read, Topics, item_key
+from workbench.model import Progress
 from workbench.model.plan import Plan
-from workbench.search.staleness import Progress
 from workbench.stores.entry_files import stem
 from workbench.text.safety import mask_secrets
 from workbench.text.strings import counted, one_line, visible
@@ -81,8 +81,8 @@ class TeamTopic(Topic):
         return survey.read_fleet_logs(paths, find_fleet(paths, self._fleet), since)
 
     @cached_property
-    def _checkouts(self) -> Checkouts:
-        return Checkouts(self.reader, self._read.fleet)
+    def _members(self) -> MemberRules:
+        return MemberRules(self.reader, self._read.fleet)
 
     def items(self) -> Iterator[Item]:
         for text, findings in self._read.members.items():
@@ -102,7 +102,7 @@ class TeamTopic(Topic):
         topics = Topics(reader, upstream_decisions(reader.paths, self._read.fleet))
         rejected = (t for t in topics.by_name.values() if t.is_rejected)
         repos = Counter(item.label for item in items).most_common(_CHECKOUTS_READ)
-        written = [Written(reader), *filter(None, (self._checkouts.written(r) for r, _ in repos))]
+        written = [Written(reader), *filter(None, (self._members.written(r) for r, _ in repos))]
         return {
             "Written down already": [entry.text for each in written for entry in each.entries],
             "Rejected": [topic.rules[-1] for topic in rejected if topic.rules],

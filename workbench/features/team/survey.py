@@ -17,10 +17,10 @@ from workbench.features.team.fleet import Fleet, find_fleet, last_mined, upstrea
 from workbench.features.team.grouping import Corpus, Finder, Group, link
 from workbench.features.team.review_log import Finding, occasions
 from workbench.features.team.wording import is_quoted, title_for
+from workbench.model import Progress
 from workbench.model.decision import Decision, OtherVerb, Verb
 from workbench.model.entry import Entry
 from workbench.model.filters import Filter
-from workbench.search.staleness import Progress
 from workbench.stores.base import digest
 from workbench.stores.proposals import TEAM_PATTERN
 from workbench.text.dates import day_of

@@ -23,10 +23,10 @@ from workbench.features.team.fleet import (
     plan_share,
     workspace_folder,
 )
+from workbench.model import Progress
 from workbench.model.entry import Entry
 from workbench.model.errors import BadFile, Refusal
 from workbench.model.plan import Plan
-from workbench.search.staleness import Progress
 from workbench.text.directives import imports_in
 from workbench.text.strings import counted
 

@@ -34,12 +34,12 @@ from workbench.features.team.survey import (
     wordings_of,
 )
 from workbench.features.team.triage import sparkline
+from workbench.model import Progress
 from workbench.model.decision import Decision
 from workbench.model.entry import Draft, Entry, Route
 from workbench.model.errors import Refusal
 from workbench.model.plan import Rewrite
 from workbench.model.source import Place
-from workbench.search.staleness import Progress
 from workbench.stores.base import Document, digest
 from workbench.stores.identity import read_entries, unmounted
 from workbench.stores.rules import STORE

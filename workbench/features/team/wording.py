@@ -10,6 +10,7 @@ from workbench.features.team.grouping import Corpus
 from workbench.features.team.review_log import Finding, occasions
 from workbench.features.team.stance import IMPERATIVES, subject
 from workbench.text.sentences import sentences
+from workbench.text.strings import capitalised
 
 # How many findings a title or a rule is chosen from.
 _CHOICES = 30
@@ -75,4 +76,4 @@ def _orders(text: str) -> Iterator[str]:
         is_order = words and words[0] in _ORDERS and not _COMPLAINT.match(order)
         is_general = len(words) <= _LONGEST_RULE and not _POINTING.search(order)
         if (is_order or {"should", "must"} & set(words[1:])) and is_general and subject(order):
-            yield f"{order[:1].upper()}{order[1:].rstrip('!')}."
+            yield capitalised(order).rstrip("!") + "."

@@ -13,7 +13,7 @@ from workbench.stores.base import Files, Flaw
 from workbench.stores.freeform.table import Table, cells, row, tables
 from workbench.stores.freeform.writing import below, next_opener
 from workbench.text.markdown import Page, marker, plain
-from workbench.text.strings import counted, slug
+from workbench.text.strings import capitalised, counted, slug
 
 ARCHIVE = "archive.md"
 _LONGEST_NAME = 100
@@ -68,8 +68,7 @@ def check_domain(path: str) -> None:
 
 def blank_file(path: str) -> str:
     name = posixpath.basename(path)
-    domain = domain_of(path)
-    title = f"# {domain[:1].upper()}{domain[1:]} {name.removesuffix('.md').capitalize()}\n"
+    title = f"# {capitalised(domain_of(path))} {name.removesuffix('.md').capitalize()}\n"
     return title + "".join(f"\n## {h.section}\n" for h in HOMES.values() if h.file == name)
 
 

@@ -8,11 +8,12 @@ from workbench.disk.model_command import command_for
 from workbench.features.ask.job import Job
 from workbench.features.ask.sending import Cancelled, Sent, amount, command_of, send, shown_command
 from workbench.features.ask.topic import Question, Topic, topic_named, topic_names
+from workbench.model import Progress
 from workbench.model.errors import Refusal
 from workbench.tui.blocks import Block, Heading, Labelled, line, notice, plain
 from workbench.tui.dialogs.base import Reader, Shortcut
 from workbench.tui.dialogs.lists import Browser
-from workbench.tui.shell import Progress, Shell
+from workbench.tui.shell import Shell
 from workbench.tui.tabs import FILL, FIT, Column
 from workbench.tui.ui import Ui
 

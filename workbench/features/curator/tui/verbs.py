@@ -8,12 +8,12 @@ from workbench.features.curator import run, suggestions
 from workbench.features.curator.run import Asking, Ran, curate
 from workbench.features.curator.suggestions import Pair
 from workbench.features.skills import all_skills
+from workbench.model import Progress
 from workbench.tui.blocks import Block, Heading, Labelled, plain
 from workbench.tui.changes import on_entries
 from workbench.tui.dialogs.base import Reader
 from workbench.tui.dialogs.lists import Option, Picker
 from workbench.tui.dialogs.preview import Preview
-from workbench.tui.shell import Progress
 from workbench.tui.ui import Ui
 
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from workbench.features.team import fetching, sync
 from workbench.features.team.fleet import find_fleet
 from workbench.features.team.tui.verbs import mine
+from workbench.model import Progress
 from workbench.model.entry import Entry
 from workbench.model.plan import Plan
 from workbench.text.strings import listed
 from workbench.tui.blocks import Block, Heading, Labelled, plain
 from workbench.tui.dialogs.preview import Preview
-from workbench.tui.shell import Progress
 from workbench.tui.ui import Ui
 from workbench.workspace import Workspace
 

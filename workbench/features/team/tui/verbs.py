@@ -13,6 +13,7 @@ from workbench.features.team.survey import Grouped, group_again
 from workbench.features.team.triage import Pairing
 from workbench.features.team.triage import similar as pairings
 from workbench.features.team.tui.evidence import Evidence, trend_blocks
+from workbench.model import Progress
 from workbench.model.entry import Entry
 from workbench.model.errors import Refusal
 from workbench.model.plan import Plan
@@ -22,7 +23,6 @@ from workbench.tui.dialogs.base import Reader
 from workbench.tui.dialogs.fields import Line, Values
 from workbench.tui.dialogs.lists import Option, Picker
 from workbench.tui.dialogs.preview import Preview
-from workbench.tui.shell import Progress
 from workbench.tui.ui import Ui
 
 
