@@ -16,6 +16,8 @@ from workbench.text.dates import now
 
 FACT = "north pier after the Tollvik storm"
 ASK = "Which pier do the ferries leave from after the Tollvik storm?"
+REWORDED = "Tollvik storm: north pier?"
+START_TEXT = "hook_additional_context.*SessionStart"
 FINDING = {"file": "a.py", "line": 3, "summary": "A fare is lost", "failure_scenario": "1 -> 0"}
 
 
@@ -78,16 +80,49 @@ def test_each_subagent_gets_the_rules_once(hook, claude):
 
 def test_a_branch_in_the_transcript_is_a_rewind(hook, claude):
     file, prompt = claude
-    assert hook("prompt", file, prompt=ASK) == (False, False)
+    assert hook("prompt", file, prompt=REWORDED) == (False, False)
     file.write_text(file.read_text() + prompt)
-    assert hook("prompt", file, prompt=f"{ASK} And which hull paint?") == (False, True)
+    assert hook("prompt", file, prompt=f"{REWORDED} And hull paint?") == (False, True)
+
+
+@pytest.mark.parametrize(
+    "prompt", [ASK, ASK.replace("do the", "did our"), f"{ASK} {'Answer in Welsh, please. ' * 9}"]
+)
+@pytest.mark.parametrize("source", ["typed", "sdk"])
+def test_a_typed_prompt_that_is_sent_again_is_taken_for_a_rewind(hook, claude, prompt, source):
+    file, _ = claude
+    file.write_text(file.read_text().replace('"typed"', f'"{source}"'))
+    assert hook("prompt", file, prompt=prompt) == (False, source == "typed")
+
+
+def test_what_was_no_rewind_after_all_repeats_nothing_more(hook, claude):
+    file, prompt = claude
+    # It seems to go back to before the fact.
+    hook("prompt", file, prompt="Hello")
+    row, last = json.loads(prompt), re.findall(r'"uuid":"(.*?)"', file.read_text())[-1]
+    row |= {"parentUuid": last, "message": {"role": "user", "content": "Hello"}}
+    file.write_text(f"{file.read_text()}{json.dumps(row, separators=(',', ':'))}\n")
+    assert hook("prompt", file, prompt=REWORDED) == (False, False)
 
 
 def test_the_rewind_command_is_known_before_the_transcript_shows_it(hook, claude, home):
     file, _ = claude
-    typed = [{"display": words, "sessionId": file.stem} for words in ("/rewind", ASK)]
+    typed = [{"display": words, "sessionId": file.stem} for words in ("/rewind", REWORDED)]
     write(home, {".claude/history.jsonl": "".join(json.dumps(row) + "\n" for row in typed)})
-    assert hook("prompt", file, prompt=ASK) == (False, True)
+    assert hook("prompt", file, prompt=REWORDED) == (False, True)
+
+
+@pytest.mark.parametrize("alike", [True, False])
+def test_a_fork_with_no_last_reply_holds_what_all_just_compacted_sessions_do(hook, claude, alike):
+    file, _ = claude
+    [rules] = [line for line in file.read_text().splitlines() if re.search(START_TEXT, line)]
+    boundary = '{"parentUuid":null,"type":"system","subtype":"compact_boundary","uuid":"b"}\n'
+    rules = re.sub('(?<="parentUuid":")[^"]+', "b", rules)
+    file.write_text(f"{file.read_text()}{boundary}{rules}\n")
+    write(file.parent, {"other.jsonl": file.read_text() if alike else boundary, "new.jsonl": ""})
+    fork = file.with_name("fork.jsonl")
+    rule, _ = hook("session-start", fork, source="fork")
+    assert (rule, hook("prompt", fork, prompt=ASK)[1]) == (not alike, True)
 
 
 @pytest.mark.parametrize(("tokens", "is_known"), [(11, True), (12, False)])

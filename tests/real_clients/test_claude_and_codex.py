@@ -178,8 +178,19 @@ def terminal(machine, name):
         tmux("kill-server")
 
 
-@BOTH
-def test_after_a_rewind_a_fact_arrives_again(machine, request, name):
+@pytest.mark.parametrize(
+    ("name", "way", "prompts"),
+    [
+        ("claude", "/rewind", ["Hello", ASK]),
+        ("claude", "Escape", ["Hello", ASK]),
+        ("codex", "Escape", ["Hello", ASK]),
+        # The fact came with the prompt before, and so it stays.
+        ("claude", "/rewind", ["Tollvik storm: north pier?", ASK]),
+        ("claude", "Escape", ["Tollvik storm: north pier?", ASK]),
+    ],
+    ids=["claude-command", "claude-keys", "codex", "claude-command-kept", "claude-keys-kept"],
+)
+def test_after_a_rewind_a_fact_is_there_once(machine, request, name, way, prompts):
     machine.client(name)
     # With a mode of its own there, Claude Code opens with a question.
     machine.write({"~/.claude/settings.json": "{}"})
@@ -187,13 +198,13 @@ def test_after_a_rewind_a_fact_arrives_again(machine, request, name):
     machine.model.script(["Ahoy.", "Aye.", "Again."], lambda sent: RULE not in sent)
     with terminal(machine, name) as press:
         press(until="for shortcuts|mode on")
-        for prompt, reply in (("Hello", "Ahoy"), (ASK, "Aye")):
+        for prompt, reply in zip(prompts, ("Ahoy", "Aye"), strict=True):
             # As a paste, or Codex takes the Enter for a part of it.
             press("-l", f"\x1b[200~{prompt}\x1b[201~", until=re.escape(prompt))
             press("Enter", until=rf"{reply}\..* for <?\ds")
         if name == "claude":
-            press("/rewind", until="/rewind")
-            press("Enter", until=r"\(current\)")
+            press(way, until="/rewind" if way == "/rewind" else "")
+            press("Enter" if way == "/rewind" else way, until=r"\(current\)")
             press("Up", until="❯ Which[^\n]*\n[^\n]*No code")
             press("Enter", until="Restore conversation")
             press("Enter", until=r"\A(?!.*Aye\.).*❯.Which")
@@ -205,4 +216,30 @@ def test_after_a_rewind_a_fact_arrives_again(machine, request, name):
     asked_again = machine.model.requests[2]
     assert "Aye." not in asked_again
     assert arrived(asked_again) == (1, 1)
-    record_all(request, machine, name, "rewind")
+    if prompts[0] == "Hello":
+        record_all(request, machine, name, "rewind")
+
+
+def test_a_fork_straight_after_a_compaction_gets_only_the_rule_that_is_new(machine):
+    client = machine.connect("claude")
+    turn = client.compact(client.say(f"Hello. {ASK}"))
+    machine.write({"knowledge/piers/rules.md": "- Sweep the gangway.\n"})
+    sent = client.say(ASK, fork=turn).first
+    assert (*arrived(sent), sent.count("Sweep the gangway")) == (1, 1, 1)
+
+
+def test_what_codex_says_to_itself_about_a_goal_is_not_the_persons(machine):
+    machine.settings(memory_review_turns=3)
+    machine.connect("codex")
+    done = Call("exec", 'text(await tools.update_goal({status: "complete"}))')
+    steps = *["Working on it."] * 4, done, "All on time."
+    machine.model.script(steps, lambda sent: RULE not in sent)
+    with terminal(machine, "codex") as press:
+        press(until="for shortcuts")
+        press("-l", "\x1b[200~/goal Never leave after the Tollvik storm\x1b[201~", until="Tollvik")
+        press("Enter", until=r"All on time\..* for <?\ds")
+    machine.settle()
+    assert machine.model.requests[-1].count("<codex_internal_context") >= 4
+    assert machine.workbench("sessions", "search", "Working")
+    assert machine.workbench("sessions", "search", "Tollvik", "--role", "user") == []
+    assert machine.workbench("list", "--kind", "proposal") == []
