@@ -5,6 +5,7 @@ import pytest
 
 from tests.fixtures import JSONL, note
 from tests.support import write
+from workbench.disk.discovery import fits
 from workbench.disk.paths import WorkspacePaths
 
 CONFIG = ".workbench/config.toml"
@@ -123,3 +124,20 @@ def test_a_union_merged_log_is_read_around_its_bad_lines(repo):
         (4, "Written by a later workbench, in format 2"),
         (5, "Not a decision"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("path", "pattern", "expected"),
+    [
+        ("rules/a.local.md", "rules/**/*.local.md", True),
+        ("rules/x/y/a.local.md", "rules/**/*.local.md", True),
+        (".claude/agent-memory/cook/a.md", ".claude/agent-memory/*/**/*.md", True),
+        (".claude/agent-memory/a.md", ".claude/agent-memory/*/**/*.md", False),
+        (".claude/memory/.archive/a.md", ".claude/memory/**/.archive/*.md", True),
+        (".jules/drafts/a.md", ".jules/*.md", False),
+        ("notes/x/a.md", "notes/**", True),
+        ("docs", "docs/*.md", False),
+    ],
+)
+def test_a_path_fits_a_pattern_folder_for_folder(path, pattern, expected):
+    assert fits(path, pattern) is expected
