@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from workbench.clients import BORROWERS, client_named, find_client, sender_of
 from workbench.clients.record import Hooks
@@ -18,6 +18,7 @@ from workbench.disk.hook_runs import note_handover, note_run
 from workbench.disk.paths import WorkspacePaths
 from workbench.disk.reading import decode
 from workbench.model.errors import Refusal
+from workbench.model.tuples import NamedTuple
 from workbench.registry import Point
 from workbench.search.discovery_cache import DiscoveryCache, Extent
 from workbench.text.context_marks import CONTEXT_CLOSE, CONTEXT_OPEN, marked
@@ -25,7 +26,7 @@ from workbench.text.strings import one_line
 
 if TYPE_CHECKING:
     from workbench.actions.context import Context
-    from workbench.workspace import Workspace
+    from workbench.actions.reader import WorkspaceReader
 
 Event = dict[str, Any]
 # The text for the model and a notice for the person, or nothing to say.
@@ -88,7 +89,7 @@ def _respond(options: _Options, event: Event) -> Event:
         from workbench.actions.agent_status import hooked_agents
 
         # It runs another agent's hooks beside its own, which do the work.
-        if agent in hooked_agents(_open(paths, read_only)) or options.event not in shape.events:
+        if agent in hooked_agents(_open(paths)) or options.event not in shape.events:
             return {}
     if agent:
         note_run(paths.folders, agent, options.event, paths.root)
@@ -96,7 +97,7 @@ def _respond(options: _Options, event: Event) -> Event:
         if options.event == "stop":
             DiscoveryCache(paths).check_quiet_files()
         step = _STEPS[options.event]
-        answer = step and step(_open(paths, read_only), event)
+        answer = step and step(_open(paths), event)
         if answer and shape.longer_task and options.event == "subagent-start":
             reply = shape.longer_task(event, answer[0])
         elif answer:
@@ -161,14 +162,14 @@ def _paths(options: _Options, event: Event) -> WorkspacePaths:
     return WorkspacePaths.open(options.folder or _said(event, "cwd") or ".")
 
 
-def _open(paths: WorkspacePaths, read_only: bool) -> "Workspace":
+def _open(paths: WorkspacePaths) -> "WorkspaceReader":
     """Only a hook that hands something over pays for importing the index."""
-    from workbench.workspace import Workspace
+    from workbench.actions.reader import WorkspaceReader
 
-    return Workspace(paths, read_only)
+    return WorkspaceReader(paths)
 
 
-def _session_start(workspace: "Workspace", event: Event) -> _Answer:
+def _session_start(workspace: "WorkspaceReader", event: Event) -> _Answer:
     with _guarded("hook session-start"):
         log = UsageLog(workspace.paths.own.state)
         log.forget_old_sessions()
@@ -178,7 +179,7 @@ def _session_start(workspace: "Workspace", event: Event) -> _Answer:
     return None if event.get("rules_with_prompt") else _hand_over(workspace, event, None)
 
 
-def _prompt(workspace: "Workspace", event: Event) -> _Answer:
+def _prompt(workspace: "WorkspaceReader", event: Event) -> _Answer:
     if not isinstance(prompt := event.get("prompt"), str):
         raise Refusal("The input has no prompt", "Attach this hook to UserPromptSubmit")
     rules = _hand_over(workspace, event, None) if _are_rules_due(workspace, event) else None
@@ -191,7 +192,7 @@ def _prompt(workspace: "Workspace", event: Event) -> _Answer:
     return f"{rules[0]}\n{text}".strip(), rules[1] or notice
 
 
-def _subagent_start(workspace: "Workspace", event: Event) -> _Answer:
+def _subagent_start(workspace: "WorkspaceReader", event: Event) -> _Answer:
     if "agent_id" in event:
         return _hand_over(workspace, event, None)
     fresh = {"prompt": _said(event, "task"), "held": "", "rules_with_prompt": True}
@@ -203,7 +204,7 @@ def _conversation(event: Event) -> str:
     return _said(event, "session_id") + _said(event, "agent_id")
 
 
-def _are_rules_due(workspace: "Workspace", event: Event) -> bool:
+def _are_rules_due(workspace: "WorkspaceReader", event: Event) -> bool:
     log = UsageLog(workspace.paths.own.state)
     return bool(event.get("rules_with_prompt")) and _START not in _given(log, event)
 
@@ -222,7 +223,7 @@ def _text_keys(held: str) -> list[str]:
 
 
 def _hand_over(
-    workspace: "Workspace", event: Event, prompt: str | None, most_bytes: int | None = None
+    workspace: "WorkspaceReader", event: Event, prompt: str | None, most_bytes: int | None = None
 ) -> _Answer:
     # A new file of rules can be in any folder.
     _catch_up(workspace, "folders" if prompt is None else "busy")
@@ -248,7 +249,7 @@ def _hand_over(
 
 
 def _current_context(
-    workspace: "Workspace", prompt: str | None, given: set[str], most_bytes: int | None
+    workspace: "WorkspaceReader", prompt: str | None, given: set[str], most_bytes: int | None
 ) -> "Context":
     """It names no entry of a file that has changed, though not every file was checked first."""
     from workbench.actions.context import HOOK_BYTES, context
@@ -261,7 +262,7 @@ def _current_context(
     return gather()
 
 
-def _catch_up(workspace: "Workspace", extent: Extent) -> None:
+def _catch_up(workspace: "WorkspaceReader", extent: Extent) -> None:
     """Read a small change now. After a large one, do without those files until next time."""
     if not (stale := workspace.index.refresh(wait=False, extent=extent).stale):
         return
@@ -277,7 +278,7 @@ def _catch_up(workspace: "Workspace", extent: Extent) -> None:
 
 
 # A hook runs its own step, and then the features' steps, which may write.
-_STEPS: dict[str, Callable[["Workspace", Event], _Answer] | None] = {
+_STEPS: dict[str, Callable[["WorkspaceReader", Event], _Answer] | None] = {
     "session-start": _session_start,
     "prompt": _prompt,
     "subagent-start": _subagent_start,

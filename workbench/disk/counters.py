@@ -10,12 +10,13 @@ import time
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from workbench.disk.folders import make_private, write_private
 from workbench.disk.locks import held
 from workbench.disk.reading import read_text
 from workbench.model.errors import BadFile, check_version
+from workbench.model.tuples import NamedTuple
 from workbench.text.dates import DAY, now
 
 VERSION = 1

@@ -2,7 +2,8 @@
 
 import os
 import stat
-from typing import NamedTuple
+
+from workbench.model.tuples import NamedTuple
 
 DECISION_LOG = ".workbench/decisions.jsonl"
 

@@ -1,9 +1,11 @@
 """The one shape that every store's records take.
 
-Models on the hot paths are named tuples: they cost almost nothing to import or to build.
+Models on the hot paths are named tuples: they cost little to import or to build.
 """
 
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
+
+from workbench.model.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from workbench.model.intent import Intent

@@ -1,6 +1,8 @@
 """What goes wrong, said so that a person can act on it."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from workbench.model.tuples import NamedTuple
 
 
 class Problem(NamedTuple):

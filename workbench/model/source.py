@@ -1,6 +1,6 @@
 """Where entries come from."""
 
-from typing import NamedTuple
+from workbench.model.tuples import NamedTuple
 
 
 class Mount(NamedTuple):

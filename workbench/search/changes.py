@@ -6,7 +6,9 @@ import zlib
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
+
+from workbench.model.tuples import NamedTuple
 
 # Some whole lines of a file: their length in bytes, their number and their checksum.
 Block = tuple[int, int, int]

@@ -7,10 +7,11 @@ import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from tantivy import DocAddress, Occur, Query, Schema, Searcher
 
+from workbench.model.tuples import NamedTuple
 from workbench.search.fulltext import (
     CHARACTERS,
     IDENTIFIERS,

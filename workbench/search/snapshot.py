@@ -5,11 +5,12 @@ That bookkeeping is stored as documents of the same commit, so no kill can part 
 
 import marshal
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import tantivy
 
 from workbench.model.entry import Entry
+from workbench.model.tuples import NamedTuple
 from workbench.search import records
 from workbench.search.changes import Block
 from workbench.search.index_folder import Damaged, in_memory
