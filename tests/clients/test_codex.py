@@ -85,8 +85,10 @@ def test_a_subagents_prompt_is_not_the_person(tmp_path):
     assert (message.role, message.thread) == ("assistant", "c-2")
 
 
-def test_a_goals_continuation_is_not_the_persons(tmp_path):
+def test_a_goal_is_a_command_and_its_continuation_is_not_the_persons(tmp_path):
+    typed = '<codex_internal_context source="user_goal">\nUser set the goal: "Be "on" time"\n</c'
     goal = said("user", '<codex_internal_context source="goal">Go on</codex_internal_context>')
-    rows = meta("c-1"), *map(item, [*TALK, goal])
+    rows = meta("c-1"), *map(item, [*TALK, said("user", typed), goal])
     reading = read_transcript(append(tmp_path / "rollout.jsonl", *rows))
     assert [m.text for m in reading.messages if m.role == "user"] == ["run the tests"]
+    assert [m.text for m in reading.messages if m.tool == "SlashCommand"] == ['/goal Be "on" time']

@@ -231,15 +231,19 @@ def test_a_fork_straight_after_a_compaction_gets_only_the_rule_that_is_new(machi
 def test_what_codex_says_to_itself_about_a_goal_is_not_the_persons(machine):
     machine.settings(memory_review_turns=3)
     machine.connect("codex")
-    done = Call("exec", 'text(await tools.update_goal({status: "complete"}))')
-    steps = *["Working on it."] * 4, done, "All on time."
-    machine.model.script(steps, lambda sent: RULE not in sent)
+    goal = "/goal Always use pnpm instead of npm."
+    machine.model.script([], lambda sent: RULE not in sent)
     with terminal(machine, "codex") as press:
         press(until="for shortcuts")
-        press("-l", "\x1b[200~/goal Never leave after the Tollvik storm\x1b[201~", until="Tollvik")
-        press("Enter", until=r"All on time\..* for <?\ds")
+        press("-l", f"\x1b[200~{goal}\x1b[201~", until="pnpm")
+        press("Enter", until="Done")
+        machine.wait_for(lambda: len(machine.model.requests) > 5)
     machine.settle()
-    assert machine.model.requests[-1].count("<codex_internal_context") >= 4
-    assert machine.workbench("sessions", "search", "Working")
-    assert machine.workbench("sessions", "search", "Tollvik", "--role", "user") == []
+    assert machine.model.requests[5].count('<codex_internal_context source="goal">') > 3
+    [session] = machine.workbench("sessions", "list")
+    assert session["title"] == goal
+    assert machine.workbench("sessions", "search", "goal", "--role", "user") == []
+    # Those turns started no review, though one would have found something.
     assert machine.workbench("list", "--kind", "proposal") == []
+    machine.workbench("reflect", session["session"])
+    assert len(machine.workbench("list", "--kind", "proposal")) == 1

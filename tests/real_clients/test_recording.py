@@ -63,7 +63,7 @@ def without_prompts(value):
     if not isinstance(value, str) or len(value) <= LONGEST or is_the_scenarios(value):
         return value
     # The readers go by a text's opening tag or heading, and by Gemini's line for the folder.
-    opening = re.match(r"<[\w -]+>|# AGENTS.md instructions|", value)[0]
+    opening = re.match(r"<[\w =\"-]+>|# AGENTS.md instructions|", value)[0]
     folder = re.search(r"\n- \*\*Workspace Directories:\*\*\n.+\n|$", value)[0]
     return f"{opening}{folder}[left out]"
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from zlib import crc32
 
 from workbench.clients.record import (
+    LINE_IDS,
     Client,
     Export,
     Hooks,
@@ -67,6 +68,11 @@ _NOT_THE_PERSON = (
     "</image>",
 )
 _EDITOR_CONTEXT, _REQUEST = "# Context from my IDE setup", "## My request for Codex:"
+# All that is left of a /goal that the person typed.
+_GOAL, _OBJECTIVE = (
+    '<codex_internal_context source="user_goal">',
+    r'(?s)the goal: "(.*?)"\n(?:User|</)',
+)
 # What a shell's output opens with, down to the line "Output:".
 _PREAMBLE = r"(?:Chunk ID|Exit code|Wall time):.*\n(?:.+\n){0,5}?Output:(?:\n|\Z)"
 _FAILED = r"(?:Exit code:|exited with code) -?[1-9]"
@@ -104,7 +110,8 @@ def _read(row: Row, place: str, state: Row) -> Iterator[Message | Session]:
     elif envelope == "event_msg" and _is_own(row, state):
         yield from _scripted_command(table(item.get("item")), state)
     elif envelope in (None, "response_item"):
-        for found in _item(item, _line(string(item.get("id")) or place, state), state):
+        state.get(LINE_IDS, []).append(own_id := string(item.get("id")) or place)
+        for found in _item(item, _line(own_id, state), state):
             if isinstance(found, Session):
                 yield found
                 continue
@@ -171,7 +178,7 @@ def _in_sequence(message: Message, state: Row) -> Message:
     state["trail"] = crc32(f"{message.kind} {message.text}".encode(), state.get("trail", 0))
     if message.role == "user" or message.kind == "result":
         state["reply"] = ""
-    elif message.kind == "call" and message.tool != "Skill":
+    elif message.kind == "call" and message.tool not in ("Skill", "SlashCommand"):
         state["reply"] = state.get("reply") or message.id
         message = message._replace(reply=state["reply"])
     return message._replace(origin=f"{state.get('root', message.session)} {state['trail']}")
@@ -211,6 +218,8 @@ def _user(parts: list[str], line: Message, state: Row) -> Iterator[Message | Ses
             yield Session(line.session, _NAME, tagged(part, "cwd"))
         elif part.startswith("<skill>"):
             yield line._replace(kind="call", tool="Skill", skill=tagged(part, "name"))
+        elif part.startswith(_GOAL) and (goal := re.search(_OBJECTIVE, part)) and not line.thread:
+            yield line._replace(kind="call", tool="SlashCommand", text=f"/goal {goal[1]}")
         elif part.startswith(_EDITOR_CONTEXT):
             words.append(part.partition(_REQUEST)[2].strip())
         elif not part.startswith(_NOT_THE_PERSON):
@@ -357,7 +366,7 @@ CLIENT = Client(
         paths=("sessions", "archived_sessions", "session_index.jsonl"),
         activity=("sessions/*/*/*/*.jsonl",),
         resume="codex resume",
-        reader=JsonLines(recognises=_recognises, read=_read),
+        reader=JsonLines(recognises=_recognises, read=_read, edition=2),
         as_typed=_as_typed,
     ),
     export=Export(form="agents", path="AGENTS.md"),

@@ -21,6 +21,8 @@ Row = dict[str, Any]
 Exists = Callable[[str], bool]
 # How the name begins of the folder that a model's command runs in. Some agents keep that session.
 QUESTION_FOLDER = "workbench-question-"
+# If a reader's state has this list, it adds the id of each line that every edition has looked at.
+LINE_IDS = "line_ids"
 
 
 @dataclass_transform(kw_only_default=True)
@@ -109,6 +111,8 @@ class JsonLines(_Record):
     # A line, its place in the file, and a state that the reader keeps from line to line.
     # The state's `file` is the transcript's path.
     read: Callable[[Row, str, Row], Iterable["Message | Session"]]
+    # When it goes up, the kept sessions are read again. Such a reader must fill `LINE_IDS`.
+    edition: int = 1
 
 
 class Database(_Record):

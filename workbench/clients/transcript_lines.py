@@ -108,7 +108,8 @@ def read_lines(stream: BinaryIO, file: str, offset: int, state: Row, limit: int 
         if isinstance(row, dict):
             agent = state.get("agent") or _agent_of(row)
             if reader := line_reader(agent):
-                state["agent"] = agent
+                if "agent" not in state:
+                    state.update(agent=agent, edition=reader.edition)
                 found += reader.read(row, str(offset), state)
             is_foreign |= bool(row)
         elif is_whole:

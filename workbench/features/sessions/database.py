@@ -33,7 +33,7 @@ STEP, TURN, THREAD, SESSION = 1, 1 << 8, 1 << 30, 1 << 42
 VERSION = 1
 SCHEMA = f"""
 BEGIN;
--- Changes when a session is forgotten, which voids every index made before.
+-- Changes when a session is forgotten or read again, which voids every index made before.
 CREATE TABLE epoch (value TEXT);
 INSERT INTO epoch VALUES (hex(randomblob(8)));
 CREATE TABLE sources (path BLOB PRIMARY KEY, signature INTEGER, bookmark TEXT, problems TEXT);
@@ -56,6 +56,7 @@ COMMIT;
 # The run of writes that were masked by an edition of the rules. Release 0.1.0 knows nothing of this
 # table, and what it writes falls outside the run.
 _MASKED = "CREATE TABLE IF NOT EXISTS masked (edition INTEGER, after INTEGER, up_to INTEGER)"
+_NEW_EPOCH = "UPDATE epoch SET value = hex(randomblob(8))"
 _MESSAGES = f"""SELECT place, serial, grown, agent, s.id, m.id, role, text, time, kind, tool,
     target, call, error, reply, skill, thread FROM messages m
     JOIN sessions s ON number = place / {SESSION}"""
@@ -223,6 +224,12 @@ class SessionDatabase:
         rows = self._ask("SELECT path, signature FROM sources")
         return {os.fsdecode(path): signature for path, signature in rows}
 
+    def read_before(self, agent: str, edition: int) -> list[str]:
+        """The agent's transcripts that were read by an earlier edition of its reader."""
+        sql = """SELECT path FROM sources WHERE instr(bookmark, ?)
+            AND coalesce(json_extract(bookmark, '$[2].edition'), 1) < ?"""
+        return [os.fsdecode(path) for (path,) in self._ask(sql, f'"agent": "{agent}"', edition)]
+
     def problems(self) -> list[Problem]:
         rows = self._ask("SELECT problems FROM sources WHERE problems != '[]' ORDER BY path")
         return [Problem(*each) for (saved,) in rows for each in json.loads(saved)]
@@ -381,10 +388,24 @@ class DatabaseWriter:
                 )
 
     def add(self, agent: str, pieces: list[Message]) -> None:
-        messages = map(compacted, joined(self._unseen(pieces)))
+        messages = map(compacted, joined(self.unseen(pieces)))
         for (session, thread), run in groupby(messages, attrgetter("session", "thread")):
             if session not in self._forgotten:
                 self._append(self._number(session, agent), thread, list(run))
+
+    def messages(self, session: str) -> list[Message]:
+        where = f"""s.id = ? AND place BETWEEN number * {SESSION} AND (number + 1) * {SESSION} - 1
+            ORDER BY place"""
+        return [stored.masked() for stored in _select(self._db, where, session)]
+
+    def replace(self, session: str, messages: list[Message]) -> None:
+        """Give a session that is kept already these messages instead, in new places."""
+        db, number = self._db, self._number(session, "")
+        db.execute("DELETE FROM messages WHERE place BETWEEN ? AND ?", session_span(number))
+        db.execute("UPDATE sessions SET messages = 0, opening = '' WHERE number = ?", [number])
+        for thread, run in groupby(map(compacted, messages), attrgetter("thread")):
+            self._append(number, thread, list(run))
+        db.execute(_NEW_EPOCH)
 
     def forget(self, sessions: dict[int, Session]) -> None:
         db = self._db
@@ -416,7 +437,7 @@ class DatabaseWriter:
         self._leave_no_trace()
 
     def _leave_no_trace(self) -> None:
-        self._db.execute("UPDATE epoch SET value = hex(randomblob(8))")
+        self._db.execute(_NEW_EPOCH)
         self.commit()
         self._db.execute("VACUUM")  # Rows that once moved between pages may have left copies.
 
@@ -427,7 +448,8 @@ class DatabaseWriter:
         sql = "INSERT INTO sessions (id, agent) VALUES (?, ?)"
         return self._db.execute(sql, (session, agent)).lastrowid or 0
 
-    def _unseen(self, pieces: list[Message]) -> Iterable[Message]:
+    def unseen(self, pieces: list[Message]) -> Iterable[Message]:
+        """Those that are met for the first time. From now on all count as seen."""
         fresh: dict[int, Message] = {}
         for piece in pieces:
             digest = blake2b(f"{piece.origin}\0{piece.text}".encode(), digest_size=8).digest()

@@ -37,7 +37,8 @@ from workbench.features.sessions.query import (
     among,
     milliseconds,
 )
-from workbench.features.sessions.transcript_files import is_database, read_on
+from workbench.features.sessions.rereading import reread
+from workbench.features.sessions.transcript_files import UNSETTLED, is_database, read_on
 from workbench.model import Progress
 from workbench.model.errors import BadFile
 from workbench.model.session import Session
@@ -46,8 +47,6 @@ from workbench.search.changes import signature, size_of
 from workbench.search.index_folder import Damaged, IndexFolder, in_memory, tantivy_failures
 from workbench.search.staleness import code_edition
 
-# Stands for a signature when the file has to be looked at again.
-_UNSETTLED = 0
 _MESSAGES_A_COMMIT = 4000
 _BATCH = 2000
 _SECONDS_A_STAGE = 10.0
@@ -91,10 +90,10 @@ def _copy_file(writer: DatabaseWriter, file: str, signature: int) -> Iterator[tu
             problems = [p for p in problems if p.line <= reading.first_line] + reading.problems
             writer.describe(reading.sessions)
             writer.add(reading.state.get("agent", ""), reading.messages)
-            writer.set_bookmark(file, _UNSETTLED, bookmark, problems)
+            writer.set_bookmark(file, UNSETTLED, bookmark, problems)
             yield len(reading.messages), reading.offset
     except BadFile as bad:
-        problems, signature = [bad.problem], _UNSETTLED
+        problems, signature = [bad.problem], UNSETTLED
     writer.set_bookmark(file, signature, bookmark, problems)
 
 
@@ -200,6 +199,7 @@ class Refresher:
 
     def copy(self, files: list[str], progress: Progress) -> None:
         with self._refreshing, _unless_held():
+            reread(self._kept, files, progress)
             if self._backlog(files):
                 with writing(self._kept) as writer:
                     # Another process may have done the work while this one waited for its turn.
@@ -207,6 +207,7 @@ class Refresher:
 
     def copy_and_index(self, files: list[str], progress: Progress, afresh: bool) -> None:
         with self._refreshing, _unless_held():
+            reread(self._kept, files, progress)
             if not (self._backlog(files) or self._index_is_behind(afresh)):
                 return
             with writing(self._kept) as writer:
@@ -228,7 +229,7 @@ class Refresher:
         for file in files:
             now = signature(file, f"{file}-wal" if is_database(file) else None)
             if now.fresh or now.value != known.get(file):
-                changed[file] = _UNSETTLED if now.fresh else now.value
+                changed[file] = UNSETTLED if now.fresh else now.value
         return Backlog(changed, list(known.keys() - set(files)))
 
     def _index_is_behind(self, afresh: bool) -> bool:

@@ -10,7 +10,7 @@ from io import BytesIO
 from typing import BinaryIO, NamedTuple
 
 from workbench.clients import clients, connected
-from workbench.clients.record import Client, Database, Row
+from workbench.clients.record import LINE_IDS, Client, Database, Row
 from workbench.clients.transcript_lines import read_lines, transcript_kinds
 from workbench.disk.config import Connections
 from workbench.disk.folders import within
@@ -19,6 +19,8 @@ from workbench.model.errors import BadFile, Problem
 from workbench.model.session import Message, Reading
 from workbench.text.strings import listed
 
+# Stands for a signature when the file has to be looked at again.
+UNSETTLED = 0
 _DATABASES = (".db", ".sqlite", ".sqlite3")
 _SKIPPED = (".git", "node_modules", "tool-results")
 # What agents keep among their transcripts, which would be reported as an unknown format for ever.
@@ -89,6 +91,22 @@ def read_on(file: str, bookmark: Bookmark | None) -> Iterator[tuple[Reading, Boo
                 yield from _without_our_answers(_lines(stream, file, bookmark), bookmark)
     except OSError as error:
         raise BadFile(_unreadable(file, error)) from None
+
+
+def read_again(file: str, bookmark: Bookmark) -> tuple[list[Message], Bookmark] | None:
+    """All that comes before `bookmark`, and a new one. None if that is no longer what was read."""
+    try:
+        with _open(file) as stream:
+            if bookmark.seam != _seam(stream, bookmark.offset):
+                return None
+            stream.seek(0)
+            head = BytesIO(stream.read(bookmark.offset))
+    except (OSError, BadFile):
+        return None
+    start = Bookmark(0, _seam(head, 0), {LINE_IDS: []})
+    batches = list(_without_our_answers(_lines(head, file, start), start))
+    messages, end = [m for reading, _ in batches for m in reading.messages], batches[-1][1]
+    return (messages, end) if LINE_IDS in end.state else None
 
 
 def _without_our_answers(
