@@ -116,14 +116,23 @@ class Workspace(WorkspaceReader):
         return record
 
     def perform(
-        self, planner: Callable[[], "Plan"], *, approve: bool = False
+        self,
+        planner: Callable[[], "Plan"],
+        *,
+        approve: bool = False,
+        on_written: Callable[["Plan"], object] | None = None,
     ) -> "tuple[Plan, Record | None]":
-        """Plan and apply with no other workbench in between, and again if an agent interferes."""
+        """Plan and apply with no other workbench in between, and again if an agent interferes.
+
+        `on_written` is told as soon as the change is safe on disk, before the index has it.
+        """
         from workbench.model.plan import Replace
 
         self.require_writable()
         with self._writer.locked():
             plan, record = self._plan_and_write(planner, approve, _REPLANS)
+        if on_written:
+            on_written(plan)
         self.paths.reload()
         # The index was exact a moment ago, and a single change is found without reading it all.
         if len(plan.edits) == 1 and isinstance(plan.edits[0], Replace):

@@ -58,6 +58,25 @@ async def test_archived_rows_are_gone_before_anything_is_written(bakery, repo):
         assert [record.refs for record in bakery.history()] == [["learn-3"], ["learn-4"]]
 
 
+async def test_the_news_of_an_archive_comes_once_it_is_on_disk_and_before_the_index_has_it(
+    bakery, monkeypatch
+):
+    free, refresh = threading.Event(), bakery.index.refresh_hastily
+    async with driving(bakery) as app:
+        await app.press("3")
+        monkeypatch.setattr(bakery.index, "refresh_hastily", lambda *a: free.wait() and refresh(*a))
+        app.send("a")
+        try:
+            await app.until(lambda: "Archived '" in app.status)
+            assert [record.refs for record in bakery.history()] == [["learn-6"]]
+            assert "learn-6" not in refs(app)
+        finally:
+            free.set()
+        await app.settle()
+        assert "learn-6" not in refs(app)
+        assert bakery.find("learn-6").archived
+
+
 async def test_a_row_whose_write_fails_comes_back_with_the_reason_even_in_a_burst(
     bakery, monkeypatch
 ):

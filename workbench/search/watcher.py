@@ -13,7 +13,7 @@ from workbench.model.errors import Refusal
 from workbench.stores.catalog import FORMATS
 
 # Shorter pauses between looks at the queue of events cost CPU while idle.
-_PAUSE_SECONDS = 0.03
+_PAUSE_SECONDS = 0.015
 _DEBOUNCE_MS = 100
 _FIRST_LOOK_MS = 200
 # For what no event reports: a network disk, or a store in a folder that held none.

@@ -26,10 +26,16 @@ class Changes:
         # Why changes of the burst under way were refused. The news of the others must not hide it.
         self.refused: list[str] = []
 
-    def perform(self, plan: Callable[[], Plan], size: int = 1) -> Coroutine[None, None, Plan]:
+    def perform(
+        self,
+        plan: Callable[[], Plan],
+        size: int = 1,
+        on_written: Callable[[Plan], object] | None = None,
+    ) -> Coroutine[None, None, Plan]:
         """Queue `plan` at once, for the writer's thread. `size` is how many entries it is about."""
         shell, batch = self.shell, Batch(self.shell, size)
-        written = shell.work.write(lambda: shell.ws.perform(partial(batch.plan, plan))[0])
+        planner, tell = partial(batch.plan, plan), on_written and partial(shell.post, on_written)
+        written = shell.work.write(lambda: shell.ws.perform(planner, on_written=tell)[0])
 
         async def watched() -> Plan:
             with batch.shown():
@@ -37,15 +43,12 @@ class Changes:
 
         return watched()
 
-    async def announce(self, plan: Plan, is_on_screen: bool = False) -> None:
-        """Say what a plan did, as the lists come to show it, or at once if they do already."""
-        if not is_on_screen:
-            await self.lists.reload()
-        self._say(plan)
-        if is_on_screen:
-            await self.lists.reload()
+    async def announce(self, plan: Plan) -> None:
+        """Say what a plan did, as the lists come to show it."""
+        await self.lists.reload()
+        self.say(plan)
 
-    def _say(self, plan: Plan) -> None:
+    def say(self, plan: Plan) -> None:
         shell, spell = self.shell, self.shell.keymap.spell
         self.follow_up = plan.follow_up or self.follow_up
         more = [(why, "bad") for why in dict.fromkeys(self.refused)]

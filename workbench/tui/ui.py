@@ -153,9 +153,24 @@ class Ui(Shell):
         refused: Callable[[], None] = lambda: None,
     ) -> "asyncio.Task[None]":
         """Queue a change to `size` entries that needs no preview."""
-        changes = self.changes
+        changes, is_said = self.changes, False
+
+        def say(done: Plan) -> None:
+            nonlocal is_said
+            if not is_said:
+                is_said = True
+                changes.say(done)
+
+        def say_if_on_screen(done: Plan) -> None:
+            # With others under way, the news must keep its order.
+            if self._under_way == 1 and self.home.pane.hides(done.refs):
+                say(done)
+
         self._under_way += 1
-        written = changes.perform(self.ws.guarded(plan), size)
+        # A batch keeps the status line for its progress until the index has it too.
+        written = changes.perform(
+            self.ws.guarded(plan), size, say_if_on_screen if size == 1 else None
+        )
 
         async def steps() -> None:
             try:
@@ -173,9 +188,9 @@ class Ui(Shell):
                 changes.refused.append(str(refusal))
                 raise
             else:
-                # With others under way, the news must keep its order.
-                is_on_screen = self._under_way == 1 and self.home.pane.hides(done.refs)
-                await changes.announce(done, is_on_screen)
+                say_if_on_screen(done)
+                await self.reload()
+                say(done)
                 if then:
                     then(done)
             finally:
