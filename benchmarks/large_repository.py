@@ -11,6 +11,8 @@ from uuid import uuid4
 from benchmarks import data
 from benchmarks.app import EMPTY_APP, first_frame
 from benchmarks.harness import Bench, Row, compare, interleaved, p50, process_ms
+from workbench.disk.paths import WorkspacePaths
+from workbench.features.instructions.survey import SURVEYED
 
 _RUNS = 11
 _IN_A_FOLDER, _FOLDERS_IN_A_PACKAGE = 10, 100
@@ -46,9 +48,16 @@ def run(bench: Bench) -> Iterator[Row]:
             f"`hook {name}`, {place}", p50(ours), p50(theirs), "`python -c pass`", at_most=5
         )
     search = partial(process_ms, [*bench.workbench, "search", "step"], root)
-    ours, theirs = interleaved(_RUNS, search, bare)
-    measure = f"`search`, which checks each folder, {place}"
-    yield compare(measure, p50(ours), p50(theirs), "`python -c pass`", at_most=7)
+    surveyed = Path(WorkspacePaths.open(root).own.cache, SURVEYED)
+
+    def first_search() -> float:
+        surveyed.unlink(missing_ok=True)
+        return search()
+
+    first, later, theirs = map(p50, interleaved(_RUNS, first_search, search, bare))
+    yield compare(f"`search`, {place}", later, theirs, "`python -c pass`", at_most=7)
+    measure = "The first `search` of a minute, which checks each folder"
+    yield compare(measure, first, theirs, "`python -c pass`", at_most=7)
 
 
 def _repository(bench: Bench) -> Path:

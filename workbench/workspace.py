@@ -49,14 +49,14 @@ class Workspace(WorkspaceReader):
             workspace.refresh()
         return workspace
 
-    def refresh(self, progress: Progress | None = None) -> Refreshed:
+    def refresh(self, progress: Progress | None = None, *, hurried: bool = False) -> Refreshed:
         """Catch up with the files, first rolling back a change that a crash interrupted."""
         self.paths.reload()
         if not self.read_only and self.paths.interrupted():
             debug.log("rolling back an interrupted change")
             self._writer.recover()
         with debug.timed("refreshed"):
-            return self.index.refresh(progress)
+            return self.index.refresh(progress, hurried=hurried)
 
     def reindex(self, progress: Progress | None = None) -> None:
         """Build the search index again, and each feature's own."""

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from workbench.cli import output
+from workbench.cli import AWAITED, output
 from workbench.disk.reading import decode
 from workbench.model.entry import Entry
 from workbench.model.errors import Exposing, Misuse, Problem, Refusal, Unapproved
@@ -38,7 +38,7 @@ class Call:
     def ws(self) -> Workspace:
         workspace = self.open()
         with output.progress("Indexing") as progress:
-            if workspace.refresh(progress).rebuilt:
+            if workspace.refresh(progress, hurried=self.args.command in AWAITED).rebuilt:
                 output.warn("W002 The index disagreed with the files and was rebuilt.")
         return workspace
 

@@ -7,9 +7,10 @@ import os
 import sys
 from collections.abc import Sequence
 
+from workbench.cli import AWAITED
+
 _INTERRUPTED = 130
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
-_AWAITED = ("hook", "search", "list", "context")
 
 
 def program() -> int:
@@ -21,7 +22,7 @@ def program() -> int:
         os.environ["NoDefaultCurrentDirectoryInExePath"] = "1"  # noqa: SIM112
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     code = main(sys.argv[1:])
-    if _command(sys.argv[1:]) in _AWAITED and not {"threading", "sqlite3"} & sys.modules.keys():
+    if _command(sys.argv[1:]) in AWAITED and not {"threading", "sqlite3"} & sys.modules.keys():
         # The answer is flushed and nothing is running or open, so nobody need wait for a teardown.
         os._exit(code)
     gc.freeze()

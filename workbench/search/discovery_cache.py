@@ -15,7 +15,7 @@ from workbench.disk.folders import remove, write_private
 from workbench.disk.paths import WorkspacePaths
 from workbench.model.errors import Problem
 from workbench.model.source import Source
-from workbench.search.changes import signature
+from workbench.search.changes import is_younger, signature
 
 if TYPE_CHECKING:
     from workbench.disk.discovery import Found
@@ -66,7 +66,7 @@ class DiscoveryCache:
             context, problems = json.loads(head)
             if context != self._context(generation):
                 return None
-            is_trusted = 0 <= time.time() - os.path.getmtime(self._file) < TRUSTED_SECONDS
+            is_trusted = is_younger(self._file, TRUSTED_SECONDS)
             checked = parts[: _PARTS[extent]] if is_trusted else parts
             if self._holds(checked, is_whole=checked == parts):
                 self.was_partial = checked != parts

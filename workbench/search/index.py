@@ -42,8 +42,9 @@ _BYTES_AT_ONCE = 2 * 1024**2
 _LAST_FILTER = r'(?<!\S)-?([A-Za-z]+(?::(?:"[^"]*|\S*))?)\Z'
 T = TypeVar("T")
 # A look for files that is too slow for every discovery. It is given each indexed file's path with
-# its "mount:store", and says whether discovery would now find something else.
-_SURVEY: "Point[Callable[[WorkspacePaths, Iterator[tuple[str, str]]], bool]]" = Point("survey")
+# its "mount:store", and whether it is hurried. It says if discovery would now find other files.
+_Survey = Callable[[WorkspacePaths, Iterator[tuple[str, str]], bool], bool]
+_SURVEY: Point[_Survey] = Point("survey")
 
 
 class Index:
@@ -56,8 +57,9 @@ class Index:
         progress: Progress | None = None,
         *,
         wait: bool = True,
-        survey: bool = True,
         extent: Extent = "all",
+        survey: bool = True,
+        hurried: bool = False,
     ) -> Refreshed:
         """Make the index equal to the files. `progress` is given bytes done and bytes in all.
 
@@ -65,11 +67,12 @@ class Index:
         waited for: the files that have changed are reported, and queries leave their entries out.
         That look may have a lesser `extent`, and then `vouches_for` checks what is to be used.
         Without `survey`, a file that no pattern names is found only if it was found before.
+        If it is `hurried`, the same holds where a survey is slow and there has just been one.
         """
         if not wait:
             return self._refresher.glance(extent)
         first = self._refresher.refresh(progress)
-        if not (survey and self._survey()):
+        if not (survey and self._survey(hurried)):
             return first
         second = self._refresher.refresh(progress)
         return Refreshed(first.changed or second.changed, first.rebuilt or second.rebuilt)
@@ -77,10 +80,12 @@ class Index:
     def vouches_for(self, entries: Iterable[Entry]) -> bool:
         return self._refresher.vouches_for(entry.path for entry in entries)
 
-    def _survey(self) -> bool:
+    def _survey(self, hurried: bool = False) -> bool:
         files, is_new = self._refresher.snapshot.catalog.files, False
         for look in _SURVEY.all():
-            is_new |= look(self._paths, ((path, known[1]) for path, known in files.items()))
+            is_new |= look(
+                self._paths, ((path, known[1]) for path, known in files.items()), hurried
+            )
         return is_new
 
     def refresh_hastily(self, progress: Progress | None = None) -> Refreshed:

@@ -2,7 +2,7 @@
 
 That takes a look at every folder which git doesn't ignore, so discovery only reads what the last
 survey found. A survey costs one stat for each folder, and lists only those that have changed. The
-hooks and the app's first frame don't wait for one.
+hooks and the app's first frame don't wait for one, and a search in a large tree not every time.
 """
 
 import json
@@ -26,7 +26,7 @@ from workbench.features.instructions.families import (
 )
 from workbench.model.errors import BadFile
 from workbench.model.source import Mount, Source
-from workbench.search.changes import signature
+from workbench.search.changes import is_younger, signature
 
 _VERSION = 1
 # A client's hidden folder -> the one folder in it that holds instructions, or "" for all of them.
@@ -35,28 +35,38 @@ _HIDDEN = dict(folder.partition("/")[::2] for folder in RULES_FOLDERS) | {".gith
 _NEVER_OURS = ("node_modules", "vendor", "site-packages", "__pycache__")
 # Without git to say what is ignored, the workspace may be a whole home folder.
 _MOST_WITHOUT_GIT = 5000
+# Over more folders than this, a survey takes half as long as Python's start. One that is hurried
+# is then left out, if there has been one within so many seconds.
+LARGE_TREE, _RECENT_SECONDS = 2000, 60
+SURVEYED = "large-tree-surveyed"
 _HOPS = 7
 # A folder that changed as lately as this may change again and keep its time.
 _TICK = 2 * 10**9
 
-# A folder, as "src/api/" or "" -> its time, its files that matter, and its folders.
-Tree = dict[str, tuple[int, list[str], list[str]]]
+# A folder, as "src/api/" or "" -> when it last changed.
+Times = dict[str, int]
+# A folder -> its files that matter, and its folders. Most have neither, and are left out.
+Listings = dict[str, tuple[list[str], list[str]]]
 # A file's path -> its `mount` and `base`, its `links`, the `scope` of the files that import it,
 # and whether it is `ignored` by git. The store is given this as the file's sidecar.
 Findings = dict[str, dict[str, Any]]
 
 
-def survey(paths: WorkspacePaths, indexed: Iterable[tuple[str, str]]) -> bool:
+def survey(paths: WorkspacePaths, indexed: Iterable[tuple[str, str]], hurried: bool) -> bool:
     """Whether it found something new. `indexed` is each file's path, and its mount and store."""
-    if paths.mount.name:
+    stamp = os.path.join(paths.own.cache, SURVEYED)
+    if paths.mount.name or (hurried and is_younger(stamp, _RECENT_SECONDS)):
         return False
     memo = os.path.join(paths.own.cache, f"folders-{_VERSION}")
     before = _recalled(memo)
-    tree, ignores, state, read = before
-    tree, ignores = _swept(paths.root, tree, ignores)
-    named = [
-        folder + name for folder, (_, names, _) in tree.items() for name in names if name != _IGNORE
-    ]
+    times, listings, ignores, state, read = before
+    times, listings, ignores = _swept(paths.root, times, listings, ignores)
+    named = sorted(
+        folder + name
+        for folder, (names, _) in listings.items()
+        for name in names
+        if name != _IGNORE
+    )
     homes = paths.connections.agents
     users = sorted(
         (path, mount)
@@ -74,9 +84,11 @@ def survey(paths: WorkspacePaths, indexed: Iterable[tuple[str, str]]) -> bool:
         if is_new or (read and not os.path.exists(_file(paths))):
             with suppress(OSError):
                 write_private(_file(paths), json.dumps(findings).encode())
-    if (after := (tree, ignores, state, read)) != before:
-        with suppress(OSError):
+    with suppress(OSError):
+        if (after := (times, listings, ignores, state, read)) != before:
             write_private(memo, marshal.dumps(after))
+        if len(times) > LARGE_TREE:
+            write_private(stamp, b"")
     return is_new
 
 
@@ -104,11 +116,11 @@ def _saved(paths: WorkspacePaths) -> Findings:
     return {}
 
 
-def _recalled(memo: str) -> tuple[Tree, int, object, list[str]]:
+def _recalled(memo: str) -> tuple[Times, Listings, int, object, list[str]]:
     with suppress(OSError, ValueError, EOFError, TypeError), open(memo, "rb") as stream:
-        tree, ignores, state, read = marshal.loads(stream.read())
-        return dict(tree), ignores, state, list(read)
-    return {}, 0, None, []
+        times, listings, ignores, state, read = marshal.loads(stream.read())
+        return dict(times), dict(listings), ignores, state, list(read)
+    return {}, {}, 0, None, []
 
 
 # The folders.
@@ -116,42 +128,59 @@ def _recalled(memo: str) -> tuple[Tree, int, object, list[str]]:
 _IGNORE = ".gitignore"
 
 
-def _swept(root: str, known: Tree, ignores: int) -> tuple[Tree, int]:
+def _swept(
+    root: str, times: Times, listings: Listings, ignores: int
+) -> tuple[Times, Listings, int]:
     """The tree as it is now, and the signature of the files that say what git ignores."""
-    tree = _sweep(root, known)
-    rules = [f"{root}/{folder}{_IGNORE}" for folder, row in tree.items() if _IGNORE in row[1]]
+    was_known, times, listings = bool(times), dict(times) or {"": 0}, dict(listings)
+    _sweep(root, times, listings)
+    rules = sorted(f"{root}/{f}{_IGNORE}" for f, (names, _) in listings.items() if _IGNORE in names)
     now = signature(f"{root}/.git/info/exclude", *rules).value
-    return _swept(root, {}, now) if known and now != ignores else (tree, now)
+    return _swept(root, {}, {}, now) if was_known and now != ignores else (times, listings, now)
 
 
-def _sweep(root: str, known: Tree) -> Tree:
-    tree: Tree = {}
-    level, has_git, settled = [""], True, time.time_ns() - _TICK
+def _sweep(root: str, times: Times, listings: Listings) -> None:
+    """List again the folders that have changed, and then those that are new, level by level."""
+    level, has_git = _changed(root, times), True
     while level:
-        below: list[str] = []
-        unjudged: list[str] = []
-        for folder in level:
-            try:
-                changed = os.stat(f"{root}/{folder}").st_mtime_ns
-                old = row = known.get(folder)
-                if row is None or row[0] != changed:
-                    row = (changed if changed < settled else 0, *_listing(root, folder))
-                    seen = set(old[2] if old else ())
-                    unjudged += (inner for inner in row[2] if inner not in seen)
-            except OSError:
-                continue
-            tree[folder] = row
-            below += row[2]
-        level = [folder for folder in below if folder in known]
-        if unjudged := [folder for folder in unjudged if folder not in known]:
-            ignored = _ignored(root, [f for f in unjudged if not _is_a_clients(f)], has_git)
-            has_git = ignored is not None
-            if ignored is None:
-                usual = (f for f in unjudged if f.split("/")[-2] not in DEPENDENCIES)
-                level += list(usual)[: max(_MOST_WITHOUT_GIT - len(tree), 0)]
-            else:
-                level += (folder for folder in unjudged if folder not in ignored)
-    return tree
+        # One may have gone with a folder above it.
+        new = [inner for f in level if f in times for inner in _relist(root, f, times, listings)]
+        ignored = _ignored(root, [f for f in new if not _is_a_clients(f)], has_git)
+        has_git = ignored is not None
+        if ignored is None:
+            usual = [f for f in new if f.split("/")[-2] not in DEPENDENCIES]
+            level = usual[: max(_MOST_WITHOUT_GIT - len(times), 0)]
+        else:
+            level = [folder for folder in new if folder not in ignored]
+        times.update(dict.fromkeys(level, 0))
+
+
+def _changed(root: str, times: Times) -> list[str]:
+    changed = []
+    for folder, known in times.items():
+        try:
+            if not known or os.stat(f"{root}/{folder}").st_mtime_ns != known:
+                changed.append(folder)
+        except OSError:
+            changed.append(folder)
+    return changed
+
+
+def _relist(root: str, folder: str, times: Times, listings: Listings) -> list[str]:
+    """Note what the folder holds now, and give its folders that are new."""
+    before, settled = set(listings.pop(folder, ((), ()))[1]), time.time_ns() - _TICK
+    try:
+        changed, (names, folders) = os.stat(f"{root}/{folder}").st_mtime_ns, _listing(root, folder)
+    except OSError:
+        changed, names, folders = 0, [], []
+    times[folder] = changed if changed < settled else 0
+    if names or folders:
+        listings[folder] = names, folders
+    gone = list(before.difference(folders))
+    while gone:
+        times.pop(inner := gone.pop(), None)
+        gone += listings.pop(inner, ((), ()))[1]
+    return [inner for inner in folders if inner not in before]
 
 
 def _listing(root: str, folder: str) -> tuple[list[str], list[str]]:
