@@ -236,15 +236,29 @@ SHAPES = [
 ]
 
 
+# These have the words by which a preface, a template or a placeholder is known.
+LIKE_SCAFFOLDING = [
+    *("## Purpose\n", "## Template\n", "## Usage\n", "## Format\n", "## Date format slips\n"),
+    *("Each entry in this file must name @ first.\n", "> This file never holds a word of @.\n"),
+    *("(Never add @ to the lessons in here.)\n", "- Lessons on @ must stay as they are\n"),
+    *("- No rules yet. Never bake @ without asking.\n", "- YYYY-MM-DD must open each @ of ours\n"),
+    "These notes tell of @, " + "and of how the ovens and the tins are kept, " * 4 + "in brief.\n",
+]
+
+
 def made_of(shapes):
     numbers = iter(range(1000))
     return re.sub("@", lambda _: f"W{next(numbers)}q", "# Notes\n\n" + "".join(shapes))
 
 
-@every_store
-@given(st.lists(st.sampled_from(SHAPES), max_size=10))
+@pytest.mark.parametrize("name", [*PATHS, "solutions"])
+@given(
+    st.lists(st.sampled_from(SHAPES), max_size=10)
+    | st.lists(st.sampled_from([*LIKE_SCAFFOLDING, "\n", "\n", "---\n", "- @ must\n"]), max_size=6)
+)
 def test_each_word_is_in_an_entry_or_on_a_line_that_doctor_names(name, shapes):
-    document, store = Document(PATHS[name], made_of(shapes)), store_named(name)
+    path = PATHS.get(name, "docs/solutions/patterns/critical-patterns.md")
+    document, store = Document(path, made_of(shapes)), store_named(name)
     entries, problems = store.parse(document)
     said = repr([(e.title, e.text, e.section, e.fields, e.evidence) for e in entries]).casefold()
     named = {index for lines in store.unread(document) for index in lines}

@@ -19,6 +19,7 @@ from workbench.stores.base import (
     sessions_in,
 )
 from workbench.stores.freeform.governing import governed, label_for, label_of
+from workbench.stores.freeform.grouping import lists_lessons
 from workbench.stores.freeform.items import Block
 from workbench.stores.freeform.labels import (
     CLAIM,
@@ -29,10 +30,10 @@ from workbench.stores.freeform.labels import (
     split_lead,
 )
 from workbench.stores.freeform.notes import Notes, date_of_place
-from workbench.stores.freeform.outline import names_a_part, outline
+from workbench.stores.freeform.outline import names_a_group, names_a_part, outline
 from workbench.stores.freeform.scaffolding import is_guidance
 from workbench.stores.freeform.store import NotesStore
-from workbench.stores.freeform.unread import unread_lines
+from workbench.stores.freeform.unread import remarks_in, unread_lines
 from workbench.stores.freeform.writing import removal, required
 from workbench.text.dates import iso, today
 from workbench.text.markdown import (
@@ -213,8 +214,10 @@ _REASON = "Archived because"
 _TOLD = CLAIM | DETAILS
 _SHARED_FILES = ("LEARNINGS.MD", "ERRORS.MD", "FEATURE_REQUESTS.MD", "README.MD")
 _KEY = re.compile(
-    r"\b(?:status(?:es)?|priorit(?:y|ies)|categor(?:y|ies)|areas|promotion|extraction|purpose|usage"
-    r"|format|template|how to (?:use|log)|when to log)\b|状态|优先级|分类|格式|模板|使用说明",
+    r"\W*(?:(?:skill|entry|log|id) )?(?:(?:status(?:es)?|priorit(?:y|ies)|categor(?:y|ies)|areas?"
+    r"|promotion|extraction|purpose|usage|format|template)(?: (?:definitions|values|levels|tags|key"
+    r"|legend|guide(?:lines)?|hints|fields|rules|criteria|targets))?|(?:how|when) to (?:use|log).*"
+    r"|\w{0,2}(?:状态|优先级|分类|格式|模板|使用)(?:说明|定义)?)(?: ?[(（].*)?\W*",
     re.I,
 )
 _READING = re.compile(r"\W*(?:[\d.,/%]+ ?\w{0,8}|[A-Z]{2,10})\W*")
@@ -246,20 +249,21 @@ class ImprovementStore(Store):
             return _NOTES.parse(document)
         page = Page(document.text, document.path)
         found = list(_records(page))
-        days = [each for each in found if _is_a_days_lessons(*each)]
-        records = [each for each in found if not _is_a_days_lessons(*each)] if days else found
+        groups = [each for each in found if _holds_several(*each)]
+        records = [each for each in found if not _holds_several(*each)] if groups else found
         headings = page.headings()
         has_ids = any(_OPENER.match(heading.text) for heading, _ in records)
         if not has_ids and _is_report(page):
             return Parsed((), page.problems)
         entries = [*self._placed(headings, records), *self._between(page, records)]
-        for heading, day in days:  # Release 0.1.0 took the whole day for one entry.
-            refs = (self.ref_of(self._entry(heading, day)),)
+        for heading, group in groups:  # Release 0.1.0 took the whole group for one entry.
+            refs = (self.ref_of(self._entry(heading, group)),)
             entries = [
-                e._replace(earlier_refs=refs) if day.start < e.line <= day.end else e
+                e._replace(earlier_refs=refs) if group.start < e.line <= group.end else e
                 for e in entries
             ]
-        if not has_ids and len(records) < 2 and _is_one_lesson(page, headings):
+        are_parts = all(h.level > 2 and not day_in(h.text) for h, _ in records)
+        if not has_ids and (len(records) < 2 or are_parts) and _is_one_lesson(page, headings):
             end = page.trimmed(headings[0].start, len(page.lines))
             whole = self._entry(headings[0], Record(page, headings[0].start, end, headings[1:]))
             entries = [whole._replace(earlier_refs=tuple(map(self.ref_of, entries)))]
@@ -270,7 +274,7 @@ class ImprovementStore(Store):
         if _is_readme(page) or _is_report(page):
             return ()
         keys = (b for b in outline(page, tables=True) if _explains_the_log(page, b))
-        known = {index for block in keys for index in range(block.start, block.end)}
+        known = {index for block in keys for index in remarks_in(page, block.start, block.end)}
         return unread_lines(page, self.parse(document).entries, known)
 
     def _placed(self, headings: list[Heading], records: list[Written]) -> Iterator[Entry]:
@@ -417,14 +421,30 @@ class ImprovementStore(Store):
         return _changed(entry, _tagged(entry.raw, tags))
 
 
-def _is_a_days_lessons(heading: Heading, record: Record) -> bool:
-    """A date alone, over headings that are lessons and not the parts of one."""
+def _holds_several(heading: Heading, record: Record) -> bool:
+    """A date or a topic, over bullets or headings that are lessons and not the parts of one."""
+    if lists_lessons(record.page, heading) or _is_a_topic(heading, record):
+        return True
     lead, title = split_lead(heading.text)
     if not lead.date or title or record.labels or record.summary is not None or not record.prose:
         return False
     first = record.page.lines[record.prose[0]]
     name = Heading(0, 0, 3, first.lstrip("#").strip())
     return record.page.roles[record.prose[0]] == "heading" and not names_a_part(name)
+
+
+def _is_a_topic(heading: Heading, record: Record) -> bool:
+    """A name such as Lessons over bullets, or any name over rules or over labels that recur."""
+    page, lead = record.page, split_lead(heading.text)[0]
+    roles = set(page.roles[record.start + 1 : record.end])
+    if _OPENER.match(heading.text) or lead.id or lead.word or "heading" in roles:
+        return False
+    bullets = list(page.bullets(record.start + 1, record.end))
+    if not bullets or page.trimmed(record.start, bullets[0].start) > record.start + 1:
+        return False
+    keys = [found and found.key for found in (label(page.lines[b.start]) for b in bullets)]
+    are_several = (keys[0] is not None and keys[0] in keys[1:]) or CLAIM.issuperset(keys)
+    return (are_several and not day_in(heading.text)) or names_a_group(heading)
 
 
 def _is_readme(page: Page) -> bool:
@@ -435,7 +455,7 @@ def _explains_the_log(page: Page, block: Block) -> bool:
     """Whether it is in the key that templates give to the log's statuses, priorities and so on."""
     own = page.lines[block.start].lstrip("#") if block.level else ""
     names = (own, *block.sections[1:], *block.governors)
-    return any(_KEY.search(name) and len(name.split()) <= 4 for name in names)
+    return any(map(_KEY.fullmatch, names))
 
 
 def _is_report(page: Page) -> bool:

@@ -18,8 +18,9 @@ from workbench.stores.entry_files import (
     with_body,
 )
 from workbench.stores.freeform.governing import JOINT, governed, label_of
-from workbench.stores.freeform.scaffolding import heading_name, is_guidance
-from workbench.stores.freeform.unread import unread_lines
+from workbench.stores.freeform.items import parts_of
+from workbench.stores.freeform.scaffolding import heading_name, introduces_file, is_guidance
+from workbench.stores.freeform.unread import lines_in, remarks_in, unread_lines
 from workbench.stores.freeform.writing import below, removal
 from workbench.text.dates import day_within, iso
 from workbench.text.markdown import (
@@ -43,6 +44,7 @@ _DATE_LINE = re.compile(r"^\W*date\W*:\W*(\d{4}-\d\d-\d\d)", re.I | re.M)
 _BLANK = re.compile(r"(?:[\w ]+: )?(?:\[[^\[\]]*\]|\{+[^{}]*\}+|<[^<>]* [^<>]*>)(?: \(.*\))?")
 _DIGEST = re.compile(r"(?:^|/)(?:critical[-_]patterns|patterns/[^/]*patterns)(?:-\d+)?\.md$", re.I)
 _NUMBERED = re.compile(r"(?:Pattern #?\d+\s*[:.—–-]|#?\d+[.):])\s*", re.I)
+_PATTERN_ID = re.compile(r"Pattern #?\d+", re.I)
 _ABOUT_ADDING = re.compile(
     r"how (?:patterns (?:are|get) \w+|to (?:add|promote) (?:a )?patterns?)", re.I
 )
@@ -106,8 +108,11 @@ class SolutionsStore(EntryFileStore):
         page = Page(document.text, document.path)
         if not _DIGEST.search(document.path):
             return ()
-        spans = (range(p.heading.start, p.heading.end) for p in _patterns(page))
-        return unread_lines(page, self.parse(document).entries, {i for span in spans for i in span})
+        entries = self.parse(document).entries
+        held = set(lines_in(entries))
+        others = (p.heading for p in _patterns(page) if p.heading.start not in held)
+        known = {i for heading in others for i in remarks_in(page, heading.start, heading.end)}
+        return unread_lines(page, entries, known)
 
     def ref(self, path: str, entry_id: str | None, text: str) -> str:
         return file_ref(self.name, path)
@@ -197,7 +202,7 @@ def _entry(whole: Entry, page: Page, pattern: _Pattern) -> Entry | None:
         text=text or plain(name),
         line=heading.start + 1,
         raw=page.raw(heading.start, end),
-        id=None,
+        id=plain(named[0]) if (named := _PATTERN_ID.match(heading.text)) else None,
         created=day_within(name) or whole.created,
         # The frontmatter speaks of all the patterns, and would make each one match them all.
         tags=(),
@@ -224,9 +229,12 @@ def _serves_the_digest(pattern: _Pattern, text: str) -> bool:
 
 
 def _waits_for_patterns(page: Page) -> bool:
-    """Whether a digest has only a few words on itself and a placeholder."""
-    lines = [page.lines[at] for at, role in enumerate(page.roles) if role == "text"]
-    return {"bullet", "code"}.isdisjoint(page.roles) and bool(lines) and is_placeholder(lines[-1])
+    """Whether a digest has only its title, a few words on itself or a placeholder."""
+    if not {"bullet", "code"}.isdisjoint(page.roles):
+        return False
+    parts = parts_of(page, 0, len(page.lines))
+    said = [page.raw(part.start, part.end) for part in parts if part.shape != "break"]
+    return all(map(introduces_file, said)) or is_placeholder(said[-1])
 
 
 def _is_pattern(entry: Entry) -> bool:

@@ -7,6 +7,7 @@ label is its own gist when it is short, and is otherwise represented by its open
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import dropwhile
 from typing import NamedTuple
 
 from workbench.model.entry import Entry
@@ -27,14 +28,15 @@ _FIX = """fix|solution|correction|resolution|remedy|workaround|mitigation|lösun
     |solución|solução|correctif|решение|解决(?:方案|方法|办法)?|解決(?:方案|方法|策)?|修复(?:方案)?
     |修正|対策|해결(?:책| 방법)?"""
 _LESSON = """lesson|learning|insight|principle|decision|what i learned|erkenntnis|leçon|lección
-    |вывод|教训|教訓|经验|关键经验|关键发现|교훈"""
+    |what we learned|вывод|教训|教訓|经验|关键经验|关键发现|교훈"""
 # These say how to apply the statement that the text opens with, and don't stand without it.
 _APPLICATION = "how to apply|application"
 _CONDITION = """trigger|when|condition|only when|applies (?:to|when)|when (?:this applies|to apply)
     |scope|exception|caveat|ausnahme|例外|适用范围|触发条件"""
 _ROLES = {
     role: re.compile(
-        r"(?:(?:the|key|suggested|recommended|proposed|working|final|general|new|future) )*"
+        r"(?:(?:the|key|suggested|recommended|proposed|working|final|general|new|future|stronger|better"
+        r"|revised|updated|core|golden|preventive|right|proper) )*"
         rf"(?:{'|'.join(map(str.strip, names.split('|')))})(?:e?s|n)?"
         r"(?: (?:implemented|applied|learned|guidance|strateg\w+|tips|checklist|summary|rules?"
         r"|approach|pattern|for \w+(?: \w+)?|going forward))?"
@@ -58,6 +60,8 @@ _IN_A_LINE = re.compile(
 )
 # As in "Two rules, the second of which matters more".
 _COUNTED = re.compile(r"^(?:two|three|four|five) (rules|lessons|takeaways)(?:,.*| from \w+)?$")
+_STORY = re.compile(r"(?i)cause|why|symptom|impact|example|wrong|evidence|error|context|detail")
+_FILING = re.compile(r"\W*(?:status|date|(?:last )?updated|created|author|tags)\**[:：]", re.I)
 # Deeper than any heading.
 _LABEL_DEPTH = 7
 
@@ -81,7 +85,7 @@ def gist_of(entry: Entry) -> str:
         return text
     page = Page(text if binding else _IN_A_LINE.sub("\n", text))
     parts = list(_parts(page))
-    remedies = _remedies(parts, len(text) > _DOCUMENT)
+    remedies = _remedies(parts, len(text) > _DOCUMENT) or _answer(parts)
     if binding and not (remedies and remedies[0].role == "rule" and _opens(page, parts, title)):
         return text
     depths = {part.depth for part in remedies}
@@ -98,7 +102,7 @@ def gist_of(entry: Entry) -> str:
         gap = "\n" if marker(body) or body.startswith(("```", "~~~", "|")) else " "
         return f"{part.name.rstrip(':：')}:{gap}{body}"
 
-    several = len(remedies) > 1 or bool(conditions)
+    several = len(remedies) > 1 or bool(conditions) or not all(part.role for part in remedies)
     found = [
         said(part, room, several or part.role == "application")
         for part in (remedies if binding else remedies[:2])
@@ -135,7 +139,10 @@ def _parts(page: Page) -> Iterator[_Part]:
             _role(plain(h.text)) for h in headings.values() if h.level > 1
         )
         has_role = at >= failed_until and not is_title
-        yield _Part(at, depth, name, value, _role(name) if has_role else None)
+        # As a label, "Pattern" names the slip. As the section after a story it draws the lesson.
+        concludes = name.casefold() == "pattern" and at in list(headings)[1:3]
+        role = "lesson" if concludes else _role(name)
+        yield _Part(at, depth, name, value, role if has_role else None)
 
 
 def _lead(line: str) -> tuple[str, str] | None:
@@ -147,6 +154,10 @@ def _lead(line: str) -> tuple[str, str] | None:
         return named.name, named.value
     # As in "✅ CORRECT - Use a pool:".
     return (plain(rest), "") if _MARKED_LEAD.fullmatch(rest) else None
+
+
+def names_a_remedy(name: str) -> bool:
+    return _role(name) not in (None, "condition")
 
 
 @lru_cache(maxsize=1024)
@@ -162,12 +173,21 @@ def _remedies(parts: list[_Part], is_document: bool) -> list[_Part]:
     found = [part for part in parts if part.role not in (None, "condition")]
     # A label somewhere inside a long document doesn't outrank the document's own sections.
     sections = [part for part in found if part.depth < _LABEL_DEPTH and part.role != "lesson"]
-    found = sections or [p for p in found if not is_document or p.role in ("rule", "application")]
+    labels = [p for p in found if not is_document or p.role in ("rule", "application")]
+    found = sections or labels or [part for part in found if part.depth < _LABEL_DEPTH]
     top = min((part.depth for part in sections), default=0)
     by_role = {r: [p for p in found if p.role == r and top in (0, p.depth)] for r in _ROLES}
     if by_role["prevention"] and not (by_role["rule"] or by_role["application"]):
         return by_role["prevention"][:1] + by_role["fix"][:1]
     return next(filter(None, by_role.values()), [])
+
+
+def _answer(parts: list[_Part]) -> list[_Part]:
+    """A problem and one list or table under a name of its own, which is then what to do."""
+    outer = [part for part in parts if part.depth == parts[0].depth]
+    if len(outer) != 2 or outer[0].line or outer[0].name.casefold() != "problem":
+        return []
+    return [] if outer[1].value or _STORY.search(outer[1].name) else outer[1:]
 
 
 def _body(page: Page, parts: list[_Part], part: _Part) -> str:
@@ -204,4 +224,10 @@ def _opening(text: str, title: str, summary: str) -> str:
     page = Page(text[: 20 * LENGTH])
     first = page.lines[0]
     is_title = first.startswith("# ") or plain(first).lstrip("# ") == title
-    return abridged(_flattened(page, is_title, len(page.lines)).strip() or text, LENGTH)
+    paragraphs = _flattened(page, is_title, len(page.lines)).strip().split("\n\n")
+    return abridged("\n\n".join(dropwhile(_is_filing, paragraphs)) or text, LENGTH)
+
+
+def _is_filing(paragraph: str) -> bool:
+    """Whether it says when a note was written or how it stands, and not what it says."""
+    return all(_FILING.match(line) for line in paragraph.split("\n"))

@@ -10,6 +10,7 @@ Positions are indexes into a list of lines, from 0.
 """
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -323,6 +324,11 @@ class Page:
 
     def headings(self) -> list[Heading]:
         return list(self._headings)
+
+    def heading_over(self, index: int, level: int) -> Heading:
+        """The nearest heading of that level, at or above a line that is known to have one."""
+        at = bisect_right(self._headings, index, key=lambda heading: heading.start)
+        return next(h for i in reversed(range(at)) if (h := self._headings[i]).level == level)
 
     @cached_property
     def _headings(self) -> list[Heading]:

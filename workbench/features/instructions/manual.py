@@ -11,8 +11,8 @@ from typing import Literal, NamedTuple
 
 from workbench.stores.base import digest
 from workbench.stores.freeform.governing import label_of, title_label
+from workbench.stores.freeform.grouping import reads_as_sentence
 from workbench.stores.freeform.items import Stretch, blocks_in
-from workbench.stores.freeform.outline import reads_as_sentence
 from workbench.stores.freeform.scaffolding import NAME_LENGTH
 from workbench.text.markdown import Page, label, marker
 from workbench.text.negation import reservations

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
+from functools import lru_cache
 from typing import NamedTuple
 
 from workbench.stores.base import text_ref
@@ -20,6 +21,7 @@ from workbench.stores.freeform.labels import (
 from workbench.stores.freeform.table import rows_of, tables
 from workbench.text.markdown import (
     Bullet,
+    Heading,
     Label,
     Page,
     first_paragraph,
@@ -104,9 +106,10 @@ def earlier_refs(store: str, parts: Anatomy, is_detail: IsDetail) -> tuple[str, 
     """The refs that release 0.1.0 gave an entry's lines, where it read them otherwise."""
     page, block, entry_id = parts.page, parts.block, parts.lead.id
     missed_id = entry_id is not None and not _RELEASED_ID.fullmatch(entry_id)
+    whole = _section_ref(store, page, block, is_detail) if block.parted else ()
     if not (block.joined or missed_id):
-        return ()
-    inside = parts_of(page, block.start + bool(block.level), block.end)
+        return whole
+    inside = parts_of(page, block.start + bool(block.level), block.end, as_released=True)
     apart = [Block(p.start, p.end, 0, p.marker) for p in inside if p.shape != "break"]
     if block.level and "heading" not in page.roles[block.end :]:  # The file's footer was in it.
         apart.append(block._replace(end=page.trimmed(block.start, len(page.lines))))
@@ -115,7 +118,17 @@ def earlier_refs(store: str, parts: Anatomy, is_detail: IsDetail) -> tuple[str, 
         texts += (row.text for row in rows_of(page, table))
     if missed_id:
         texts.append(parts.lead.before(parts.text))
-    return tuple(text_ref(store, page.path, text) for text in texts)
+    return (*whole, *(text_ref(store, page.path, text) for text in texts))
+
+
+def _section_ref(store: str, page: Page, block: Block, is_detail: IsDetail) -> tuple[str, ...]:
+    return (_ref_of_section(store, page, page.heading_over(block.start, block.parted), is_detail),)
+
+
+@lru_cache(maxsize=1)
+def _ref_of_section(store: str, page: Page, heading: Heading, is_detail: IsDetail) -> str:
+    whole = Block(heading.start, page.trimmed(heading.start, heading.end), heading.level, "")
+    return text_ref(store, page.path, dissect(page, whole, is_detail).text)
 
 
 def dissect_raw(raw: str, is_detail: IsDetail) -> Anatomy:

@@ -12,7 +12,6 @@ from workbench.model.entry import Entry
 from workbench.stores.freeform.labels import DATE
 from workbench.text.markdown import plain
 from workbench.text.negation import reservations
-from workbench.text.strings import shortened
 
 JOINT = " › "
 _IN_A_TITLE = 60
@@ -26,7 +25,7 @@ _NAMES_A_KIND = re.compile(rf"\b(?:{_KINDS})\b|{_KINDS_IN_CHINESE}", re.I)
 _SAYS_NOTHING = re.compile(
     rf"(?:\b(?:{_KINDS}|active|current|confirmed|recent|latest|key|general|misc|miscellaneous|other"
     r"|project|sessions?|user|topics?|summary|overview|details|auto|applied|and|so far|the|my|our"
-    rf"|from|md)\b|{_KINDS_IN_CHINESE}|[\d\s.,:：&/#()（）—–-])*+",
+    rf"|from|md|what (?:i|we) learn(?:ed|t))\b|{_KINDS_IN_CHINESE}|[\d\s.,:：&/#()（）—–-])*+",
     re.I,
 )
 _MONTHS = "January February March April May June July August September October November December"
@@ -104,10 +103,11 @@ def _plain(sections: tuple[str, ...]) -> tuple[str, ...]:
 @lru_cache(maxsize=256)
 def _in_brief(label: str) -> str:
     """A long part keeps both its ends: a lead-in says "must not" last, and a heading first."""
-    half = _IN_A_TITLE // 2
     return JOINT.join(
-        part
-        if len(part) <= _IN_A_TITLE + 10
-        else f"{shortened(part, half)} {part[-half:].split(' ', 1)[-1]}"
-        for part in label.split(JOINT)
+        part if len(part) <= _IN_A_TITLE + 10 else _both_ends(part) for part in label.split(JOINT)
     )
+
+
+def _both_ends(part: str) -> str:
+    half = _IN_A_TITLE // 2
+    return f"{part[:half].rsplit(' ', 1)[0]}… {part[-half:].split(' ', 1)[-1]}"

@@ -2,19 +2,29 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice, takewhile
 from typing import Literal, NamedTuple
 
 from workbench.stores.freeform.governing import label_of
-from workbench.stores.freeform.labels import CLAIM, DETAILS, OPENINGS, entry_label, split_lead
+from workbench.stores.freeform.labels import (
+    CLAIM,
+    CREATED,
+    DETAILS,
+    OPENINGS,
+    entry_label,
+    split_lead,
+)
 from workbench.stores.freeform.scaffolding import (
     CAPTION,
     introduces_file,
     is_about_itself,
     is_aside,
     is_stand_in,
+    names_itself,
 )
 from workbench.stores.freeform.table import is_log, is_table, rows_of, tables
-from workbench.text.markdown import Bullet, Page, label, plain
+from workbench.text.gist import names_a_remedy
+from workbench.text.markdown import Bullet, Page, is_placeholder, label, plain
 from workbench.text.negation import reservations
 
 # "introduction" is prose below the file's title or a topic's caption, "guidance" a section on how
@@ -31,6 +41,9 @@ _POINTS_DOWN = re.compile(r"\b(?:following|below|these)\b|以下|下列|如下",
 _LEAD_IN_LENGTH = 240
 _LEAD_IN_WORDS = 6
 _CAPTION_LENGTH = 100
+_STEP_LENGTH = 80
+# Markdown has no lettered lists, but people write them.
+_LETTERED = re.compile(r"[*(]{0,2}(?:[a-zA-Z]|[ivx]{2,4}|\d{1,3})[.)]\**\s")
 
 
 class Block(NamedTuple):
@@ -47,6 +60,8 @@ class Block(NamedTuple):
     role: Role = "entry"
     # Release 0.1.0 gave refs to its bullets and paragraphs, and not to the whole.
     joined: bool = False
+    # Release 0.1.0 gave one ref to the whole of the nearest section of this level. 0 if it didn't.
+    parted: int = 0
 
 
 class Stretch(NamedTuple):
@@ -60,6 +75,8 @@ class Stretch(NamedTuple):
     is_preamble: bool = False
     # An agent reads all of it, so nothing in it is a template, and a paragraph stands by itself.
     is_manual: bool = False
+    # As for a block.
+    parted: int = 0
 
 
 class Part(NamedTuple):
@@ -67,6 +84,8 @@ class Part(NamedTuple):
     start: int
     end: int
     marker: str = ""
+    # As for a block.
+    joined: bool = False
 
 
 def blocks_in(page: Page, stretch: Stretch) -> list[Block]:
@@ -79,7 +98,7 @@ def blocks_in(page: Page, stretch: Stretch) -> list[Block]:
     # The shape of the last part, and whether the last block takes the list that is under way.
     last, takes_list = "break", False
     for at, part in enumerate(parts):
-        shape, start, end, marker = part
+        shape, start, end, marker, joined = part
         listed = listed if shape == "bullet" else ()
         if shape == "break":
             lead_in, last, takes_list = (), shape, False
@@ -95,6 +114,8 @@ def blocks_in(page: Page, stretch: Stretch) -> list[Block]:
         if shape == "paragraph":
             outer = lead_in if last == "lead-in" else ()
             said = _lead_in(page, parts[at : at + 3], stretch)
+            owns_list = said is not None and not stretch.is_manual and _owns_list(page, parts, at)
+            said = None if owns_list else said
             if said is not None:
                 lead_in, last = (*outer, *filter(None, [said])), "lead-in"
                 found.append(Block(start, end, 0, "", stretch.sections, (), "scaffolding"))
@@ -102,7 +123,9 @@ def blocks_in(page: Page, stretch: Stretch) -> list[Block]:
             role = _role_of_paragraph(page, part, stretch, is_first=not at)
             if above and _is_legend(page, part, above):
                 role = "introduction"
-            lead_in, takes_list = (), role == "entry" and _wants_list(page, part)
+            lead_in = outer if owns_list else ()
+            role = "entry" if owns_list else role
+            takes_list = role == "entry" and (owns_list or _wants_list(page, part))
         elif stretch.is_manual and not _COLON.search(page.lines[start] * (end == start + 1)):
             role = "entry"
         elif shape == "table":
@@ -119,10 +142,31 @@ def blocks_in(page: Page, stretch: Stretch) -> list[Block]:
                 listed = (label_of(name),) if listed or reservations(name) else ()
             role = "entry" if stretch.is_manual and not listed else role
         governors = stretch.governors + lead_in + tuple(filter(None, listed))
-        is_whole = shape == "table" and role == "entry"
+        is_whole = joined or (shape == "table" and role == "entry")
         found.append(Block(start, end, 0, marker, stretch.sections, governors, role, is_whole))
         last = shape
-    return found
+    return [block._replace(parted=stretch.parted) for block in found] if stretch.parted else found
+
+
+def _owns_list(page: Page, parts: list[Part], at: int) -> bool:
+    """Whether a lead-in and its list are one entry: an item with its points, or a procedure."""
+    items = list(takewhile(lambda part: part.shape == "bullet", islice(parts, at + 1, None)))
+    line = page.lines[parts[at].start]
+    if not items or any(is_stand_in(page, Bullet(*item[1:4])) for item in items):
+        return False
+    if _LETTERED.match(line) and items[0].marker[0].isspace():
+        return True
+    said = label_of(page.raw(parts[at].start, parts[at].end))
+    return bool(said) and not reservations(said) and is_procedure(page, items)
+
+
+def is_procedure(page: Page, items: list[Part]) -> bool:
+    """Whether bullets are short numbered steps, as against numbered rules or lessons."""
+    if len(items) < 2 or not all(item.marker.lstrip()[0].isdigit() for item in items):
+        return False
+    said = [plain(page.lines[item.start][len(item.marker) :]) for item in items]
+    is_brief = sum(map(len, said)) < _STEP_LENGTH * len(said)
+    return is_brief and not any(reservations(step) or is_placeholder(step) for step in said)
 
 
 def _continues(page: Page, above: Block, part: Part, stretch: Stretch) -> bool:
@@ -223,6 +267,8 @@ def _role_of_paragraph(page: Page, part: Part, stretch: Stretch, *, is_first: bo
         return "introduction"
     if not stretch.is_preamble or (opens_log_line(page, part.start) and not is_about_itself(said)):
         return "entry"
+    if names_itself(said):
+        return "guidance"
     is_subtitle = (
         is_first
         and not _COLON.search(said)
@@ -235,11 +281,12 @@ def _role_of_paragraph(page: Page, part: Part, stretch: Stretch, *, is_first: bo
 # The parts, by their shape alone.
 
 
-def parts_of(page: Page, start: int, end: int) -> Iterator[Part]:
-    for bullet in _joined(page, page.bullets(start, end)):
+def parts_of(page: Page, start: int, end: int, *, as_released: bool = False) -> Iterator[Part]:
+    """`as_released` gives the bullets that release 0.1.0 saw."""
+    for bullet in _joined(page, page.bullets(start, end), as_released):
         if start < bullet.start:
             yield from _between_bullets(page, start, bullet.start)
-        yield Part("bullet", *bullet)
+        yield bullet
         start = bullet.end
     yield from _between_bullets(page, start, end)
 
@@ -273,25 +320,29 @@ def _opens_anew(page: Page, index: int) -> bool:
     return bool(is_label and _STOPPED.search(page.lines[index - 1]))
 
 
-def _joined(page: Page, bullets: Iterator[Bullet]) -> Iterator[Bullet]:
-    """Bullets, with a run such as `- Date:`, `- Mistake:`, `- Rule:` as one."""
-    run: Bullet | None = None
-    keys: set[str] = set()
-    for bullet in bullets:
-        key = found.key if (found := label(page.lines[bullet.start])) else ""
-        if run and run.end == bullet.start and key in _PARTS and key not in keys:
-            run = run._replace(end=bullet.end)
-            keys.add(key)
-            continue
-        if run:
-            yield run
-        if key in OPENINGS:
-            run, keys = bullet, {key}
-        else:
-            run = None
-            yield bullet
-    if run:
-        yield run
+def _joined(page: Page, bullets: Iterator[Bullet], known_only: bool) -> Iterator[Part]:
+    """Bullets, with a run such as `- Date:`, `- Mistake:`, `- Rule:` as one.
+
+    A label that we don't know is in the run if a known one follows it, or if a date opened it.
+    """
+    listed = [(b, found.key if (found := label(page.lines[b.start])) else "") for b in bullets]
+    at = 0
+    while at < len(listed):
+        first, opening = listed[at]
+        keys, last = [opening], at
+        while opening in OPENINGS and (following := at + len(keys)) < len(listed):
+            bullet, key = listed[following]
+            is_known = key in _PARTS
+            if listed[following - 1][0].end < bullet.start or not key or key in keys:
+                break
+            if known_only and not is_known:
+                break
+            keys.append(key)
+            if is_known or opening in CREATED or names_a_remedy(key):
+                last = following
+        is_bridged = last > at and not _PARTS.issuperset(keys[: last - at + 1])
+        yield Part("bullet", first.start, listed[last][0].end, first.marker, is_bridged)
+        at = last + 1
 
 
 def opens_log_line(page: Page, index: int) -> bool:

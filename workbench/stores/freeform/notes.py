@@ -96,10 +96,12 @@ class Notes(NamedTuple):
 
 
 def date_of(parts: Anatomy) -> str | None:
-    """The date in its lead, its heading, the nearest heading above it or the file's name."""
+    """The date that opens it, or that in its heading, a heading above it or the file's name."""
     block = parts.block
     if own := parts.lead.date or (block.level and day_in(parts.page.lines[block.start])):
         return iso(own)
+    if opening := _DATE.match(parts.text):
+        return iso(opening[0])
     return date_of_place(block.sections, parts.page.path)
 
 

@@ -10,6 +10,12 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from workbench.stores.freeform.governing import label_of, title_label
+from workbench.stores.freeform.grouping import (
+    appended_list,
+    is_one_lesson,
+    lists_lessons,
+    reads_as_sentence,
+)
 from workbench.stores.freeform.items import Block, Stretch, blocks_in, opens_log_line
 from workbench.stores.freeform.labels import (
     CLAIM,
@@ -19,6 +25,7 @@ from workbench.stores.freeform.labels import (
     DETAILS,
     EVIDENCE,
     FAILED,
+    OPENINGS,
     entry_label,
     split_lead,
 )
@@ -42,19 +49,6 @@ _GROUP = re.compile(
 )
 _FILES_NAME = re.compile(r"lessons learn(?:ed|t)\b", re.I)
 _LOG = re.compile(r"entries|lessons(?: \(.*\))?", re.I)
-_CLAIM = re.compile(
-    r"^\W*(?:always|never|don['’]t|do not|use|prefer|avoid|check|verify|keep|run)\b"
-    r"|\w\W? (?:is|are|has|have|must|should|can|cannot|needs?|requires|returns|fails|breaks"
-    r"|does|\w+n['’]t) \S|不能|不要|不会|必须|需要|应该|会导致",
-    re.I,
-)
-_OPENS_A_LIST = re.compile(
-    r"^\W*(?:what|when|where|if|how|only|you|we|i)\b|\b(?:things|these|this|following|that|which)\b"
-    r"|\b(?:not|never|do|in prod\w*)\W*$|以下|的事|事项",
-    re.I,
-)
-_CLAIM_WORDS = 4
-_SENTENCE_WORDS = 5
 _PART_WORDS = 3
 # Counters are left out, so that confirming an entry never changes how it is read.
 _TELLING = (CLAIM | DETAILS) - CONFIRMED - FAILED - EVIDENCE - {"last tested"}
@@ -101,24 +95,35 @@ def pieces(page: Page, *, tables: bool = False) -> Iterator[Block | Stretch]:
     for position, heading in enumerate(headings):
         if heading.start < taken:
             continue
+        body_end = starts[position + 1]
+        if is_comment(page, heading):
+            yield above[-1][1]._replace(start=heading.start + 1, end=body_end)
+            continue
         while above and above[-1][0] >= heading.level:
             above.pop()
-        sections, governors = above[-1][1][2:4] if above else ((), ())
-        body_end = starts[position + 1]
+        outer = above[-1][1] if above else Stretch(0, 0, ())
+        sections, governors = outer.sections, outer.governors
         child = headings[position + 1] if body_end < heading.end else None
         whole = Block(
             heading.start, 0, heading.level, "#" * heading.level + " ", sections, governors
-        )
+        )._replace(parted=outer.parted)
+        inside = headings[position + 1 : bisect_left(starts, heading.end)]
         if heading.level > 1 and is_guidance(page, heading, body_end):
             # Real entries are sometimes written straight below the template, a level deeper.
-            inside = headings[position + 1 : bisect_left(starts, heading.end)]
             taken = next((h.start for h in inside if _is_real(h)), heading.end)
             yield whole._replace(end=taken, role="guidance")
             continue
         is_title = position == 0 and heading.level == 1
         instructs = is_title and has_log and _introduces_list(page, heading, body_end)
         is_entry = not instructs and _is_entry(page, heading, body_end, child, tables)
-        if is_entry or (not child and _is_written_up(page, heading)):
+        parted = heading.level * (
+            is_entry and (lists_lessons(page, heading) or _has_titled_lessons(heading, inside))
+        )
+        if is_entry and not (parted or child) and (cut := appended_list(page, heading)):
+            yield whole._replace(end=page.trimmed(heading.start, cut), parted=heading.level)
+            yield Stretch(cut, body_end, sections, governors, parted=heading.level)
+            continue
+        if not parted and (is_entry or (not child and _is_written_up(page, heading))):
             taken = heading.end
             yield whole._replace(
                 end=page.trimmed(heading.start, heading.end),
@@ -134,10 +139,30 @@ def pieces(page: Page, *, tables: bool = False) -> Iterator[Block | Stretch]:
             said = "" if position == 0 and _FILES_NAME.match(name) else label_of(name)
         governors += (said,) if said else ()
         stretch = Stretch(heading.start + 1, body_end, (*sections, name), governors, is_title)
+        stretch = stretch._replace(parted=parted or outer.parted)
         above.append((heading.level, stretch))
         yield whole._replace(end=body_end, role="guidance") if instructs else stretch
     if footer < len(page.lines):
         yield Block(footer, len(page.lines), 0, "", role="scaffolding")
+
+
+def is_comment(page: Page, heading: Heading) -> bool:
+    """Whether it is one of the `#` lines that some files have straight below their title."""
+    first = heading.start
+    while first and page.roles[first - 1] == "heading" and page.lines[first - 1].startswith("# "):
+        first -= 1
+    is_below_title = first < heading.start and "heading" not in page.roles[:first]
+    return heading.level == 1 and is_below_title and reads_as_sentence(heading.text)
+
+
+def _has_titled_lessons(heading: Heading, inner: list[Heading]) -> bool:
+    """Whether its subheadings are "Problem: …" and the like, with no "Fix: …" to answer them."""
+    lead = split_lead(heading.text)[0]
+    if lead.id or lead.word or not inner or not names_a_part(inner[0]):
+        return False
+    names = {h: heading_name(h).casefold().partition(": ") for h in inner}
+    parts = {name for h, (name, _, _) in names.items() if names_a_part(h)}
+    return len(parts) == 1 and parts <= OPENINGS and all(title for _, _, title in names.values())
 
 
 def _is_real(heading: Heading) -> bool:
@@ -205,16 +230,13 @@ def _is_written_up(page: Page, heading: Heading) -> bool:
     if heading.level == 1 or not body or not (name := label_of(heading.text[:NAME_LENGTH])):
         return False
     leads = (split_lead(page.lines[i][len(marker(page.lines[i])) :])[0] for i in body)
-    if any(lead.written for lead in leads) or page.lines[body[0]].startswith(("|", "- None yet")):
+    written = [lead for lead in leads if lead.written]
+    if len(written) > 1 or any(lead.id or lead.date for lead in written):
         return False
-    return _has_labelled_parts(page, body) or (page.roles[body[0]] == "bullet" and _is_claim(name))
-
-
-def _is_claim(heading: str) -> bool:
-    """Whether a heading states the lesson, so that its bullets only bear it out."""
-    words = re.sub(r"\([^()]*\)", "", heading)
-    is_long = len(words.split()) >= _CLAIM_WORDS or reads_as_sentence(words)
-    return is_long and bool(_CLAIM.search(words)) and not _OPENS_A_LIST.search(words)
+    if page.lines[body[0]].startswith(("|", "- None yet")):
+        return False
+    is_labelled = not written and _has_labelled_parts(page, body)
+    return is_labelled or is_one_lesson(page, heading, name)
 
 
 def _has_labelled_parts(page: Page, body: list[int]) -> bool:
@@ -258,8 +280,3 @@ def _has_details(page: Page, bullets: list[Bullet], prose: list[int]) -> bool:
     if DETAILS.isdisjoint(listed) or (len(listed) > 1 and len(set(listed)) == 1):
         return False
     return len(listed) * 2 > len(bullets) or not (CONFIRMED | CREATED).isdisjoint(listed)
-
-
-def reads_as_sentence(text: str) -> bool:
-    words = re.sub(r"\([^()]*\)", "", text).split()
-    return len(words) + len(re.findall("[\u3040-\u9fff]", text)) // 2 >= _SENTENCE_WORDS

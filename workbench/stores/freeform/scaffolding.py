@@ -41,17 +41,21 @@ _INTRODUCES = re.compile(
 )
 # Text to be filled in: `<claim>`, `[Short title]`, `{name}`, `YYYY-MM-DD`, `HYP-XXX`.
 _BLANK = re.compile(
-    r"<[^<>]*>$|\{[^{}]*\}$|\W*(?:YYYY-MM-DD|[A-Z]+-(?:XX+|NN+|YYYYMMDD)\b)"
+    r"<[^<>]*>$|\{+[^{}]*\}+$|\W*(?:YYYY-MM-DD|[A-Z]+-(?:XX+|NN+|YYYYMMDD)\b)"
     r"|\[(?=[^\]]*\b(?i:title|date|datum|fecha|name|description|claim|what|your))"
     r"[^\[\]]*\](?![(\[]| \w)"
 )
-_UNFILLED = re.compile(
-    r"…|\.\.\.|[*_]?\((?:optional|unknown|tbd|not [\w ]+|[\w ]+ yet)\)[*_]?|", re.I
+# A value that is all in brackets is a prompt, in any language. `[dev, prod]` and `[x]` are values.
+_PROMPT = (
+    r"[(（][^\W\d][^()（）]*[)）]|\{\{[^{}]*\}\}"
+    r"|[\[【](?![^\s,]+(?:, ?[^\s,]+)+\])(?=[^\]]*(?:[^\W\d] \S|[^\W\x00-\u2fff]{2}[^\]]{2}))"
+    r"[^\W\d][^\[\]【】]*[\]】]"
 )
+_UNFILLED = re.compile(rf"…|\.\.\.|_{{3,}}|[*_]?(?:{_PROMPT})[*_]?|")
 _YOURS = re.compile(r"^(?:[^`\s]{0,40})<your[_ ]\w+>", re.I)
 # A quotation, italics or brackets, alone under a topic, say what belongs there.
 CAPTION = re.compile(r"(?:>.*+\n?)++|([*_])[^*_]++\1|[(（][^()（）]++[)）]")
-_ASIDE = re.compile(r"[*_]?[(（][^()（）]++[)）][*_]?")
+_ASIDE = re.compile(r"[*_]?(?:[(（][^()（）]++[)）]|\{\{[^{}]*\}\})[*_]?")
 # A link to a page, a folder or a heading of the same repository, and a few words on what it holds.
 _SIGNPOST = re.compile(
     r"\**\[[^\[\]]*\]\((?!\w+:)(?:[^()]*(?:\.md|/))?(?:#[^()]*)?\)\**"
@@ -72,7 +76,9 @@ def is_stand_in(page: Page, bullet: Bullet) -> bool:
     if text.startswith("<") or (text.endswith(":") and not alone):
         below = page.lines[bullet.start + text.endswith(":") : bullet.end]
         return all(map(_is_unfilled, below))
-    return bool(_BLANK.match(text) or _YOURS.search(text)) or (alone and is_placeholder(text))
+    is_prompt = bool(bullet.marker and text[:1] in "[【" and _UNFILLED.fullmatch(text))
+    is_blank = _BLANK.match(text) or _YOURS.search(text)
+    return bool(is_blank) or (alone and (is_prompt or is_placeholder(text)))
 
 
 def _is_unfilled(line: str) -> bool:
@@ -88,7 +94,7 @@ def _is_signpost(line: str) -> bool:
 def is_aside(paragraph: str) -> bool:
     """Whether a paragraph only waits for entries, or says how the file is kept."""
     said = paragraph.strip()
-    if is_placeholder(said) or said.startswith(_STOCK_FOOTER) or _ASIDE.fullmatch(said):
+    if is_placeholder(said) or is_stock_footer(said) or _ASIDE.fullmatch(said):
         return True
     is_remark = bool(CAPTION.fullmatch(said)) or (len(said) < 60 and label(said) is not None)
     return is_remark and bool(_ABOUT_ITSELF.search(said))
@@ -108,6 +114,15 @@ def is_about_itself(paragraph: str) -> bool:
     return bool(_ABOUT_ITSELF.search(paragraph))
 
 
+def names_itself(paragraph: str) -> bool:
+    """Whether the file itself is what a paragraph is about, as in "This file records…"."""
+    return bool(_ABOUT_ITSELF.match(paragraph.lstrip(">*_ "))) and not label(paragraph)
+
+
+def is_stock_footer(paragraph: str) -> bool:
+    return paragraph.lstrip().startswith(_STOCK_FOOTER)
+
+
 def introduces_file(paragraph: str) -> bool:
     """Whether a paragraph below a file's title speaks of the file and its entries."""
     return bool(_INTRODUCES.search(paragraph) or _ABOUT_ITSELF.search(paragraph))
@@ -122,6 +137,10 @@ def is_guidance(page: Page, heading: Heading, end: int) -> bool:
     if _PREFACE.fullmatch(name):
         return end == heading.end and bool(_ABOUT_ENTRIES.search(page.raw(heading.start, end)))
     return bool(_ABOUT_THE_FILE.fullmatch(name) or _BLANK.match(heading.text))
+
+
+def has_a_blank(text: str) -> bool:
+    return bool(_SHOWS_A_FORM.search(text))
 
 
 def shows_a_form(page: Page, start: int, end: int) -> bool:

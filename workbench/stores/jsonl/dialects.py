@@ -5,10 +5,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from workbench.model.entry import Entry, Fields, Status
-from workbench.stores.base import TITLE_LENGTH, headline, sessions_in
+from workbench.stores.base import TITLE_LENGTH, first_line, headline, sessions_in
 from workbench.stores.json_rows import Row
 from workbench.text.dates import day_within, iso
 from workbench.text.json_splice import dump
+from workbench.text.sentences import abridged
 from workbench.text.strings import one_line
 
 # In reading order. The first that a row has leads its text; the rest follow under their labels.
@@ -49,6 +50,7 @@ _CAPTURED = re.compile(
 _CONDITIONS = ("trigger", "when", "condition", "if", "situation", "context")
 _FAULTS = ("issue", "problem", "mistake", "error_message", "error", "symptom")
 _REMEDIES = ("action", "then", "do", "solution", "fix", "correction", "recommendation", "takeaway")
+_LONGEST_TITLE = 240
 _PHASE = re.compile(r"[0-9]{1,6}")
 
 
@@ -224,7 +226,10 @@ def _title_and_gist(row: Row, keys: list[str]) -> tuple[str, str]:
     ):
         # A keyword alone says too little.
         lead = f"{lead}: {one_line(more)}"
-    return headline(lead, TITLE_LENGTH * (2 if first == "title" else 1)), ""
+    if first in ("note", "title"):
+        return headline(lead, TITLE_LENGTH * (2 if first == "title" else 1)), ""
+    # Such a row often opens with a long condition, and says the lesson only after it.
+    return abridged(first_line(lead), _LONGEST_TITLE), ""
 
 
 def _date_elsewhere(row: Row, dialect: Dialect) -> str | None:

@@ -1,0 +1,120 @@
+"""Whether the bullets under a heading are one lesson or several, where no known label says so."""
+
+import re
+
+from workbench.stores.freeform.governing import label_of
+from workbench.stores.freeform.items import is_procedure, opens_log_line, parts_of
+from workbench.stores.freeform.labels import DATE, entry_label, split_lead
+from workbench.text.gist import names_a_remedy
+from workbench.text.markdown import Heading, Page, is_placeholder, plain
+from workbench.text.negation import reservations
+
+_ORDER = re.compile(
+    r"^\W*(?:always|never|don['’]t|do not|use|prefer|avoid|check|verify|keep|run)\b", re.I
+)
+_CLAIM = re.compile(
+    rf"{_ORDER.pattern}"
+    r"|\w\W? (?:is|are|has|have|must|should|can|cannot|needs?|requires|returns|fails|breaks"
+    r"|does|\w+n['’]t) \S|不能|不要|不会|必须|需要|应该|会导致",
+    re.I,
+)
+_OPENS_A_LIST = re.compile(
+    r"^\W*(?:what|when|where|if|how|only|you|we|i)\b|\b(?:things|these|this|following|that|which)\b"
+    r"|\b(?:not|never|do|in prod\w*)\W*$|以下|的事|事项",
+    re.I,
+)
+_CLAIM_WORDS = 4
+_SENTENCE_WORDS = 5
+_NAMES_STEPS = re.compile(
+    r"\b(?:steps|workflow|procedure|process|pipeline|flow)\b|流程|步骤|手順", re.I
+)
+_OPENING_DATE = re.compile(DATE)
+_ENDS_A_SENTENCE = re.compile(r"[.!?。！？]\W*$")
+# More bullets than this are a collection, whatever stands over them.
+_POINTS = 5
+_FRAGMENT_LENGTH = 120
+_STATEMENT_WORDS = 10
+
+
+def reads_as_sentence(text: str) -> bool:
+    return _length(re.sub(r"\([^()]*\)", "", text)) >= _SENTENCE_WORDS
+
+
+def _length(text: str) -> int:
+    """In words, of which Chinese has one to every two characters."""
+    return len(text.split()) + len(re.findall("[\u3040-\u9fff]", text)) // 2
+
+
+def _is_claim(heading: str) -> bool:
+    """Whether a heading states the lesson, so that its bullets only bear it out."""
+    words = re.sub(r"\([^()]*\)", "", heading)
+    is_long = len(words.split()) >= _CLAIM_WORDS or reads_as_sentence(words)
+    return is_long and bool(_CLAIM.search(words)) and not _OPENS_A_LIST.search(words)
+
+
+def is_one_lesson(page: Page, heading: Heading, name: str) -> bool:
+    """For a heading with no date, id or subheading. `name` is what it says."""
+    first = next(i for i in range(heading.start + 1, heading.end) if page.roles[i] != "blank")
+    if page.roles[first] == "bullet" and _is_claim(name):
+        return True
+    parts = list(parts_of(page, first, page.trimmed(heading.start, heading.end)))
+    bullets = [part for part in parts if part.shape == "bullet"]
+    if len(bullets) == len(parts) and _NAMES_STEPS.search(name) and is_procedure(page, bullets):
+        return True
+    if not 1 < len(bullets) <= _POINTS or _OPENS_A_LIST.search(name):
+        return False
+    said = [page.raw(part.start, part.end)[len(part.marker) :].strip() for part in bullets]
+    if any(map(is_placeholder, said)):
+        return False
+    if len(bullets) < len(parts):
+        # Prose that goes on after a short list.
+        shapes = [part.shape for part in parts]
+        prose = [part.start for part in parts if part.shape != "bullet"]
+        is_plain = not any(page.lines[i][0] in "*_>(" or opens_log_line(page, i) for i in prose)
+        return is_plain and shapes == ["paragraph", *["bullet"] * len(bullets), "paragraph"]
+    labels = (entry_label(page.lines[part.start]) for part in bullets)
+    *story, ending = (bool(found and names_a_remedy(found.name)) for found in labels)
+    if ending and not any(story):
+        return True
+    return heading.level > 2 and _is_a_point(name, said)
+
+
+def _is_a_point(name: str, bullets: list[str]) -> bool:
+    """Whether a subheading is written as a remark, in sentence case, over its particulars."""
+    words = re.sub(r"\([^()]*\)", "", name).split()
+    is_remark = len(words) > 2 and words[-1].islower() and not reservations(name)
+    if not is_remark or any(text.startswith("**") for text in bullets):
+        return False
+    stopped = sum(bool(_ENDS_A_SENTENCE.search(text)) for text in bullets)
+    are_fragments = stopped < 2 and max(map(len, bullets)) < _FRAGMENT_LENGTH
+    are_orders = any(_ORDER.match(text) for text in bullets)
+    return reads_as_sentence(name) or (are_fragments and not are_orders)
+
+
+def lists_lessons(page: Page, heading: Heading) -> bool:
+    """Whether a date and a short name, such as a sprint's, stand over lessons of their own."""
+    lead, name = split_lead(heading.text)
+    if lead.id or lead.word or lead.category or not (lead.date or _OPENING_DATE.match(name)):
+        return False
+    name, has_child = label_of(name), "heading" in page.roles[heading.start + 1 : heading.end]
+    if reads_as_sentence(name) or _is_claim(name) or has_child:
+        return False
+    parts = list(parts_of(page, heading.start + 1, page.trimmed(heading.start, heading.end)))
+    if len(parts) < 2 or any(part.shape != "bullet" for part in parts):
+        return False
+    said = [plain(page.raw(part.start, part.end)[len(part.marker) :]) for part in parts]
+    if any(map(is_placeholder, said)):
+        return True
+    is_labelled = any(entry_label(page.lines[part.start]) for part in parts)
+    return not is_labelled and sum(map(_length, said)) >= _STATEMENT_WORDS * len(said)
+
+
+def appended_list(page: Page, heading: Heading) -> int:
+    """Where numbered lessons start that carry on a list from further up the file, or 0."""
+    numbered = (b for b in page.bullets(heading.start + 1, heading.end) if b.marker[0].isdigit())
+    first = next(numbered, None)
+    if first is None or int(first.marker.rstrip(".) \t\xa0")) < 2:
+        return 0
+    has_own_text = page.trimmed(heading.start, first.start) > heading.start + 1
+    is_titled = page.lines[first.start].startswith("**", len(first.marker))
+    return first.start if has_own_text and is_titled else 0
