@@ -69,12 +69,22 @@ def test_a_reason_goes_to_the_decision_log_which_is_tracked(cli, repo, terminal,
     assert not (repo / ".workbench/decisions.jsonl").exists()
 
 
-def test_a_title_is_news_to_the_log_only_if_its_own_file_is_ignored(cli, repo):
-    subprocess.run(["git", "init", "-q", repo], check=True)
-    ref = cli.json("add", LEAKY)["ref"]
-    assert not exposed(cli("pin", ref, "--dry-run"))
-    write(repo, {".gitignore": "artifacts/\n"})
-    assert exposed(cli("pin", ref, "--dry-run"))
+def test_taking_a_secret_out_leaves_none_in_the_log(cli, repo):
+    ref = cli.json("add", "The broker is down")["ref"]
+    assert exposed(cli("edit", ref, "--text", LEAKY))
+    assert not exposed(cli("pin", ref))
+    assert not exposed(cli("edit", ref, "--text", "The broker is in the vault"))
+    assert not any(b"quokkapie" in f.read_bytes() for f in repo.rglob("*") if f.is_file())
+    assert cli.json("show", ref)["pinned"]
+
+
+def test_votes_stand_on_an_entry_whose_title_the_log_masks(cli):
+    ref = cli.json("add", "--kind", "hypothesis", LEAKY)["ref"]
+    cli.json("review", "start", ref, "--with", "Sam")
+    for who in ("Robin", "Sam"):
+        cli.json("review", "vote", ref, "promote", "--as", who)
+    cli.json("review", "apply", ref, "--force")
+    assert "Agreed by Robin, Sam" in cli("review", "summary").out
 
 
 @pytest.mark.parametrize("moved", ["drafts", "drafts/broker.md"])

@@ -84,13 +84,11 @@ def _texts_in(top: str) -> Iterator[tuple[str, str]]:
 
 
 def _logged(paths: WorkspacePaths, decisions: Iterable[Decision]) -> Iterator[_Swap]:
-    """A log takes the reason that was typed, and the title that the entry's own file has."""
+    """A log takes the notes and reasons that were typed. Titles are masked on their way there."""
     logs = paths.decision_logs
     for decision in decisions:
-        said = (value for value in decision.data.values() if isinstance(value, str))
-        yield _Swap(logs[decision.scope], new="\n".join([decision.title, *said]))
-        if decision.scope == "shared":
-            yield _Swap(decision.path, old=decision.title)
+        said = (v for key, v in decision.data.items() if isinstance(v, str) and key != "becomes")
+        yield _Swap(logs[decision.scope], new="\n".join(said))
 
 
 def _secrets(paths: WorkspacePaths, swaps: Iterable[_Swap]) -> list[str]:
@@ -104,6 +102,8 @@ def _secrets(paths: WorkspacePaths, swaps: Iterable[_Swap]) -> list[str]:
     known = set().union(*_in_tracked_files(paths, removed).values())
     return [
         f"This puts what looks like a secret or private text in {path}, which git can commit"
+        # No diff shows a log's lines.
+        + ". It is in the note or reason" * (path in paths.decision_logs.values())
         for path, secrets in arriving.items()
         if secrets - known
     ]

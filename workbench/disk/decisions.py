@@ -41,7 +41,7 @@ def append_edits(decisions: Iterable[Decision], logs: Mapping[Scope, str]) -> li
     from workbench.model.plan import Append
 
     rows: dict[Scope, list[str]] = {}
-    for decision in decisions:
+    for decision in map(_with_titles_masked, decisions):
         row = {"v": VERSION} | {key: getattr(decision, key) for key in (*_TEXT_KEYS, "data")}
         line = storable(json.dumps(row, ensure_ascii=False))
         rows.setdefault(decision.scope, []).append(line + "\n")
@@ -50,6 +50,17 @@ def append_edits(decisions: Iterable[Decision], logs: Mapping[Scope, str]) -> li
         attributes = f"{os.path.dirname(LOG)}/.gitattributes"
         edits.append(Append(attributes, "", header="decisions.jsonl merge=union\n"))
     return edits
+
+
+def _with_titles_masked(decision: Decision) -> Decision:
+    """No line leaves a log, so an edit that takes a secret out of a title must not put it there."""
+    from workbench.text.safety import mask_secrets
+
+    if decision.scope == "private":
+        return decision
+    becomes = decision.data.get("becomes")
+    masked = {"becomes": mask_secrets(becomes)} if isinstance(becomes, str) else {}
+    return decision._replace(title=mask_secrets(decision.title), data=decision.data | masked)
 
 
 def _masked(decision: Decision) -> Decision:

@@ -57,8 +57,8 @@ def test_the_minutes_give_decisions_reasons_files_and_disagreements(cli, repo):
     ("ref", "verdict", "told"),
     [
         (SESSION, "confirm", "Confirmed and accepted"),
-        (SESSION, "fail", "Failure recorded and rejected"),
-        ("RULE-001", "fail", "Failure recorded and demoted"),
+        (SESSION, "fail", "Failed and rejected"),
+        ("RULE-001", "fail", "Failed and demoted"),
         ("HYP-001", "confirm", "Confirmed"),
     ],
 )

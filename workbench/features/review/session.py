@@ -36,6 +36,7 @@ from workbench.stores.base import digest
 from workbench.stores.intent_proposals import as_saved
 from workbench.text.dates import day_of, now
 from workbench.text.markdown import code_span, literal
+from workbench.text.safety import mask_secrets
 from workbench.text.strings import counted, one_line, storable
 
 # The decision log's verbs that settle an item, and how to say that one was done.
@@ -103,7 +104,7 @@ def told(decision: Decision) -> str:
     if (verb := verb_of(decision)) == decision.verb:
         return OUTCOMES[verb]
     result = "accepted" if decision.verb == "promote" else OUTCOMES[decision.verb].lower()
-    return f"{OUTCOMES[verb]} and {result}"
+    return f"{'Confirmed' if verb == 'confirm' else 'Failed'} and {result}"
 
 
 def left_for(reader: WorkspaceReader, review: Review, who: str) -> list[Item]:
@@ -132,7 +133,11 @@ def _checked(reader: WorkspaceReader, review: Review, item: Item) -> Item:
         if entry and vote.on and not done:
             return False
         # A decision can change the entry itself, so the log has to tell what it was made on.
-        is_retitled = done and vote.time < done[0].time and vote.title not in ("", title)
+        is_retitled = (
+            done
+            and vote.time < done[0].time
+            and mask_secrets(vote.title) not in ("", mask_secrets(title))
+        )
         return not is_retitled and all(time < vote.time for time in edits)
 
     votes = {who: vote for who, vote in item.votes.items() if stands(vote)}
