@@ -87,17 +87,40 @@ def test_a_dump_that_powershell_saved(cli, repo, encoding):
     [
         ("", "The file is empty"),
         ("name,count\n", "no findings"),
+        ("```json\n[]\n```\n", "opens with '```json"),
         ('[]\n[{"body": "cut', "c.json:2: Not valid JSON"),
         ("[" * 100_000, "nested too deeply"),
         ('{"message": "Not Found", "status": "404"}', "GitHub answered 'Not Found'"),
         ('{"format": "workbench-review-log", "version": 2}', "Upgrade"),
         ('[{"title": "No number"}]', "without its number"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_bad_import_names_its_fault(text, message):
     with pytest.raises(BadFile, match=message):
         read_import(text, "c.json", "own")
+
+
+@pytest.mark.parametrize(
+    "again",
+    [
+        {"created_at": "2026-03-04T20:00:00+00:00"},
+        {"created_at": "2026-03-05T01:30:00+05:30"},
+        {"created_at": "2026-03-04 20:00:00.000Z"},
+        {"id": 7.0},
+    ],
+)
+def test_a_comment_that_another_program_saved_again_counts_once(cli, again):
+    first = comment("Free the lock") | {"id": 7, "created_at": "2026-03-04T20:00:00Z"}
+    for row in (first, first | again):
+        cli.json("team", "import", "-", stdin=json.dumps([row]))
+    assert len(cli.json("team", "export")["findings"]) == 1
+
+
+def test_any_space_after_a_field_of_the_log_is_no_part_of_it():
+    line = '- 2026-03-04 | repo=mill | topic="Free it" | file=a.py\xa0| comment=7\r'
+    [found] = read_import(line, "log.md", "own").findings
+    assert (found.file, found.comment) == ("a.py", "7")
 
 
 def test_a_saved_review():

@@ -5,6 +5,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC
 from typing import Any, NamedTuple
 
 from workbench.actions.plan_builder import PlanBuilder
@@ -25,7 +26,7 @@ from workbench.model.filters import Filter
 from workbench.model.plan import Plan, Rewrite
 from workbench.stores.base import Document, digest
 from workbench.stores.entry_files import free_path, stem
-from workbench.text.dates import iso
+from workbench.text.dates import as_written, iso
 from workbench.text.strings import counted, one_line
 from workbench.text.structured import load_json
 
@@ -163,7 +164,8 @@ def read_import(text: str, path: str, repo: str) -> Imported:
     if not text.lstrip().startswith(("[", "{")):
         findings, problems = read_log(text, path, repo)
         if not findings and not problems:
-            cause = "There are no findings in it" if text.strip() else "The file is empty"
+            opening = f"It opens with '{one_line(text.lstrip()[:200], 20)}', which is not JSON"
+            cause = f"{opening}, and has no findings" if text.strip() else "The file is empty"
             raise BadFile(Problem(path, 1, cause, _TAKES))
         return found._replace(findings=findings, problems=problems)
     for line, value in _values(text, path):
@@ -229,6 +231,7 @@ def _take(row: Any, repo: str, found: Imported) -> str | None:
         return "has no date"
     elif "topic" in row:
         details = said("topic"), said("severity"), said("source"), said("file"), said("comment")
+        time = _as_github_writes(time) if said("comment") else time
         finding = new_finding(time, said("repo") or repo, *details)
         found.findings.append(comment_log.whole(finding, said("url"), said("text")))
     elif row.get("in_reply_to_id"):
@@ -239,16 +242,23 @@ def _take(row: Any, repo: str, found: Imported) -> str | None:
         line = row.get("line") or row.get("original_line")
         file = said("path") and said("path") + (f":{line}" if line else "")
         details = "", "", COMMENT_SOURCE, file, _comment_id(row)
-        finding = new_finding(time, named[1] if named else repo, *details)
+        finding = new_finding(_as_github_writes(time), named[1] if named else repo, *details)
         finding = comment_log.whole(finding, url, comments.unfolded(said("body")))
         found.posted.append(_Posted(finding, _author(row)))
     return None
 
 
+def _as_github_writes(time: str) -> str:
+    """It is part of what tells a comment, and a program that saves it again may spell it anew."""
+    moment = as_written(time)
+    return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}" if moment and moment.tzinfo else time
+
+
 def _comment_id(row: dict[str, Any]) -> str:
     """GitHub's own or, where that was filtered out, one made of what stays when lines move."""
     lasting = ("html_url", "pull_request_url", "url", "path", "original_line", "body")
-    return str(row.get("id") or digest(ascii([row.get(key) for key in lasting]))[:12])
+    own = str(row.get("id") or "").removesuffix(".0")  # As a table's export writes a number.
+    return own or digest(ascii([row.get(key) for key in lasting]))[:12]
 
 
 def _label_name(label: Any) -> str:

@@ -172,7 +172,9 @@ def _finding(time: str, fields: list[str], rest: str, repo: str) -> Finding:
     if quoted:
         topic = topic[1:-1] if topic.endswith(_CLOSE_QUOTES) else topic[1:]
     said = {
-        found[1].lower(): found[2].strip(' \t"') for found in map(_FIELD.match, fields) if found
+        found[1].lower(): found[2].strip().strip('" ')
+        for found in map(_FIELD.match, fields)
+        if found
     }
     return Finding(
         time,
