@@ -156,6 +156,7 @@ def test_one_failing_repository_stops_no_other(either_gh, github, cli):
     assert result.code == 1
     assert "[1/4] mill  failed: gh: Not Found (HTTP 404)" in result.err
     assert "[2/4] kiln  1 new finding" in result.err
+    assert "1 new finding from 2 repositories; 1 failed\n" in result.out
     github.post("mill", *said("mill", 1))
     assert fetch(cli)["mill"] == ("fetched", 1)
 

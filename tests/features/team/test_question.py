@@ -47,6 +47,13 @@ def test_an_answer_lists_only_the_candidates_that_it_changed(cli):
     assert ("Free each lock" in said, RULE[:-1] in said) == (True, False)
 
 
+def test_mining_that_finds_nothing_alike_leads_to_the_model_until_it_was_asked(cli):
+    post(cli, *everywhere(*BANK))
+    assert "Next: workbench ask team" in cli("team", "mine").out
+    answer(cli, {RULE: BANK[:2]})
+    assert "Next" not in cli("team", "mine").out
+
+
 def test_a_later_finding_joins_a_group_that_was_too_small(cli):
     post(cli, *everywhere(*BANK)[:2])
     answer(cli, {RULE: BANK[:2]})

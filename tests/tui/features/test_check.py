@@ -57,6 +57,17 @@ async def test_a_guess_is_upheld_with_one_key(repo):
         await app.sees("! contradiction")
 
 
+async def test_after_upholding_the_cursor_is_on_the_next_guess(repo):
+    pairs = ("use mocks in the ferry tests\n", "pin the tide table to one version\n")
+    always, never = ("".join(f"- {word} {each}" for each in pairs) for word in ("Always", "Never"))
+    write(repo, {"AGENTS.md": always, "tasks/lessons.md": never})
+    async with driving(Workspace.open(repo)) as app:
+        await app.press("I", "s")
+        await app.sees("? contradiction")
+        await app.press("c", "c")
+        assert app.text.count("! contradiction") == 2
+
+
 async def test_a_finding_leads_straight_into_the_verb_that_settles_it(repo):
     write(repo, {"AGENTS.md": LONG})
     async with driving(Workspace.open(repo)) as app:

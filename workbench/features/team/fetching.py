@@ -9,6 +9,7 @@ import os
 import re
 import shutil
 import subprocess
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -99,9 +100,9 @@ def fetch(
     for done, checkout in enumerate(fleet.checkouts):
         (tick := partial(progress, done, len(fleet.checkouts)))()
         if (remote := remote_of(checkout)) is None:
-            yield Fetched(checkout.name, None, "skipped", why="it has no remote on GitHub")
+            yield Fetched(checkout.name, None, "skipped", why="no remote on GitHub")
         elif (first := asked.setdefault(remote, checkout.name)) != checkout.name:
-            yield Fetched(checkout.name, remote.name, "skipped", why=f"it is a clone of {first}")
+            yield Fetched(checkout.name, remote.name, "skipped", why=f"a clone of {first}")
         elif remote.host in stopped:
             yield Fetched(checkout.name, remote.name, "waiting", why=stopped[remote.host])
         elif (host := _host_option(remote.host, tick)) is None:
@@ -126,12 +127,13 @@ def fetch(
 
 
 def summary(results: list[Fetched]) -> str:
-    new, left = sum(r.findings for r in results), sum(r.is_unfinished for r in results)
-    asked = sum(result.state != "skipped" for result in results)
-    if not asked:
+    states, new = Counter(r.state for r in results), sum(r.findings for r in results)
+    if states["skipped"] == len(results):
         return "No repository of the fleet could be asked"
-    said = f"Fetched {counted(new, 'new finding')} from {counted(asked, 'repository')}"
-    return f"{said}, with {left} unfinished. Fetch again to go on from there" if left else said
+    answered = sum(result.state == "fetched" or bool(result.findings) for result in results)
+    said = f"Fetched {counted(new, 'new finding')} from {counted(answered, 'repository')}"
+    said += f"; {states['failed']} failed" * bool(states["failed"])
+    return said + f"; {states['waiting']} must wait. Fetch again later" * bool(states["waiting"])
 
 
 def remote_of(checkout: Checkout) -> Remote | None:

@@ -38,6 +38,7 @@ from workbench.stores.proposals import FOLDER, STORE, TEAM_PATTERN
 from workbench.text.markdown import plain
 from workbench.text.strings import counted, normalised
 
+WHY_ASK = "has your model group findings that are worded differently"
 _NO_FINDINGS = (
     "No findings were logged in this window. Start with pull-request comments: run 'team fetch',"
     " or save 'gh api --paginate repos/OWNER/REPO/pulls/comments' and give it to 'team import'"
@@ -81,6 +82,8 @@ def _plan_mining(reader: WorkspaceReader, grouped: Grouped, since_days: int | No
     if not found.gathered.findings:
         builder.warnings.append(_why_none(reader, found))
     summary = plan_candidates(builder, found, grouped, found.clusters)
+    if found.gathered.findings and not (builder.refs or grouped.judged.keys):
+        builder.follow_up.append("workbench ask team")
     plan_remember(builder, found.fleet, since_days)
     findings, repos = found.gathered.findings, {f.repo for f in found.gathered.findings}
     mined = f"Mined {counted(len(findings), 'finding')} in {counted(len(repos), 'repository')}"

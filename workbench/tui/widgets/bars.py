@@ -126,6 +126,10 @@ class StatusLine(Painted):
         blocks = (notice(text, style) for text, style in messages)
         self._grow(self.painter.lines(blocks, self.size.width)[:_TALLEST] if too_long else [])
 
+    def on_resize(self) -> None:
+        if self._tall:
+            self.say(self.messages)
+
     def fold(self) -> None:
         if self._tall:
             self._grow([])

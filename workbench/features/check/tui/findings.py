@@ -147,6 +147,8 @@ class Findings(Browser[Finding]):
 
     def _uphold(self, finding: Finding) -> None:
         self._at_once(lambda ws, _: checking.uphold(ws, finding), *filter(None, [finding.entry]))
+        # It joins the sure findings above, so the next one keeps its place in the list.
+        self.list.step(1)
 
     def _archive(self, entry: Entry, reason: str) -> None:
         self._at_once(lambda ws, now: archive(ws, now, reason), entry)

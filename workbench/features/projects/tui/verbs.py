@@ -20,7 +20,7 @@ from workbench.model.plan import Plan
 from workbench.search.hits import Located
 from workbench.text.dates import age
 from workbench.tui import detail
-from workbench.tui.blocks import Block, Heading, Labelled, line, notice, plain
+from workbench.tui.blocks import Block, Heading, Labelled, clipped, line, notice, plain
 from workbench.tui.dialogs.base import Shortcut
 from workbench.tui.dialogs.lists import Browser
 from workbench.tui.dialogs.preview import Preview
@@ -67,7 +67,7 @@ def _offer_copy(ui: Ui, source: str, entry: Entry, target: str, called: str) -> 
 class Projects(Browser[Summary]):
     def __init__(self, ui: Ui) -> None:
         columns: list[Column[Summary]] = [
-            Column("PROJECT", 30, _project_name),
+            Column("PROJECT", 24, _project_name),
             Column("WAITING", FILL, _what_waits),
             Column("OLDEST", 6, lambda s: Text(age(s.oldest) if s.oldest else "", "muted"), True),
             Column("ENTRIES", 8, lambda s: Text(f"{s.entries:,}", "muted"), right=True),
@@ -95,7 +95,7 @@ class Projects(Browser[Summary]):
             other = listing.read(self.shell.ws, project)
             waiting = other.index.search("", other.own(OPEN_PROPOSALS), order="queue")
             yield Heading("Proposals")
-            yield from (line(f"· {entry.title}") for entry in waiting[:_MOST_WAITING])
+            yield from (clipped(line(f"· {entry.title}")) for entry in waiting[:_MOST_WAITING])
 
     def on_row_list_chosen(self) -> None:
         if (row := self.list.row) is None:

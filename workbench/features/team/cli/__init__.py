@@ -42,6 +42,8 @@ def mine(call: Call) -> None:
         ]
         output.table(rows, ("cyan", "magenta", "dim"))
         call.report(plan, None) if args.dry_run else output.say(plan.summary)
+        for command in plan.follow_up:
+            output.say(("Next: ", "dim"), command, (f"  {mining.WHY_ASK}", "dim"))
 
     call.answer([entry.as_json() | _proposed(entry) for entry in entries], show)
 
