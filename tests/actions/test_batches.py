@@ -3,26 +3,27 @@
 import builtins
 import os
 import re
-import tarfile
 from collections import Counter
 
 import pytest
 
+from benchmarks import batches
 from tests.fixtures import HYPOTHESES, JSONL, note
 from tests.support import tree, write
 from workbench import api
 from workbench.actions.move import Destination
 from workbench.disk.lines import Lines
+from workbench.disk.open_file import OpenFile
 from workbench.model.plan import Append
+from workbench.stores import abridgement
 from workbench.stores.freeform import excerpt
-from workbench.text.markdown import Page
 
 LESSONS = "tasks/lessons.md"
 
 
 @pytest.fixture(autouse=True)
 def soon_long(monkeypatch):
-    monkeypatch.setattr(excerpt, "SHORT", 12)
+    monkeypatch.setattr(abridgement, "SHORT", 12)
     monkeypatch.setattr(excerpt, "_MARGIN", 10)
 
 
@@ -104,36 +105,39 @@ def done(folder, files, verb):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_parts_of_a_file_lead_to_the_same_bytes_as_the_whole(shape, verb, tmp_path, monkeypatch):
     in_parts = done(tmp_path / "parts", SHAPES[shape](32), verb)
-    monkeypatch.setattr(excerpt, "SHORT", 10**6)
+    monkeypatch.setattr(abridgement, "SHORT", 10**6)
     assert in_parts == done(tmp_path / "whole", SHAPES[shape](32), verb)
 
 
 @pytest.mark.parametrize(
-    ("name", "path"),
+    ("store", "verbs"),
     [
-        ("multi-tool-sveltest/CLAUDE.md", "knowledge/sea/knowledge.md"),
-        ("learnings-hermes-pmxt/LEARNINGS.md", LESSONS),
+        (store, verbs)
+        for store, case in batches.STORES.items()
+        for verbs in batches.runs_of(case.verbs)
+        if verbs[0] not in ("pin", "snooze", "tag")
     ],
+    ids=str,
 )
-def test_so_do_parts_of_real_files(name, path, sample, tmp_path, monkeypatch):
-    with tarfile.open(sample("instructions.tar.gz")) as archive:
-        files = {path: archive.extractfile(f"instructions/{name}").read().decode()}
-    in_parts = done(tmp_path / "parts", files, "restore")
-    monkeypatch.setattr(excerpt, "SHORT", 10**6)
-    assert in_parts == done(tmp_path / "whole", files, "restore")
-
-
-@pytest.mark.parametrize(
-    ("shape", "verb"),
-    [*((shape, "restore") for shape in ("topics", "headed", "table")), ("hypotheses", "promote")],
-)
-def test_the_lines_parsed_grow_no_faster_than_the_batch(shape, verb, tmp_path, monkeypatch):
-    parsed, scan = [], Page._scan
-    monkeypatch.setattr(Page, "_scan", lambda page: (parsed.append(len(page.lines)), scan(page)))
-    done(tmp_path / "few", SHAPES[shape](32), verb)
-    few, parsed[:] = sum(parsed), []
-    done(tmp_path / "many", SHAPES[shape](96), verb)
-    assert sum(parsed) < 4.5 * few  # Nine times, if each step parsed the file.
+def test_the_lines_read_grow_no_faster_than_the_batch(store, verbs, monkeypatch):
+    monkeypatch.setattr(abridgement, "SHORT", 5)
+    read, decode = [], Lines.text
+    part = OpenFile.part
+    monkeypatch.setattr(Lines, "text", lambda own: (read.append(len(own.lines)), decode(own))[1])
+    monkeypatch.setattr(
+        OpenFile, "part", lambda *own: (read.append((text := part(*own)).count("\n")), text)[1]
+    )
+    costs = []
+    for size in (40, 120):
+        with batches.workspace_of(batches.STORES[store].tree(size)) as ws:
+            for verb in verbs:
+                entries, read[:] = batches.chosen(ws), []
+                plan = batches.VERBS[verb](ws, entries)
+                costs.append(sum(read))
+                if verb != verbs[-1]:
+                    ws.apply(plan)
+    for few, many in zip(costs[: len(verbs)], costs[len(verbs) :], strict=True):
+        assert many <= 4.5 * few  # Nine times, if each step read the file.
 
 
 def test_a_batch_opens_its_files_no_more_often_than_two_entries_do(repo, monkeypatch):

@@ -38,7 +38,8 @@ class Folder:
 
     def apply(self, outcome):
         self.writer.apply(Plan("Changed", tuple(outcome.edits)), "Robin")
-        return outcome
+        late = [said for run, *given in outcome.checks for said in run(self.files, *given)]
+        return outcome._replace(warnings=[*outcome.warnings, *late])
 
     def undo(self):
         self.writer.take_back("undo", "Robin", only_own=False)

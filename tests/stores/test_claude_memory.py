@@ -45,7 +45,7 @@ def test_passing_the_load_limit_is_warned_of(repo, folder):
     draft = Draft("memory", "One more")
     for count, warnings in ((199, 0), (200, 1)):
         write(repo, {INDEX: "".join(f"- Note {number}\n" for number in range(count))})
-        assert len(STORE.add(folder.files, INDEX, draft).warnings) == warnings
+        assert len(folder.apply(STORE.add(folder.files, INDEX, draft)).warnings) == warnings
     assert load_meter("缓" * 10_000).share == pytest.approx(1.2)
 
 

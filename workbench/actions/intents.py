@@ -198,8 +198,6 @@ def _subject(builder: PlanBuilder, ref: str) -> Entry:
 def _change_profile(builder: PlanBuilder, intent: ProfileIntent, proposal: Entry | None) -> str:
     place, entries = _profile(builder, intent, proposal)
     name = os.path.basename(place.local)
-    # In a batch only the size at the end matters.
-    builder.warnings[:] = [w for w in builder.warnings if not w.startswith(f"{name} is over")]
     if not isinstance(intent, AddToProfile):
         _replace_or_remove(builder, _only_match(entries, intent.old, name), intent)
     elif any(normalised(e.own_text) == normalised(e.unlabelled(intent.text)) for e in entries):

@@ -84,7 +84,7 @@ def _place_in_store(builder: PlanBuilder, entry: Entry, target: str) -> tuple[Pl
         return place_for(builder, kind, home_mount(builder.reader, entry), domain), kind
     if name in KINDS and name != "skill":
         raise Refusal(f"Nothing is moved to '{name}' as it stands", "Promote or demote it instead")
-    place = store_file(builder.reader, target)
+    place = store_file(builder.reader, target, builder.sources)
     return place and (place, "learning")
 
 

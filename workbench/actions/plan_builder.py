@@ -14,7 +14,7 @@ from workbench.model.entry import PERSONAL, Draft, Entry, Evidence
 from workbench.model.errors import Refusal
 from workbench.model.plan import Absent, Edit, Move, Plan
 from workbench.model.source import Mount, Place, Source
-from workbench.stores.base import Document, Files, Outcome, Store
+from workbench.stores.base import Check, Document, Files, Outcome, Store
 from workbench.stores.catalog import store_named
 from workbench.stores.identity import read_entries, unmounted
 from workbench.text.dates import stamp
@@ -48,11 +48,14 @@ class PlanBuilder:
         self._seen: dict[str, str] = {}
         self._approvals: list[str] = []
         self._named: list[str] = []
+        self._checks: dict[tuple[Check, Mount], list[str]] = {}
         self._reached: set[tuple[str, int]] = set()
         # For each file that takes in private entries, their own files. None is one kept out of git.
         self._carried: dict[str, set[str | None]] = {}
 
     def plan(self, summary: str) -> Plan:
+        for (check, mount), subjects in self._checks.items():
+            self.warnings += check.run(self.files(mount), check.path, subjects)
         if self._carried:
             from workbench.actions.exposure import made_public
 
@@ -136,6 +139,9 @@ class PlanBuilder:
     def take(self, outcome: Outcome, mount: Mount) -> str | None:
         self.write(*map(self.files(mount).placed, outcome.edits))
         self.warnings += outcome.warnings
+        for check in outcome.checks:
+            subjects = self._checks.setdefault((check._replace(subjects=()), mount), [])
+            subjects += check.subjects
         if outcome.ref is None or outcome.elsewhere:
             return outcome.ref
         return mount.ref(outcome.ref)

@@ -25,7 +25,7 @@ from workbench.model.entry import DOMAIN_KINDS, KINDS, ROUTES, Draft, Entry, Kin
 from workbench.model.errors import Refusal, Unworded
 from workbench.model.intent import Intent
 from workbench.model.plan import Plan
-from workbench.model.source import Place
+from workbench.model.source import Place, Source
 from workbench.registry import Point
 from workbench.stores.catalog import FORMATS
 from workbench.stores.domain import file_for
@@ -249,11 +249,13 @@ def _advice(builder: PlanBuilder, path: str, text: str, entry: Entry) -> list[st
     return [*closest_instructions(reader, text, entry), *hint]
 
 
-def store_file(reader: WorkspaceReader, target: str) -> Place | None:
+def store_file(
+    reader: WorkspaceReader, target: str, sources: Sequence[Source] = ()
+) -> Place | None:
     """The place of a file that holds learnings, or would if it existed."""
     paths = reader.paths
     file = os.path.realpath(paths.absolute(os.path.expanduser(target.replace("\0", ""))))
-    owners = [source.store for source in paths.discover().sources if source.file == file]
+    owners = [s.store for s in sources or paths.discover().sources if s.file == file]
     local = paths.shown(file)
     owners += (known.name for known in FORMATS if any(fits(local, p) for p in known.patterns))
     return paths.place(owners[0], file) if owners and owners[0] in _LEARNINGS else None

@@ -10,7 +10,7 @@ from workbench.actions.reader import WorkspaceReader
 from workbench.actions.usage import Usage
 from workbench.model.entry import Entry
 from workbench.model.filters import Filter
-from workbench.model.plan import Plan
+from workbench.model.plan import Edit, Plan
 from workbench.text.dates import days_since
 from workbench.text.negation import reservations
 from workbench.text.strings import one_line
@@ -57,12 +57,25 @@ def prune(reader: WorkspaceReader, chosen: Sequence[Candidate]) -> Plan:
     if not chosen:
         return Plan("Nothing to prune")
     builder = PlanBuilder(reader)
+    pruned = [entry for entry, _ in _steps(builder, chosen)]
+    return builder.plan(f"Pruned {named(pruned)}")
+
+
+def diffs(reader: WorkspaceReader, chosen: Sequence[Candidate]) -> dict[str, str]:
+    """By ref, each one's share of what `prune` does."""
+    from workbench.disk.diff import step_diffs
+
+    steps = list(_steps(PlanBuilder(reader), chosen)) if chosen else []
+    found = step_diffs(reader.paths, [edits for _, edits in steps])
+    return {entry.ref: diff for (entry, _), diff in zip(steps, found, strict=True)}
+
+
+def _steps(builder: PlanBuilder, chosen: Sequence[Candidate]) -> Iterator[tuple[Entry, list[Edit]]]:
     reasons = {candidate.entry.ref: candidate.reason for candidate in chosen}
-    entries = in_file_order(candidate.entry for candidate in chosen)
-    for entry in entries:
-        reason = reasons[entry.ref]
+    for entry in in_file_order(candidate.entry for candidate in chosen):
+        reason, done = reasons[entry.ref], len(builder.edits)
         builder.decide("prune", builder.change(entry, store_of(entry).prune, reason), reason=reason)
-    return builder.plan(f"Pruned {named(entries)}")
+        yield entry, builder.edits[done:]
 
 
 def _retired(learnings: Sequence[Entry]) -> Iterator[Candidate]:

@@ -58,7 +58,8 @@ class AtticStore(Store):
         place = _place(row)._replace(more=row | {"private": is_private})
         back = store_named(owner).take_back(files, former, place)
         edits = [*back.edits, Replace(entry.path, entry.raw, "", entry.line)]
-        return Outcome(edits, row["ref"] if is_private else back.ref, back.warnings, is_private)
+        ref = row["ref"] if is_private else back.ref
+        return back._replace(edits=edits, ref=ref, elsewhere=is_private)
 
 
 def put_away(

@@ -54,6 +54,15 @@ class Parsed(NamedTuple):
     problems: Sequence[Problem] = ()
 
 
+class Check(NamedTuple):
+    """Warnings about a file as the whole plan leaves it. However many steps ask, it runs once."""
+
+    # Takes the path, and the subjects of all those steps.
+    run: Callable[["Files", str, Sequence[str]], Iterable[str]]
+    path: str
+    subjects: Sequence[str] = ()
+
+
 class Outcome(NamedTuple):
     edits: Sequence[Edit] = ()
     # The entry's ref once the edits are made. None when it keeps its ref or is gone.
@@ -61,6 +70,7 @@ class Outcome(NamedTuple):
     warnings: Sequence[str] = ()
     # The entry has gone to another mount, so `ref` is given with that mount's prefix.
     elsewhere: bool = False
+    checks: Sequence[Check] = ()
 
 
 # Something wrong, with its safe repair if it has one.

@@ -9,8 +9,19 @@ from urllib.parse import quote, unquote
 from workbench.model.entry import Draft, Entry
 from workbench.model.errors import Problem
 from workbench.model.plan import Append, Edit, Insert, Move, Replace, Rewrite
-from workbench.stores.base import Document, Files, Flaw, Outcome, Parsed, readable
+from workbench.stores.abridgement import (
+    EVERYTHING,
+    Excerpt,
+    Index,
+    Marks,
+    Part,
+    Placement,
+    Spot,
+    abridged,
+)
+from workbench.stores.base import Check, Document, Files, Flaw, Outcome, Parsed, readable
 from workbench.stores.entry_files import Note, file_ref, free_path, read_note, stem, with_body
+from workbench.stores.freeform.excerpt import NotesLayout
 from workbench.stores.freeform.labels import day_in_name
 from workbench.stores.freeform.store import NotesStore
 from workbench.stores.freeform.unread import unread_lines
@@ -39,6 +50,7 @@ _LINK = rf"(?<!\\)\[(?:\\.|[^\[\]\\])*+\]\(<?{_IN_A_FOLDER}>?\)"
 # With no link, a name in capitals, such as CLAUDE.md, opens a note about the repository's own file.
 _NAMED = rf"(?!`?[A-Z_]+\.md)(?:`{_FILE}`|([\w.-]{{1,200}}\.md)(?=\**(?::| [—–-] )))"
 _POINTER = re.compile(rf"\**(?:{_LINK}|{_NAMED})")
+_WIKI_LINK = re.compile(r"\[\[([^\[\]|#\n]++)(?:\]\]|[|#])")
 _ROW = re.compile(rf"{_LINK}|^\s*\|\s*(?!`[A-Z_]+\.md)`{_FILE}`\s*\|")
 
 
@@ -80,7 +92,7 @@ def pointer(name: str, title: str, description: str) -> str:
     return f"- [{shown}]({quote(name)})" + (f" — {description}\n" if description else "\n")
 
 
-def listed(page: Page, line: str) -> Edit:
+def listed(page: Page, line: str) -> Placement:
     """Put an index line after the last one."""
     starts = {index for index, _ in pointers(page)}
     last = [bullet for bullet in page.bullets() if bullet.start in starts][-1:]
@@ -89,6 +101,25 @@ def listed(page: Page, line: str) -> Edit:
     if starts and not last and not marker(line):
         return below(page, max(starts) + 1, line)
     return Append(page.path, line, HEADER, gap=True)
+
+
+class _IndexLayout(NotesLayout):
+    """A part is named by the files that it points at."""
+
+    def marks(self, part: Part, end: int) -> Marks:
+        lines = (self.page.lines[at] for at in range(part.start, end) if not self.page.hidden(at))
+        names = [basename(name) for name in map(target_of, lines) if name]
+        is_listed = bool(target_of(self.page.lines[part.start]))
+        return Marks((super().marks(part, end).kind, bool(names), is_listed), names)
+
+
+def _excerpt(files: Files, index_path: str, topic: str = "") -> Excerpt[_IndexLayout]:
+    """With the lines for a topic, and the place for one more."""
+
+    def wanted(index: Index) -> list[Spot]:
+        return [*index.named(basename(topic)), *index.last(EVERYTHING)]
+
+    return abridged(files, index_path, _IndexLayout, wanted)
 
 
 # The store.
@@ -148,9 +179,10 @@ class MemoryStore(NotesStore):
 
     def add(self, files: Files, path: str, draft: Draft) -> Outcome:
         """A topic file with its index line, unless MEMORY.md is kept as free notes."""
-        text, index = required(draft.text), _index(files, path)
+        text, seen = required(draft.text), _index(files, path)
+        index = seen.layout.page
         if not pointers(index) and self.parse(Document(index.path, "".join(index.lines))).entries:
-            return _metered(index, super().add(files, index.path, draft))
+            return _metered(index.path, super().add(files, index.path, draft))
         summary = title_of(text)
         words = slug(" ".join(summary.split()[:6]))
         # Where case is ignored, memory.md is the index itself.
@@ -163,13 +195,14 @@ class MemoryStore(NotesStore):
             f"metadata:\n  type: {kind}\n---\n\n{text}\n"
         )
         line = pointer(basename(topic), name.replace("-", " ").capitalize(), summary)
-        edits: list[Edit] = [Rewrite(topic, None, content), listed(index, line)]
-        return _metered(index, Outcome(edits, file_ref("memory", topic)))
+        edits: list[Edit] = [Rewrite(topic, None, content), seen.in_file(listed(index, line))]
+        return _metered(index.path, Outcome(edits, file_ref("memory", topic)))
 
     def edit(self, files: Files, entry: Entry, text: str) -> Outcome:
-        index = _index(files, entry.path)
         if not _is_topic(entry.path):
-            return _metered(index, super().edit(files, entry, text))
+            return _metered(entry.path, super().edit(files, entry, text))
+        seen = _index(files, entry.path)
+        index = seen.layout.page
         content = with_body(entry, text)
         old, new = title_of(entry.text), title_of(text)
         # A description that only repeats the text follows it. One in other words is its author's.
@@ -181,14 +214,14 @@ class MemoryStore(NotesStore):
         for at in lines:
             if index.lines[at].rstrip().endswith(f" {old}") and not entry.archived:
                 line = index.lines[at].rstrip().removesuffix(old) + new + "\n"
-                edits.append(Replace(index.path, index.lines[at], line, at + 1))
-        return _metered(index, Outcome(edits))
+                edits.append(seen.in_file(Replace(index.path, index.lines[at], line, at + 1)))
+        return _metered(index.path, Outcome(edits))
 
     def take_out(self, files: Files, entry: Entry) -> Outcome:
         if not _is_topic(entry.path):
             return super().take_out(files, entry)
         edits: list[Edit] = [Rewrite(entry.path, entry.raw, None), *_unlisting(files, entry)]
-        return Outcome(edits, None, list(_dangling_links(files, entry)))
+        return Outcome(edits, checks=[_links_to(entry)])
 
     def archive(self, files: Files, entry: Entry, reason: str) -> Outcome:
         if not _is_topic(entry.path):
@@ -198,24 +231,25 @@ class MemoryStore(NotesStore):
         edits: list[Edit] = [*removals, Move(entry.path, to)]
         if removals and basename(to) == basename(entry.path):
             edits.append(Append(join(dirname(to), _UNLISTED), removals[0].old))
-        return Outcome(edits, file_ref("memory", to), list(_dangling_links(files, entry)))
+        return Outcome(edits, file_ref("memory", to), checks=[_links_to(entry)])
 
     def restore(self, files: Files, entry: Entry) -> Outcome:
-        index = _index(files, entry.path)
         if not _is_topic(entry.path):
-            return _metered(index, super().restore(files, entry))
+            return _metered(self.live_file(entry.path), super().restore(files, entry))
         to = free_path(files, _folder(entry.path), stem(entry.path))
         edits: list[Edit] = [Move(entry.path, to)]
+        seen = _index(files, to)
+        index = seen.layout.page
         line = _pointer_to(index, entry._replace(path=to))
-        kept_in = join(dirname(entry.path), _UNLISTED)
-        kept = Page(files.read(kept_in) or "", kept_in)
+        unlisted = _excerpt(files, join(dirname(entry.path), _UNLISTED), entry.path)
+        kept = unlisted.layout.page
         same_name = (at for at, name in pointers(kept) if basename(name) == basename(entry.path))
         for at in list(same_name)[-1:]:
-            edits.append(Replace(kept_in, kept.lines[at], "", at + 1))
+            edits.append(unlisted.in_file(Replace(kept.path, kept.lines[at], "", at + 1)))
             line = kept.lines[at] if basename(to) == basename(entry.path) else line
         if not _lines_for(index, to):
-            edits.append(listed(index, line))
-        return _metered(index, Outcome(edits, file_ref("memory", to)))
+            edits.append(seen.in_file(listed(index, line)))
+        return _metered(index.path, Outcome(edits, file_ref("memory", to)))
 
     def audit(self, files: Files, paths: Sequence[str]) -> Sequence[Flaw]:
         listed_in: dict[str, list[str]] = {}
@@ -224,7 +258,7 @@ class MemoryStore(NotesStore):
         return [flaw for path, each in listed_in.items() for flaw in self._audit(files, path, each)]
 
     def _audit(self, files: Files, index_path: str, folders: list[str]) -> Iterator[Flaw]:
-        index, folder = _index(files, index_path), dirname(index_path)
+        index, folder = Page(files.read(index_path) or "", index_path), dirname(index_path)
         text = "".join(index.lines)
         if (meter := load_meter(text)).share > 1:
             cause = f"Claude Code does not load the end of this file ({meter})"
@@ -274,9 +308,8 @@ def _index_path(files: Files, folder: str) -> str:
     return join(above, INDEX)
 
 
-def _index(files: Files, path: str) -> Page:
-    path = _index_path(files, _folder(path))
-    return Page(files.read(path) or "", path)
+def _index(files: Files, path: str) -> Excerpt[_IndexLayout]:
+    return _excerpt(files, _index_path(files, _folder(path)), path)
 
 
 def _name_in(index: Page, path: str) -> str:
@@ -305,9 +338,10 @@ def _pointer_to(index: Page, entry: Entry) -> str:
 
 
 def _unlisting(files: Files, entry: Entry) -> list[Replace]:
-    index = _index(files, entry.path)
+    seen = _index(files, entry.path)
+    index = seen.layout.page
     lines = [] if entry.archived else _lines_for(index, entry.path)
-    return [Replace(index.path, index.lines[at], "", at + 1) for at in lines]
+    return [Replace(index.path, index.lines[at], "", seen.index_in_file(at) + 1) for at in lines]
 
 
 def _topics(files: Files, folder: str) -> Iterator[tuple[str, str]]:
@@ -315,28 +349,29 @@ def _topics(files: Files, folder: str) -> Iterator[tuple[str, str]]:
     return readable(files, (join(folder, name) for name in names))
 
 
-def _dangling_links(files: Files, entry: Entry) -> Iterator[str]:
-    names = filter(None, {_name(entry), stem(entry.path)})
-    link = re.compile(rf"\[\[(?:{'|'.join(map(re.escape, names))})(?:\.md)?(?:\]\]|[|#])", re.I)
-    index = _index(files, entry.path)
-    for path, text in (*_topics(files, _folder(entry.path)), (index.path, "".join(index.lines))):
-        if path != entry.path and (found := link.search(text)):
-            yield f"{basename(path)} still links to {found[0].rstrip(']|#')}]]"
+def _links_to(entry: Entry) -> Check:
+    return Check(_dangling_links, _folder(entry.path), [_name(entry), stem(entry.path)])
 
 
-def _metered(index: Page, outcome: Outcome) -> Outcome:
+def _dangling_links(files: Files, folder: str, names: Sequence[str]) -> Iterator[str]:
+    gone = {f"{name}{ending}".lower() for name in names if name for ending in ("", ".md")}
+    for path, text in (*_topics(files, folder), *readable(files, [_index_path(files, folder)])):
+        for name in _WIKI_LINK.findall(text):
+            if name.lower() in gone:
+                yield f"{basename(path)} still links to [[{name}]]"
+
+
+def _metered(index_path: str, outcome: Outcome) -> Outcome:
     """`outcome`, with a warning if it makes MEMORY.md longer than what is loaded."""
-    before = after = "".join(index.lines)
-    for edit in outcome.edits:
-        if isinstance(edit, Append | Insert) and edit.path == index.path:
-            after += edit.text
-        elif isinstance(edit, Replace) and edit.path == index.path:
-            after = after.replace(edit.old, edit.new, 1)
-    meter = load_meter(after)
-    if meter.share <= 1 or len(after) <= len(before):
-        return outcome
-    warning = f"{INDEX} is over what Claude Code loads ({meter}), so its end is not seen"
-    return outcome._replace(warnings=[*outcome.warnings, warning])
+    own = [edit for edit in outcome.edits if edit.path == index_path]
+    added = sum(len(edit.text) for edit in own if isinstance(edit, Append | Insert))
+    added += sum(len(edit.new) - len(edit.old) for edit in own if isinstance(edit, Replace))
+    return outcome._replace(checks=[Check(_past_the_limit, index_path)]) if added > 0 else outcome
+
+
+def _past_the_limit(files: Files, index_path: str, _: Sequence[str]) -> Iterator[str]:
+    if (meter := load_meter(files.read(index_path) or "")).share > 1:
+        yield f"{INDEX} is over what Claude Code loads ({meter}), so its end is not seen"
 
 
 STORE = MemoryStore()

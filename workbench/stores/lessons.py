@@ -8,10 +8,11 @@ from urllib.parse import quote
 from workbench.model.entry import Draft
 from workbench.model.errors import Refusal
 from workbench.model.plan import Append, Edit
+from workbench.stores.abridgement import Placement
 from workbench.stores.base import Files, Outcome
 from workbench.stores.catalog import LESSON_FILES, store_named
 from workbench.stores.freeform.entry_parts import dissect
-from workbench.stores.freeform.excerpt import Placement, excerpt
+from workbench.stores.freeform.excerpt import excerpt
 from workbench.stores.freeform.notes import is_detail
 from workbench.stores.freeform.outline import blocks
 from workbench.stores.freeform.store import NotesStore, file_title
@@ -48,10 +49,10 @@ class LessonsStore(NotesStore):
             remedy = "Name a Markdown, text or YAML file"
             raise Refusal(f"A line of prose would break {path}", remedy)
         is_store = _is_store(files, path)
-        if is_store or _lists_headed_entries((seen := excerpt(files, path)).page):
+        if is_store or _lists_headed_entries((seen := excerpt(files, path)).layout.page):
             outcome = super().add(files, path, draft)
         else:
-            outcome = Outcome([seen.in_file(self._last_bullet(seen.page, draft.text))])
+            outcome = Outcome([seen.in_file(self._last_bullet(seen.layout.page, draft.text))])
         edits = [*outcome.edits, *_notes_row(files, path)]
         return Outcome(edits, outcome.ref if is_store else None)
 

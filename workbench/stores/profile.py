@@ -3,12 +3,24 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 
 from workbench.model.entry import Draft, Entry, Kind
 from workbench.model.errors import Problem, Refusal
 from workbench.model.plan import Absent, Append, Edit, Replace, Rewrite
 from workbench.stores import attic
+from workbench.stores.abridgement import (
+    Excerpt,
+    Index,
+    Marks,
+    Part,
+    Placement,
+    Spot,
+    abridged,
+    near,
+)
 from workbench.stores.base import (
+    Check,
     Document,
     Files,
     Flaw,
@@ -21,7 +33,7 @@ from workbench.stores.base import (
     written,
 )
 from workbench.stores.entry_files import conflicts
-from workbench.stores.freeform.excerpt import Placement
+from workbench.stores.freeform.excerpt import NotesLayout, places
 from workbench.stores.freeform.governing import governed, label_for
 from workbench.stores.freeform.items import Block
 from workbench.stores.freeform.labels import split_lead
@@ -99,16 +111,13 @@ class ProfileStore(Store):
         return unread_lines(Page(document.text, document.path), self.parse(document).entries)
 
     def add(self, files: Files, path: str, draft: Draft) -> Outcome:
-        return _added(files, path, draft.text)
+        return _added(files, _excerpt(files, path, [draft.text]), draft.text)
 
     def edit(self, files: Files, entry: Entry, text: str) -> Outcome:
-        text, before = _fit(entry.unlabelled(text)), files.read(entry.path) or ""
+        text = _fit(entry.unlabelled(text))
         if _is_section_or_row(entry):
             outcome = _SECTIONS.edit(files, entry, text)
-            [edit] = (edit for edit in outcome.edits if isinstance(edit, Replace))
-            return outcome._replace(
-                warnings=_over_budget(files, entry.path, before.replace(edit.old, edit.new, 1))
-            )
+            return outcome._replace(checks=[Check(_over_budget, entry.path)])
         if entry.separated:
             raw = _separated(files, entry.path, text)
         elif bullet := marker(entry.raw):
@@ -119,8 +128,9 @@ class ProfileStore(Store):
             raw = raw if _texts(entry.path, raw) == [tidy(text)] else as_bullet(text)
         edit = Replace(entry.path, entry.raw, raw, entry.line)
         edit = edit if entry.separated else replacement(files, entry, raw)
+        before = _excerpt(files, entry.path, [text, entry.own_text]).layout.document.text
         after = before.replace(entry.raw.removesuffix("\n"), edit.new.removesuffix("\n"), 1)
-        return _outcome(files, entry.path, [edit], after, text)
+        return _outcome(entry.path, [edit], after, text)
 
     def archive(self, files: Files, entry: Entry, reason: str) -> Outcome:
         lines = _SECTIONS.standalone(files, entry) if _is_section_or_row(entry) else entry.raw
@@ -129,11 +139,12 @@ class ProfileStore(Store):
         return attic.put_away(files.private(attic.PRIVATE_NAME), origin, reason, edits)
 
     def take_back(self, files: Files, entry: Entry, place: Whereabouts) -> Outcome:
-        if _SEPARATOR_LINE.search(files.read(entry.path) or ""):
-            return _added(files, entry.path, entry.text)
+        seen = _excerpt(files, entry.path, [entry.text, entry.own_text], place.heading)
+        if _SEPARATOR_LINE.search(seen.layout.document.text):
+            return _added(files, seen, entry.text)
         if entry.raw.startswith(("#", "|")) and not entry.separated and place.label is not None:
             return Outcome(_SECTIONS.put_back(files, entry.path, entry.raw, place))
-        return _added(files, entry.path, entry.own_text, place, entry.separated)
+        return _added(files, seen, entry.own_text, place, entry.separated)
 
     def audit(self, files: Files, paths: Sequence[str]) -> Sequence[Flaw]:
         findings: list[Flaw] = []
@@ -152,19 +163,49 @@ class ProfileStore(Store):
     def take_out(self, files: Files, entry: Entry) -> Outcome:
         if not entry.separated:
             return Outcome([removal(files, entry)])
-        text = (files.read(entry.path) or "").removesuffix("\n") + "\n"
+        seen, at = near(files, entry, _ProfileLayout)
+        text = seen.layout.document.text.removesuffix("\n") + "\n"
         spans = _with_separator(text, entry.raw)
         edits = [Replace(entry.path, text[a:b], "", text.count("\n", 0, a) + 1) for a, b in spans]
         if not edits:
             return super().take_out(files, entry)
-        return Outcome([min(edits, key=lambda edit: abs(edit.line - entry.line))])
+        return Outcome([seen.in_file(min(edits, key=lambda edit: abs(edit.line - 1 - at)))])
+
+
+class _ProfileLayout(NotesLayout):
+    """In either form, a part is named by what its entries say."""
+
+    @cached_property
+    def _said(self) -> dict[int, str]:
+        entries = STORE.parse(self.document).entries
+        return {entry.line - 1: normalised(entry.own_text) for entry in entries}
+
+    @cached_property
+    def _is_separated(self) -> bool:
+        return _is_separated(self.document.path, self.document.text)
+
+    def parts(self) -> Sequence[Part]:
+        return [Part(start, "§") for start in self._said] if self._is_separated else super().parts()
+
+    def marks(self, part: Part, end: int) -> Marks:
+        names = [self._said[at] for at in range(part.start, end) if at in self._said]
+        return (Marks() if self._is_separated else super().marks(part, end))._replace(names=names)
+
+
+def _excerpt(
+    files: Files, path: str, texts: Sequence[str], heading: str = ""
+) -> Excerpt[_ProfileLayout]:
+    """With each entry that says one of `texts`, and the places for one more."""
+
+    def wanted(index: Index) -> list[Spot]:
+        alike = (spot for text in texts for spot in index.named(normalised(text)))
+        return [*places(index, heading), *alike]
+
+    return abridged(files, path, _ProfileLayout, wanted)
 
 
 def _with_separator(text: str, raw: str) -> Iterator[tuple[int, int]]:
-    """Each span of an entry and one separator, since Hermes calls a spare one drift.
-
-    It is found without parsing, so that a large batch does not parse the file for each entry.
-    """
+    """Each span of an entry and one separator, since Hermes calls a spare one drift."""
     start = -1
     while (start := text.find(raw, start + 1)) >= 0:
         end, above = start + len(raw), text[:start].rstrip()
@@ -194,22 +235,27 @@ def used(text: str) -> int:
 
 
 def _added(
-    files: Files, path: str, text: str, place: Whereabouts | None = None, separated: bool = False
+    files: Files,
+    seen: Excerpt[_ProfileLayout],
+    text: str,
+    place: Whereabouts | None = None,
+    separated: bool = False,
 ) -> Outcome:
     """Add `text` in the file's own layout. `place` and `separated` are as it last stood."""
-    text, before = _fit(text), files.read(path)
-    page = Page(before or "", path)
+    text, page, path = _fit(text), seen.layout.page, seen.layout.document.path
+    before = seen.layout.document.text if page.lines else files.read(path)
     # A file whose separators went with its other entries looks like plain text.
     was_separated = separated and not {"bullet", "heading"} & set(page.roles)
     if was_separated or _is_separated(files.absolute(path), before or ""):
         raw = _separated(files, path, text)
-        edits = _after_separator(page, before, raw)
+        found = _after_separator(page, before, raw)
+        edits = [seen.in_file(edit) if isinstance(edit, Replace) else edit for edit in found]
         kept = (before or "").rstrip().removesuffix("\n§")
-        return _outcome(files, path, edits, f"{kept}\n{SEPARATOR}{raw}", text)
+        return _outcome(path, edits, f"{kept}\n{SEPARATOR}{raw}", text)
     marks = (block.marker.strip() for block in reversed(blocks(page)))
     raw = as_bullet(text, next((mark for mark in marks if mark in ("-", "*", "+")), "-") + " ")
     edit = _among(page, raw, place)
-    return _outcome(files, path, [edit], text_after(page, edit), text)
+    return _outcome(path, [seen.in_file(edit)], text_after(page, edit), text)
 
 
 def _after_separator(page: Page, before: str | None, raw: str) -> list[Edit]:
@@ -241,18 +287,18 @@ def _among(page: Page, raw: str, place: Whereabouts | None) -> Placement:
     return placed(page, raw, choices, label or "General", has_label(label, is_detail))
 
 
-def _outcome(files: Files, path: str, edits: Sequence[Edit], after: str, text: str) -> Outcome:
+def _outcome(path: str, edits: Sequence[Edit], after: str, text: str) -> Outcome:
     copies = sum(normalised(other) == normalised(text) for other in _texts(path, after))
     if not copies:
         cause = f"That text would not be read back as an entry of {os.path.basename(path)}"
         raise Refusal(cause, "Say more, or close any code fence left open in the file")
     warnings = [f"{os.path.basename(path)} already says this"] * (copies > 1)
-    warnings += _over_budget(files, path, after)
-    return Outcome(edits, with_ordinal(STORE.ref(path, None, text), copies), warnings)
+    ref = with_ordinal(STORE.ref(path, None, text), copies)
+    return Outcome(edits, ref, warnings, checks=[Check(_over_budget, path)])
 
 
-def _over_budget(files: Files, path: str, text: str) -> list[str]:
-    size, budget = used(text), _budget(files, path)
+def _over_budget(files: Files, path: str, _: Sequence[str]) -> list[str]:
+    size, budget = used(files.read(path) or ""), _budget(files, path)
     said = f"{os.path.basename(path)} is over its budget: {size:,} of {budget:,} characters"
     return [said] * (size > budget)
 

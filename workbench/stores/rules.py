@@ -53,7 +53,7 @@ class RulesStore(NotesStore):
     def add(self, files: Files, path: str, draft: Draft) -> Outcome:
         if not _FOUND_AGAIN.fullmatch(path):
             raise Refusal(f"'{path}' can't hold rules", "Use rules/common/<topic>.local.md")
-        page = excerpt(files, path).page
+        page = excerpt(files, path).layout.page
         if (prose := _prose_rule(page)) and all(b.start < prose.stop for b in blocks(page)):
             # Straight below the prose, a bullet would turn it into an introduction.
             lines = "## Rules\n\n" + self.spelled(draft, "- ", Lead())
@@ -127,7 +127,8 @@ def _prose_rule(page: Page) -> range:
 
 
 def _is_prose(files: Files, entry: Entry) -> bool:
-    if Page(entry.raw).roles[0] != "text":
+    opening = files.open(entry.path).part(0, _OPENING_LINES)
+    if Page(entry.raw).roles[0] != "text" or not _prose_rule(Page(opening)):
         return False
     page = Page(files.read(entry.path) or "")
     lines = _prose_rule(page)

@@ -2,11 +2,12 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from workbench.model.entry import Entry
 from workbench.model.plan import Append, Edit, Move, Replace
+from workbench.stores.abridgement import Marks, Part, abridged, near
 from workbench.stores.base import Document, Files, Outcome, Parsed, sessions_in, written
 from workbench.stores.entry_files import (
     EntryFileStore,
@@ -17,6 +18,7 @@ from workbench.stores.entry_files import (
     stem,
     with_body,
 )
+from workbench.stores.freeform.excerpt import NotesLayout
 from workbench.stores.freeform.governing import JOINT, governed, label_of
 from workbench.stores.freeform.items import parts_of
 from workbench.stores.freeform.scaffolding import heading_name, introduces_file, is_guidance
@@ -169,16 +171,25 @@ def _dates(path: str, note: Note, title: str) -> Iterator[str | None]:
 def _patterns(page: Page) -> Iterator[_Pattern]:
     """A heading is a pattern unless it only groups other headings."""
     headings, taken = page.headings(), 0
-    for at, heading in enumerate(headings):
+    for at, (heading, groups) in enumerate(_nested(headings)):
         if heading.start < taken or (heading.level == 1 and not _NUMBERED.match(heading.text)):
             continue
-        inner = [other for other in headings[at + 1 :] if other.start < heading.end]
+        inner = [other for other in headings[at + 1 : at + 2] if other.start < heading.end]
         if inner and not _NUMBERED.match(heading.text) and not _PART.match(inner[0].text):
             has_own_text = page.raw(heading.start + 1, inner[0].start).strip()
             if not has_own_text or _NUMBERED.match(inner[0].text):
                 continue
         taken = heading.end
-        yield _Pattern(heading, tuple(h for h in headings[:at] if h.end > heading.start))
+        yield _Pattern(heading, groups)
+
+
+def _nested(headings: Sequence[Heading]) -> Iterator[tuple[Heading, tuple[Heading, ...]]]:
+    """Each with those that it is under."""
+    above: tuple[Heading, ...] = ()
+    for heading in headings:
+        above = tuple(outer for outer in above if outer.end > heading.start)
+        yield heading, above
+        above += (heading,)
 
 
 def _entry(whole: Entry, page: Page, pattern: _Pattern) -> Entry | None:
@@ -241,14 +252,32 @@ def _is_pattern(entry: Entry) -> bool:
     return bool(entry.earlier_refs)
 
 
+class _Headings(NotesLayout):
+    """Each heading is a part, with the lines up to the next."""
+
+    def parts(self) -> Sequence[Part]:
+        nested = () if self.page.problems else _nested(self.page.headings())
+        return [Part(h.start, h[2:], above[-1].start if above else None) for h, above in nested]
+
+    def marks(self, part: Part, end: int) -> Marks:
+        return Marks(names=[part.reading])
+
+
 def _filed(files: Files, entry: Entry, path: str) -> Edit:
     """Add a pattern to a digest, under the headings that it stood under."""
-    found = _patterns(Page(files.read(entry.path) or ""))
-    above = next((p.groups for p in found if p.heading.start + 1 == entry.line), ())
-    page, groups = Page(files.read(path) or "", path), [g for g in above if g.level > 1]
-    for heading in page.headings() if groups else ():
-        if (heading.level, heading.text) == (groups[-1].level, groups[-1].text):
-            return below(page, page.trimmed(heading.start, heading.end), f"\n{entry.raw}")
+    source, at = near(files, entry, _Headings)
+    above = next((p.groups for p in _patterns(source.layout.page) if p.heading.start == at), ())
+    groups = [group for group in above if group.level > 1]
+    if groups:
+        name = groups[-1].level, groups[-1].text
+        seen = abridged(
+            files, path, _Headings, lambda i: (s for h in i.named(name)[:1] for s in i.ending(h))
+        )
+        page = seen.layout.page
+        for heading in page.headings():
+            if (heading.level, heading.text) == name:
+                end = page.trimmed(heading.start, heading.end)
+                return seen.in_file(below(page, end, f"\n{entry.raw}"))
     lines = "".join(f"{'#' * group.level} {group.text}\n\n" for group in groups) + entry.raw
     return Append(path, lines, f"# {entry.section[0]}\n", gap=True)
 

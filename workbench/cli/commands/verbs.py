@@ -94,8 +94,9 @@ def run_prune(call: Call) -> None:
         plan, record = call.carry_out(lambda: prune.prune(ws, ticked))
     if args.json:
         answer = [c.as_json() | {"pruned": bool(record) and c.ticked} for c in found]
-        for row, c in zip(answer, found, strict=True) if args.dry_run else ():
-            row["diff"] = ws.diff(prune.prune(ws, [c]), with_log=True) if c.ticked else None
+        if args.dry_run:
+            diffs = prune.diffs(ws, ticked)
+            answer = [row | {"diff": diffs.get(str(row["ref"]))} for row in answer]
         output.print_json(answer)
     elif plan.summary:
         call.report(plan, record)

@@ -151,7 +151,7 @@ def file_proposals(reader: WorkspaceReader, found: Survey) -> tuple[Plan, list[O
         if filed == _MOST_PROPOSALS:
             break
         try:
-            warnings = tried(reader, intents, NAME).warnings
+            warnings = tried(reader, intents, NAME).plan("").warnings
         except Refusal as refusal:
             offers.append(Offer(title, None, [refusal.cause]))
             continue

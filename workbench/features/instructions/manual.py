@@ -7,6 +7,7 @@ an import, a tag that wraps whole sections, a generator's marker, or our own exp
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from workbench.stores.base import digest
@@ -14,7 +15,7 @@ from workbench.stores.freeform.governing import label_of, title_label
 from workbench.stores.freeform.grouping import reads_as_sentence
 from workbench.stores.freeform.items import Stretch, blocks_in
 from workbench.stores.freeform.scaffolding import NAME_LENGTH
-from workbench.text.markdown import Page, label, marker
+from workbench.text.markdown import Page, label, marker, plain
 from workbench.text.negation import reservations
 
 OURS = "workbench"
@@ -61,6 +62,8 @@ class Manual:
         self._walls: dict[int, int] = {}
         self._generators: dict[int, str] = {}
         self._tagged: dict[int, str] = {}
+        # The first and the last line of each pair of markers or tags that are walls.
+        self.enclosures: list[tuple[int, int]] = []
         self._mark_generated()
         self._mark_walls()
         self.headings = {heading.start: heading for heading in page.headings()}
@@ -96,6 +99,7 @@ class Manual:
                 self._generators |= dict.fromkeys(range(start, at + 1), name)
                 self._wall(*((start, at + 1) if name == OURS else (start, start + 1)))
                 if name != OURS:
+                    self.enclosures.append((start, at))
                     self._wall(at, at + 1)
         first = next((at for at, role in enumerate(page.roles) if role in ("text", "bullet")), 0)
         above = "".join(page.lines[at] for at in comments if at < first)
@@ -123,9 +127,11 @@ class Manual:
         if "heading" in inside or "break" in inside or (is_a_prompts and "bullet" in inside):
             self._wall(start, start + 1)
             self._wall(last, last + 1)
+            self.enclosures.append((start, last))
             if "heading" not in inside:
                 said = label_of(name.replace("_", " "))
-                self._tagged = dict.fromkeys(range(start, last), said) | self._tagged
+                for at in range(start, last):
+                    self._tagged.setdefault(at, said)
         else:
             # As code, they are in one piece, and an example stays with the rule above it.
             roles[start : last + 1] = ["code"] * (last + 1 - start)
@@ -215,6 +221,21 @@ class Manual:
         above = "".join(self.page.lines[start] for start in unit.frames[-2:])
         is_led_in = unit.frames[-1] not in self.headings and not reservations(frame)
         return bool(is_led_in or _PROCEDURE.search(above)) and not _RULES.search(frame)
+
+
+@lru_cache(maxsize=8)
+def read_manual(text: str, path: str) -> Manual:
+    return Manual(text, path)
+
+
+def paths_in(name: str) -> list[tuple[str, ...]]:
+    """`name` is a heading in any case, or the last few of its path, as in "Testing > Unit"."""
+    return [(bare(name),), tuple(map(bare, re.split(r" [>›] ", name)))]
+
+
+def bare(heading: str) -> str:
+    words = re.sub(r"^[\W\d_]+|[\W_]+$", "", plain(heading)).casefold()
+    return words or plain(heading)
 
 
 def _generator_name(said: str) -> str:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import takewhile
 
 from workbench.actions.move import Destination
@@ -14,7 +15,8 @@ from workbench.features.instructions.families import (
     is_instruction_file,
     is_place_for_rules,
 )
-from workbench.features.instructions.manual import Manual, Unit
+from workbench.features.instructions.layout import ManualLayout
+from workbench.features.instructions.manual import Manual, Unit, read_manual
 from workbench.features.instructions.placing import (
     Piece,
     binds,
@@ -29,11 +31,12 @@ from workbench.features.instructions.store import (
     STORE,
     check_writable,
     in_step,
-    read_manual,
     unit_of,
 )
 from workbench.model.entry import Entry
 from workbench.model.errors import Refusal
+from workbench.model.source import Mount
+from workbench.stores.abridgement import Excerpt, Index, Spot, abridged, whole
 from workbench.stores.base import Outcome
 from workbench.stores.freeform.governing import label_of
 from workbench.text.directives import imports_in
@@ -73,13 +76,13 @@ def plan_move(builder: PlanBuilder, entries: Sequence[Entry], where: Destination
             if any(entry.path == path for entry in held):
                 raise Refusal(f"It is already in {path}", "Name a section, or another file")
             continue
-        manual = read_manual(builder.overlay.read(path) or "", path)
+        source = whole(builder.files(Mount()), path, ManualLayout)
         into = path if is_within or target is None else target
         # A copy in another file only follows: it is cut too, or moved within its own file.
         own = [entry for entry in held if is_within or entry.path == path]
-        pieces = list(_pieces(builder, manual, own, into, where.section, is_whole))
+        pieces = list(_pieces(builder, source, own, into, where.section, is_whole))
         if not where.copy:
-            _cut_out(builder, manual, held, into if where.pointer and not is_within else None)
+            _cut_out(builder, source, held, into if where.pointer and not is_within else None)
         for piece in pieces:
             put(builder, into, piece)
     _record(builder, entries, where, target)
@@ -160,13 +163,13 @@ def _joined(manual: Manual, found: Sequence[Span]) -> list[Span]:
 
 def _pieces(
     builder: PlanBuilder,
-    manual: Manual,
+    source: Excerpt[ManualLayout],
     entries: Sequence[Entry],
     into: str,
     section: str,
     is_whole: bool,
 ) -> Iterator[Piece]:
-    units = [unit_of(manual, entry) for entry in entries]
+    manual, units = source.layout.manual, [unit_of(source, entry) for entry in entries]
     there = read_manual(builder.overlay.read(into) or "", into)
     wanted, scope = heading_path(there, section), activation(into, there.page.raw(0, 99)).scope
     if into != manual.page.path and not section:
@@ -215,9 +218,13 @@ def _piece(manual: Manual, span: Span) -> Piece:
 
 
 def _cut_out(
-    builder: PlanBuilder, manual: Manual, entries: Sequence[Entry], pointer_to: str | None
+    builder: PlanBuilder,
+    source: Excerpt[ManualLayout],
+    entries: Sequence[Entry],
+    pointer_to: str | None,
 ) -> None:
-    path, units = manual.page.path, [unit_of(manual, entry) for entry in entries]
+    manual = source.layout.manual
+    path, units = manual.page.path, [unit_of(source, entry) for entry in entries]
     found = _joined(manual, spans(manual, units))
     levels = {start: heading.level for start, heading in manual.headings.items()}
     # The pointer takes the place of the outermost section that goes.
@@ -230,11 +237,23 @@ def _cut_out(
     for span in reversed(found):
         is_replaced = in_place and span is anchor
         instead = _pointer(manual, first, topics, pointer_to or "") if is_replaced else ""
-        now = read_manual(builder.overlay.read(path) or "", path)
-        builder.write(cut(now, span, instead).edit(now))
+        seen = abridged(builder.files(Mount()), path, ManualLayout, partial(_spots_of, span))
+        now, here = seen.layout.manual, _within(seen, span)
+        builder.write(seen.in_file(cut(now, here, instead).edit(now)))
     if pointer_to and not in_place:
         line = f"- Read {code_span(pointer_to)} {_when(topics)}\n"
         put(builder, path, Piece(line, [line], (_FURTHER,)))
+
+
+def _spots_of(span: Span, index: Index) -> list[Spot]:
+    return list({index.at(line) for line in range(span.first.start, span.end)})
+
+
+def _within(seen: Excerpt[ManualLayout], span: Span) -> Span:
+    """`span` at its lines in an excerpt that shows all of it."""
+    shift = seen.index_here(span.first.start) - span.first.start
+    first, *entries = (u._replace(start=u.start + shift) for u in (span.first, *span.entries))
+    return Span(first, span.end + shift, entries)
 
 
 def _pointer(manual: Manual, first: Unit, topics: Sequence[str], to: str) -> str:

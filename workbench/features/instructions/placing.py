@@ -5,7 +5,8 @@ import os
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from workbench.actions.plan_builder import PlanBuilder
@@ -20,7 +21,8 @@ from workbench.features.instructions.families import (
     is_instruction_file,
     is_place_for_rules,
 )
-from workbench.features.instructions.manual import Manual, Unit
+from workbench.features.instructions.layout import ManualLayout, places
+from workbench.features.instructions.manual import Manual, Unit, read_manual
 from workbench.features.instructions.splices import (
     Splice,
     check_sound,
@@ -30,9 +32,11 @@ from workbench.features.instructions.splices import (
     inserted,
     is_title,
 )
-from workbench.features.instructions.store import STORE, read_manual
+from workbench.features.instructions.store import STORE
 from workbench.model.errors import Refusal
 from workbench.model.plan import Append, Rewrite
+from workbench.model.source import Mount
+from workbench.stores.abridgement import Excerpt, abridged
 from workbench.stores.base import digest
 from workbench.stores.freeform.governing import label_of
 from workbench.stores.freeform.writing import next_opener, required
@@ -127,7 +131,10 @@ def _top(folder: str) -> str:
 
 def start_file(builder: PlanBuilder, path: str, globs: Sequence[str], about: str) -> None:
     """Give a new rule or skill its frontmatter, or check that an old one has the scope `globs`."""
-    if (text := builder.overlay.read(path)) is not None and text.strip():
+    if not globs and builder.overlay.open(path).part(0, 1).strip():
+        return
+    text = _excerpt(builder, path).layout.document.text or builder.overlay.read(path)
+    if text is not None and text.strip():
         if globs and set(scope := activation(path, text).scope) != set(_rooted(path, globs)):
             cause = f"{path} already applies {'to ' + ', '.join(scope) if scope else 'everywhere'}"
             raise Refusal(cause, "Name a new file, or leave out the paths")
@@ -159,9 +166,16 @@ def _frontmatter(path: str, globs: Sequence[str], about: str) -> str:
 # The place in it.
 
 
+def _excerpt(
+    builder: PlanBuilder, path: str, headings: Sequence[str] = ()
+) -> Excerpt[ManualLayout]:
+    return abridged(builder.files(Mount()), path, ManualLayout, lambda i: places(i, headings))
+
+
 def put(builder: PlanBuilder, path: str, piece: Piece) -> None:
     """Under as many of its headings as the file has, and below new ones for the rest."""
-    manual = read_manual(builder.overlay.read(path) or "", path)
+    seen = _excerpt(builder, path, piece.headings)
+    manual = seen.layout.manual
     check_sound(manual)
     if manual.units and all(each.generator for each in manual.units) and not _is_walled(manual):
         cause = f"{path} is written by {manual.units[0].generator}, which would overwrite this"
@@ -185,7 +199,9 @@ def put(builder: PlanBuilder, path: str, piece: Piece) -> None:
     if splice is None:
         cause = f"Here it would change how the entries of {path} read"
         raise Refusal(cause, "Choose another section")
-    builder.write(splice.edit(manual) if manual.page.lines else Append(path, splice.text))
+    builder.write(
+        seen.in_file(splice.edit(manual)) if manual.page.lines else Append(path, splice.text)
+    )
 
 
 def _is_walled(manual: Manual) -> bool:
@@ -249,7 +265,7 @@ def plan_instruction(
     text = required(text)
     path = file_for(builder, target, globs, section or (globs[0] if globs else text), "")
     start_file(builder, path, globs, text)
-    manual = read_manual(builder.overlay.read(path) or "", path)
+    manual = _excerpt(builder, path, [section] * bool(section)).layout.manual
     heading = next(iter(headings_named(manual, section)), None) if section else None
     near = [each for each in manual.entries if heading and heading.start in each.frames[-1:]]
     openers = [marker(manual.raw(each)) for each in near or manual.entries]
@@ -283,6 +299,13 @@ def sections_for(reader: WorkspaceReader, path: str, text: str) -> tuple[str, li
         manual = read_manual(FileOverlay(reader.paths).read(path) or "", path)
     except Refusal:
         return "", []
+    suggest, names = _suggester(manual)
+    return suggest(text), list(names)
+
+
+@lru_cache(maxsize=1)
+def _suggester(manual: Manual) -> tuple[Callable[[str], str], Sequence[str]]:
+    """A batch asks about one text after another, so the file's sections are weighed once."""
     headings = [each for each in manual.units if each.role == "heading" and not each.generator]
     terms = {each.start: Counter([*tokens.terms(each.sections[-1])] * 3) for each in headings}
     listed = Counter[int]()
@@ -296,16 +319,20 @@ def sections_for(reader: WorkspaceReader, path: str, text: str) -> tuple[str, li
         rarity = {t: math.log((2 + len(terms)) / (1 + spread[t])) for t in counts}
         return unit({t: (1 + math.log(count)) * rarity[t] for t, count in counts.items()})
 
-    wanted = weights(Counter(tokens.terms(text)))
     # A lesson says what to do, which under "Never" it would no longer. It belongs in a list.
-    scores = {
-        each: dot(wanted, weights(terms[each.start])) * (1 if listed[each.start] else 0.5)
-        for each in headings
-        if each.start in listed and not any(map(reservations, each.governors))
-    }
-    best = max(scores, key=scores.__getitem__, default=None)
-    suggested = _shortest_name(manual, best) if best and scores[best] >= _LEAST_LIKENESS else ""
-    return suggested, list(dict.fromkeys(_shortest_name(manual, each) for each in headings))
+    fit = (h for h in headings if h.start in listed and not any(map(reservations, h.governors)))
+    weighed = {each: weights(terms[each.start]) for each in fit}
+    names = {each: _shortest_name(manual, each) for each in headings}
+
+    def suggest(text: str) -> str:
+        wanted = weights(Counter(tokens.terms(text)))
+        scores = {
+            h: dot(wanted, own) * (1 if listed[h.start] else 0.5) for h, own in weighed.items()
+        }
+        best = max(scores, key=scores.__getitem__, default=None)
+        return names[best] if best and scores[best] >= _LEAST_LIKENESS else ""
+
+    return suggest, list(dict.fromkeys(names.values()))
 
 
 def _shortest_name(manual: Manual, heading: Unit) -> str:

@@ -1,17 +1,20 @@
 """Cut entries out of an instruction file and put them in, so that all others read as before."""
 
-import re
+from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from workbench.features.instructions.manual import Manual, Unit
-from workbench.features.instructions.window import View
+from workbench.features.instructions.layout import ManualLayout, key_of, under
+from workbench.features.instructions.manual import Manual, Unit, bare, paths_in
 from workbench.model.errors import Refusal
 from workbench.model.plan import Append, Insert, Replace
-from workbench.text.markdown import marker, plain
+from workbench.stores.abridgement import Excerpt, Index, Spot
+from workbench.text.markdown import marker
 
 # How many neighbours on each side an archived entry remembers.
 _REMEMBERED = 12
+# Beside how many of those that are left it is tried.
+_TRIED_ABOVE, _TRIED_BELOW = 3, 2
 _OWN = "own"
 _RULE = "\n---\n\n"
 
@@ -76,14 +79,19 @@ def _stays(manual: Manual, frame: Unit, end: int, keep_title: bool) -> bool:
     if keep_title and is_title(manual, frame):
         return True
     limit = manual.headings[frame.start].end if frame.role == "heading" else end
-    walls = [u for u in manual.units if u.role == "wall" and frame.start < u.start < limit]
+    first, last = (bisect_right(manual.units, at, key=_start) for at in (frame.start, limit - 1))
+    walls = [unit for unit in manual.units[first:last] if unit.role == "wall"]
     # An import below the last entry is still under its heading.
     return any(wall.start < end or manual.raw(wall).startswith("@") for wall in walls)
 
 
+def _start(unit: Unit) -> int:
+    return unit.start
+
+
 def is_title(manual: Manual, unit: Unit) -> bool:
     heading = manual.headings.get(unit.start)
-    return heading is not None and heading.level == 1 and unit.start == min(manual.headings)
+    return heading is not None and heading.level == 1 and unit.start == next(iter(manual.headings))
 
 
 def cut(manual: Manual, span: Span, instead: str = "") -> Splice:
@@ -151,16 +159,16 @@ def inserted(manual: Manual, after: int, lines: str) -> Iterator[Splice]:
         is_ruled = lines.startswith("#") and gap.strip()
         yield Splice(top, top, (gap if is_ruled else "\n") + lines)
     for over in ("\n", _RULE) if top else ("",):
-        for under in (
+        for beneath in (
             "" if gap or bottom == len(page.lines) else "\n",
             _RULE[:-1] if gap else _RULE,
         ):
-            yield Splice(top, top, over + lines + under)
+            yield Splice(top, top, over + lines + beneath)
 
 
 def _is_tight(manual: Manual, item: Unit | None) -> bool:
     """Whether the list of an item has no blank lines between its items."""
-    items = [u for u in manual.entries if item and u.frames == item.frames]
+    items = [u for u in manual.entries if item and u.frames == item.frames and not u.generator]
     items = [u for u in items if marker(manual.page.lines[u.start])]
     return len(items) < 2 or items[-2].end == items[-1].start
 
@@ -199,18 +207,11 @@ def _below_frontmatter(manual: Manual) -> int:
 
 
 def headings_named(manual: Manual, name: str) -> list[Unit]:
-    """`name` is a heading in any case, or the last few of its path, as in "Testing > Unit"."""
     headings = [unit for unit in manual.units if unit.role == "heading" and not unit.generator]
-    for wanted in ([name], re.split(r" [>›] ", name)):
-        names = [_bare(part) for part in wanted]
-        if found := [u for u in headings if list(map(_bare, u.sections[-len(names) :])) == names]:
+    for names in paths_in(name):
+        if found := [u for u in headings if tuple(map(bare, u.sections[-len(names) :])) == names]:
             return found
     return []
-
-
-def _bare(heading: str) -> str:
-    words = re.sub(r"^[\W\d_]+|[\W_]+$", "", plain(heading)).casefold()
-    return words or plain(heading)
 
 
 # Archiving and restoring.
@@ -244,12 +245,34 @@ class Berth(NamedTuple):
         values = [value if type(value) is type(usual) else usual for value, usual in pairs]
         return cls._make(list(map(str, v)) if isinstance(v, list) else v for v in values)
 
+    def spots(self, index: Index) -> Iterator[Spot]:
+        """All that `put_back` looks at."""
+        for keys, most in ((self.above, _TRIED_ABOVE), (self.below, _TRIED_BELOW)):
+            left = [key for key in keys if index.named(key)][:most]
+            yield from (spot for key in left for spot in index.nearest(key, self.start, most))
+        if len(self.between) == 2:
+            # Of two walls or lead-ins, each may have its twin in every section.
+            side = len(index.named(self.between[1])) < len(index.named(self.between[0]))
+            for spot in index.named(self.between[side]):
+                if list(map(key_of, index.beside(spot, 1)[not side])) == [self.between[not side]]:
+                    yield spot
+        yield from under(index, self.sections)
 
-def berth_of(view: View, unit: Unit, splice: Splice, archived: Sequence[Berth]) -> Berth:
-    manual, units = view.manual, view.manual.units[view.shown]
-    order, key = [*view.above, *map(manual.key, units), *view.below], manual.key(unit)
-    order[len(view.above) + units.index(unit)] = _OWN
-    order = _with_archived(order, key, archived)
+
+def berth_of(
+    seen: Excerpt[ManualLayout], unit: Unit, splice: Splice, archived: Sequence[Berth]
+) -> Berth:
+    """`archived` holds at least those that remember the unit, the oldest first."""
+    manual = seen.layout.manual
+    if seen.index:
+        spots = seen.index.beside(seen.index.at(seen.index_in_file(unit.start)), _REMEMBERED)
+        above, below = (list(filter(None, map(key_of, side))) for side in spots)
+    else:
+        at = manual.units.index(unit)
+        sides = manual.units[:at][::-1], manual.units[at + 1 :]
+        above, below = (list(map(manual.key, side[:_REMEMBERED])) for side in sides)
+    key = manual.key(unit)
+    order = _with_archived([*reversed(above), _OWN, *below], key, archived)
     at = order.index(_OWN)
     near = [each for each in manual.units if each.end <= splice.start]
     far = [each for each in manual.units if each.start >= splice.end]
@@ -264,28 +287,22 @@ def berth_of(view: View, unit: Unit, splice: Splice, archived: Sequence[Berth]) 
         manual.page.raw(splice.start, splice.end),
         splice.text,
         splice.start - (near[-1].end if near else 0),
-        splice.start + view.shift,
+        seen.index_in_file(splice.start),
     )
 
 
 def _with_archived(order: list[str], own: str, archived: Sequence[Berth]) -> list[str]:
-    """Each archived key, the newest first, goes straight below the nearest that it remembers."""
-    known, below = set(order), dict[str | None, list[str]]()
+    """Each that remembers `own`, the newest first, goes back beside its nearest neighbour."""
     for other in reversed(archived):
-        if other.key in known:
-            continue
-        last = None
-        if own in other.above or not known.isdisjoint(other.above):
-            keys = (_OWN if key == own else key for key in other.above)
-            last = next(key for key in keys if key in known)
-        known.add(other.key)
-        below.setdefault(last, []).append(other.key)
-    merged, waiting = [], [*reversed(order), *below.pop(None, ())]
-    while waiting:
-        merged.append(key := waiting.pop())
-        if key in below:
-            waiting += below.pop(key)
-    return merged
+        is_below = own in other.above
+        if other.key not in order and (is_below or own in other.below):
+            keys = (
+                _OWN if key == own else key for key in (other.above if is_below else other.below)
+            )
+            order.insert(
+                order.index(next(key for key in keys if key in order)) + is_below, other.key
+            )
+    return order
 
 
 def _key_of(manual: Manual, units: Sequence[Unit]) -> str:
@@ -298,13 +315,18 @@ def _pairs(manual: Manual) -> Iterator[tuple[int, list[str]]]:
     return ((end, keys[at : at + 2]) for at, end in enumerate(ends))
 
 
-def put_back(manual: Manual, raw: str, berth: Berth) -> Splice:
+def put_back(seen: Excerpt[ManualLayout], raw: str, berth: Berth) -> Splice:
     """Beside its old neighbours if any is left, with whichever of its frames have gone."""
+    manual = seen.layout.manual
+
+    def distance(at: int) -> int:
+        return abs(seen.index_in_file(at) - berth.start)
+
     by_key: dict[str, list[Unit]] = {}
-    for unit in sorted(manual.units, key=lambda unit: abs(unit.start - berth.start)):
+    for unit in sorted(manual.units, key=lambda unit: distance(unit.start)):
         by_key.setdefault(manual.key(unit), []).append(unit)
-    above = [unit.end for key in berth.above for unit in by_key.get(key, ())][:3]
-    below = [unit.start for key in berth.below for unit in by_key.get(key, ())][:2]
+    above = [unit.end for key in berth.above for unit in by_key.get(key, ())][:_TRIED_ABOVE]
+    below = [unit.start for key in berth.below for unit in by_key.get(key, ())][:_TRIED_BELOW]
     own = [u for u in manual.units if u.role == "heading" and list(u.sections) == berth.sections]
     last = len(manual.page.lines)
     places = [*above[:1], *below[:1], *above[1:], *below[1:]]
@@ -312,7 +334,7 @@ def put_back(manual: Manual, raw: str, berth: Berth) -> Splice:
 
     def choices() -> Iterator[Splice]:
         # Between the same two neighbours, the very lines that were cut go back.
-        for top, pair in sorted(_pairs(manual), key=lambda at: abs(at[0] - berth.start)):
+        for top, pair in sorted(_pairs(manual), key=lambda at: distance(at[0])):
             start = top + berth.offset
             end = start + berth.left.count("\n")
             is_as_left = 0 <= start <= end <= last and manual.page.raw(start, end) == berth.left

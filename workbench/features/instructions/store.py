@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
-from itertools import chain, count
 from pathlib import PurePath
 from typing import Any
 
@@ -14,8 +13,8 @@ from workbench.features.instructions.families import (
     activation,
     is_instruction_file,
 )
-from workbench.features.instructions.manual import Manual, Unit
-from workbench.features.instructions.restoring import Sections
+from workbench.features.instructions.layout import ManualLayout, with_lines
+from workbench.features.instructions.manual import Manual, Unit, read_manual
 from workbench.features.instructions.splices import (
     Berth,
     Splice,
@@ -24,13 +23,12 @@ from workbench.features.instructions.splices import (
     put_back,
     spans,
 )
-from workbench.features.instructions.window import View, Window
 from workbench.model.entry import Entry
 from workbench.model.errors import Conflict, Refusal
-from workbench.model.plan import Append, Edit
+from workbench.model.plan import Edit
+from workbench.stores.abridgement import Excerpt, abridged, whole
 from workbench.stores.attic import PRIVATE_NAME, SHARED_PATH, put_away
 from workbench.stores.base import Document, Files, Outcome, Parsed, Store, Whereabouts, written
-from workbench.stores.freeform import excerpt
 from workbench.stores.freeform.governing import governed, label_for
 from workbench.stores.json_rows import read_rows
 from workbench.text.markdown import (
@@ -76,13 +74,13 @@ class InstructionStore(Store):
 
     def edit(self, files: Files, entry: Entry, text: str) -> Outcome:
         text, edits = tidy(written(entry.unlabelled(text))), []
-        for manual, unit in occurrences(files, entry):
-            splice = _reworded(manual, unit, text)
-            edits.append(splice.edit(manual))
+        for seen, unit in occurrences(files, entry):
+            manual = seen.layout.manual
+            edits.append(seen.in_file(_reworded(manual, unit, text).edit(manual)))
         return Outcome(edits, self.ref(entry.path, None, text), in_step(entry))
 
     def take_out(self, files: Files, entry: Entry) -> Outcome:
-        edits = [_cut_out(view, unit)[1] for view, unit in _views(files, entry)]
+        edits = [seen.in_file(s.edit(seen.layout.manual)) for seen, _, s in _cuts(files, entry)]
         return Outcome(edits, warnings=in_step(entry))
 
     def archive(self, files: Files, entry: Entry, reason: str) -> Outcome:
@@ -90,12 +88,12 @@ class InstructionStore(Store):
         attic = files.private(PRIVATE_NAME) if is_private else SHARED_PATH
         edits: list[Edit] = []
         berths = {}
-        for view, unit in _views(files, entry):
-            path = view.manual.page.path
-            path = files.absolute(path) if is_private else path
-            splice, edit = _cut_out(view, unit)
-            berths[path] = berth_of(view, unit, splice, _berths_in(files, attic, path))._asdict()
-            edits.append(edit)
+        for seen, unit, splice in _cuts(files, entry):
+            manual = seen.layout.manual
+            path = files.absolute(manual.page.path) if is_private else manual.page.path
+            archived = _remembering(files, attic, path, manual.key(unit))
+            berths[path] = berth_of(seen, unit, splice, archived)._asdict()
+            edits.append(seen.in_file(splice.edit(manual)))
         kept = entry._replace(path=next(iter(berths)))
         outcome = put_away(attic, kept, reason, edits, {"stood": berths})
         return outcome._replace(warnings=in_step(entry))
@@ -110,11 +108,6 @@ class InstructionStore(Store):
             raw = entry.raw.rstrip("\n") + "\n"
             edits.append(_put_back(files, path, raw, Berth.read(kept)))
         return Outcome(edits, self.ref_of(entry))
-
-
-@lru_cache(maxsize=8)
-def read_manual(text: str, path: str) -> Manual:
-    return Manual(text, path)
 
 
 def entries_in(text: str, path: str) -> list[Entry]:
@@ -155,52 +148,27 @@ def _surveyed(document: Document) -> dict[str, Any]:
     return {}
 
 
-def occurrences(files: Files, entry: Entry) -> Iterator[tuple[Manual, Unit]]:
+def occurrences(files: Files, entry: Entry) -> Iterator[tuple[Excerpt[ManualLayout], Unit]]:
     """The entry in its own file, and then in each that has a copy of it."""
     check_writable(entry)
-    for path in _paths_of(entry):
-        manual = read_manual(files.read(path) or "", path)
-        yield manual, unit_of(manual, entry)
+    for path in (entry.path, *(copy.removeprefix(entry.base) for copy in entry.copies)):
+        seen = abridged(files, path, ManualLayout, lambda index: with_lines(index, entry.raw))
+        yield seen, unit_of(seen, entry)
 
 
-def _views(files: Files, entry: Entry) -> Iterator[tuple[View, Unit]]:
-    """As `occurrences`, but a batch sees only the part of a long file that is near the entry."""
-    check_writable(entry)
-    for path in _paths_of(entry):
-        view = _near(files, path, entry) or View(read_manual(files.read(path) or "", path))
-        yield view, unit_of(view.manual, entry)
-
-
-def _paths_of(entry: Entry) -> tuple[str, ...]:
-    return entry.path, *(copy.removeprefix(entry.base) for copy in entry.copies)
-
-
-def _near(files: Files, path: str, entry: Entry) -> View | None:
-    file = files.open(path)
-    if len(file) <= excerpt.SHORT or not next(file.kept("cuts", count)):
-        return None
-    kept = file.kept("window", list[Window])
-    if not kept or (kept[0].is_usable and kept[0].has_lost_track()):
-        kept[:] = [Window(read_manual(files.read(path) or "", path), file)]
-    return kept[0].around(entry) if kept[0].is_usable else None
-
-
-def _cut_out(view: View, unit: Unit) -> tuple[Splice, Edit]:
-    splice = cut(view.manual, spans(view.manual, [unit])[0])
-    edit = splice.edit(view.manual)
-    return splice, edit if isinstance(edit, Append) else edit._replace(line=edit.line + view.shift)
+def _cuts(files: Files, entry: Entry) -> Iterator[tuple[Excerpt[ManualLayout], Unit, Splice]]:
+    for seen, unit in occurrences(files, entry):
+        [span] = spans(seen.layout.manual, [unit])
+        # A frame that looks empty may hold what is left out.
+        if not seen.is_unbroken(span.first.start, span.end):
+            seen = whole(files, seen.layout.document.path, ManualLayout)
+            [span] = spans(seen.layout.manual, [unit := unit_of(seen, entry)])
+        yield seen, unit, cut(seen.layout.manual, span)
 
 
 def _put_back(files: Files, path: str, raw: str, berth: Berth) -> Edit:
-    file = files.open(path)
-    if len(file) > excerpt.SHORT and next(file.kept("returns", count)):
-        kept = file.kept("sections", list[Sections])
-        if not kept or (kept[0].is_usable and kept[0].has_lost_track()):
-            kept[:] = [Sections(read_manual(files.read(path) or "", path), file)]
-        if kept[0].is_usable and (edit := kept[0].put_back(raw, berth)):
-            return edit
-    manual = read_manual(files.read(path) or "", path)
-    return put_back(manual, raw, berth).edit(manual)
+    seen = abridged(files, path, ManualLayout, berth.spots)
+    return seen.in_file(put_back(seen, raw, berth).edit(seen.layout.manual))
 
 
 @lru_cache(maxsize=8)
@@ -211,12 +179,13 @@ def _by_lines(manual: Manual) -> dict[str, list[Unit]]:
     return found
 
 
-def unit_of(manual: Manual, entry: Entry) -> Unit:
+def unit_of(seen: Excerpt[ManualLayout], entry: Entry) -> Unit:
+    manual = seen.layout.manual
     alike = _by_lines(manual).get(entry.raw, [])
     alike = [unit for unit in alike if entry_of(manual, unit).label == entry.label] or alike
     if not alike:
         raise Conflict(f"The instruction is no longer in {manual.page.path}", "Look at it again")
-    return min(alike, key=lambda unit: abs(unit.start + 1 - entry.line))
+    return min(alike, key=lambda unit: abs(seen.index_in_file(unit.start) + 1 - entry.line))
 
 
 def check_writable(entry: Entry) -> None:
@@ -255,14 +224,20 @@ def _reworded(manual: Manual, unit: Unit, text: str) -> Splice:
     raise Refusal("This text would change how the entries beside it read", "Reword its last line")
 
 
-def _berths_in(files: Files, attic: str, path: str) -> list[Berth]:
-    """Archiving only adds rows, so a batch reads each of them once."""
+def _remembering(files: Files, attic: str, path: str, key: str) -> list[Berth]:
+    """Those archived from `path` that had the unit `key` for a neighbour.
+
+    Archiving only adds rows, so a batch reads each of them once.
+    """
     file = files.open(attic)
-    rows = file.kept(("berths", path), list[list[Berth]])
-    for at in range(len(rows), len(file)):
-        stood = (row.get("stood") for _, _, row in read_rows("", file.part(at, at + 1), []))
-        rows.append([Berth.read(s[path]) for s in stood if isinstance(s, dict) and path in s])
-    return list(chain.from_iterable(rows))
+    read, found = file.kept(("berths", path), lambda: ([0], dict[str, list[Berth]]()))
+    for _, _, row in read_rows("", file.part(read[0], len(file)), []):
+        if isinstance(stood := row.get("stood"), dict) and path in stood:
+            berth = Berth.read(stood[path])
+            for neighbour in {*berth.above, *berth.below}:
+                found.setdefault(neighbour, []).append(berth)
+    read[0] = len(file)
+    return found.get(key, [])
 
 
 def _check_shared(files: Files, path: str) -> None:

@@ -2,12 +2,22 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import groupby
 
 from workbench.model.entry import Draft, Entry, Evidence, Kind
 from workbench.model.errors import Problem
 from workbench.model.plan import Absent, Append, Edit
+from workbench.stores.abridgement import (
+    Excerpt,
+    Index,
+    Marks,
+    Part,
+    Placement,
+    Spot,
+    abridged,
+    index_of,
+)
 from workbench.stores.base import (
     Document,
     Files,
@@ -36,7 +46,7 @@ from workbench.stores.domain.reading import is_detail, read_block, status_of
 from workbench.stores.domain.writing import Style, details_for, style_of, testified
 from workbench.stores.freeform.archive_file import shelve, shelved_in
 from workbench.stores.freeform.entry_parts import dissect, dissect_raw
-from workbench.stores.freeform.excerpt import Excerpt, Placement, excerpt, may_hold, numbered_like
+from workbench.stores.freeform.excerpt import NotesLayout, may_hold, numbered_like, places
 from workbench.stores.freeform.items import Block
 from workbench.stores.freeform.labels import Lead
 from workbench.stores.freeform.outline import blocks
@@ -57,6 +67,9 @@ from workbench.stores.freeform.writing import (
 from workbench.text.markdown import Page
 
 __all__ = ["INDEX_HEADER", "STORE", "file_for"]
+
+# The topic of what is under a heading where the first entry of some kind may belong.
+_HOME = "home"
 
 
 class DomainStore(Store):
@@ -87,7 +100,7 @@ class DomainStore(Store):
         check_domain(path)
         path, home = beside(path, file_for(draft.kind)), HOMES[draft.kind]
         seen, edits = self._open(files, path)
-        page = seen.page
+        page = seen.layout.page
         found = blocks(page)
         kin = _last_in_use(files, page, found, draft.kind)
         if found:
@@ -108,7 +121,7 @@ class DomainStore(Store):
         edits.append(seen.in_file(_placed(files, page, lines, draft.kind)))
         return Outcome(edits, self.ref(path, lead.id, required(draft.text)))
 
-    def _open(self, files: Files, path: str) -> tuple[Excerpt, list[Edit]]:
+    def _open(self, files: Files, path: str) -> tuple[Excerpt["_DomainLayout"], list[Edit]]:
         """The page of `path`, and the edits that first make it, and its domain, exist."""
         if len(files.open(path)):
             return _excerpt(files, path), []
@@ -119,7 +132,7 @@ class DomainStore(Store):
         else:
             edits += listing(files, posixpath.dirname(path))
         edits += (Append(each, "", blank_file(each)) for each in paths)
-        return Excerpt(Page(blank_file(path), path)), edits
+        return Excerpt(_DomainLayout(Document(path, blank_file(path)))), edits
 
     def _unused_id(self, files: Files, path: str, like: str) -> str:
         ids = numbered_like(like, files, [beside(path, name) for name in (*LIVE_FILES, ARCHIVE)])
@@ -167,19 +180,22 @@ class DomainStore(Store):
             entry_id = self._unused_id(files, path, entry.id)
             lines = lines.replace(entry.id, entry_id, 1)
             warnings.append(f"{entry.id} is in use again, so this entry returns as {entry_id}")
-        edits.append(seen.in_file(_placed(files, seen.page, lines, entry.kind, place)))
+        edits.append(seen.in_file(_placed(files, seen.layout.page, lines, entry.kind, place)))
         edits.append(removal(files, entry))
         return Outcome(edits, self.ref(path, entry_id, entry.own_text), warnings)
 
     def _reinstate(self, files: Files, entry: Entry) -> Outcome:
         """Bring back an entry that its Status or its section retired where it stands."""
-        page, lines = Page(files.read(entry.path) or "", entry.path), _reinstated(entry.raw)
-        block = next((b for b in blocks(page) if b.start == entry.line - 1), None)
+        at = index_of(files, entry)
+        seen = abridged(files, entry.path, _DomainLayout, lambda i: [i.at(at), *_places(i)])
+        page, lines, at = seen.layout.page, _reinstated(entry.raw), seen.index_here(at)
+        block = next((b for b in blocks(page) if b.start == at), None)
         if block and status_of(entry.kind, "", block.sections) is None:
             return self._rewrite(files, entry, lines)
         placement, leaving = _placed(files, page, lines, entry.kind), removal(files, entry)
         # The two can be the same text, so the later one in the file is changed first.
-        is_above = position(page, placement)[0] < entry.line
+        is_above = position(page, placement)[0] <= at
+        placement = seen.in_file(placement)
         return Outcome([leaving, placement] if is_above else [placement, leaving])
 
     def audit(self, files: Files, paths: Sequence[str]) -> Sequence[Flaw]:
@@ -204,18 +220,33 @@ class DomainStore(Store):
                 yield Problem(entry.path, entry.line, cause, "Give this entry an id of its own")
 
 
-def _excerpt(files: Files, path: str, heading: str = "") -> Excerpt:
-    def standing(page: Page, block: Block) -> tuple[Kind, bool]:
-        entry = read_block(page, block, files.settings)
-        return entry.kind, entry.status in ("active", "ready")
+class _DomainLayout(NotesLayout):
+    def kind(self, block: Block) -> tuple[Hashable, ...]:
+        if block.role != "entry":
+            return super().kind(block)
+        entry = read_block(self.page, block, self.document.settings)
+        return *super().kind(block), entry.kind, entry.status in ("active", "ready")
 
-    return excerpt(files, path, heading, standing)
+    def marks(self, part: Part, end: int) -> Marks:
+        kind, _, topics = super().marks(part, end)
+        is_home = any(_names_home(self.heading_of(part), each) for each in HOMES)
+        block = self.blocks.get(part.start)
+        ids = [dissect(self.page, block, is_detail).lead.id] if block else []
+        return Marks(kind, ids, [*topics, *[_HOME] * is_home])
+
+
+def _places(index: Index, heading: str = "") -> list[Spot]:
+    return [*places(index, heading), *index.last(_HOME)]
+
+
+def _excerpt(files: Files, path: str, heading: str = "") -> Excerpt[_DomainLayout]:
+    return abridged(files, path, _DomainLayout, lambda index: _places(index, heading))
 
 
 def _holds_id(files: Files, path: str, entry_id: str) -> bool:
     if not may_hold(files, path, entry_id):
         return False
-    page = Page(files.read(path) or "", path)
+    page = abridged(files, path, _DomainLayout, lambda index: index.named(entry_id)).layout.page
     return entry_id in (dissect(page, block, is_detail).lead.id for block in blocks(page))
 
 
@@ -258,12 +289,16 @@ def _placed(
 def _section_for(page: Page, kind: Kind) -> str:
     """The heading under which the first entry of a kind belongs."""
     headings = page.headings()
-    stem = {"fact": "fact", "antipattern": "anti-?pat"}.get(kind, "investigation|auto-applied")
     for heading in headings:
-        if heading.level > 1 and re.search(rf"\b(?:{stem}|active\b)", heading.text, re.I):
+        if heading.level > 1 and _names_home(heading.text, kind):
             return heading.text
     only_title = [h.level for h in headings] == [1] and HOMES[kind].file != "knowledge.md"
     return headings[0].text if only_title else HOMES[kind].section
+
+
+def _names_home(heading: str, kind: Kind) -> bool:
+    stem = {"fact": "fact", "antipattern": "anti-?pat"}.get(kind, "investigation|auto-applied")
+    return bool(re.search(rf"\b(?:{stem}|active\b)", heading, re.I))
 
 
 def _reinstated(raw: str) -> str:

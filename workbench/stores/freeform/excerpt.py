@@ -1,190 +1,150 @@
-"""Parts of a long file that stand in for all of it, so that a batch need not parse it often.
-
-The first step of a plan to visit a file sees the whole of it, and so does any step in a short one.
-"""
+"""What a step of a batch sees of a long file of notes. See `stores.abridgement`."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from itertools import count, groupby
-from typing import NamedTuple
+import zlib
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property
+from itertools import count
 
 from workbench.model.entry import Entry
-from workbench.model.plan import Append, Insert, Replace
+from workbench.stores import abridgement
+from workbench.stores.abridgement import (
+    EVERYTHING,
+    Excerpt,
+    Index,
+    Layout,
+    Marks,
+    Part,
+    Spot,
+    abridged,
+    index_of,
+)
 from workbench.stores.base import Files, OpenFile
-from workbench.stores.freeform.items import Block, Stretch
+from workbench.stores.freeform.items import Block, Stretch, blocks_in
 from workbench.stores.freeform.labels import split_lead
-from workbench.stores.freeform.outline import is_under, outline, pieces
+from workbench.stores.freeform.outline import pieces, section_of
 from workbench.stores.freeform.table import is_table
-from workbench.text.markdown import Page
+from workbench.text.markdown import Page, is_placeholder, plain
 
 # In lines.
-SHORT = 40
 _MARGIN = 30
-# How many show at each end of a run of like entries.
-_FIRST, _LAST = 2, 3
-# What else tells a store's entries apart when it chooses a place.
-Sort = Callable[[Page, Block], Hashable]
-Placement = Append | Insert | Replace
 
 
-def around(files: Files, entry: Entry) -> str:
-    """The text of an entry's file, or in a batch the lines near the entry."""
-    file = files.open(entry.path)
-    if len(file) > SHORT and next(file.kept("visits", count)):
-        at = file.locate(entry.raw, entry.line)
-        if at is not None:
-            text = file.part(max(at - _MARGIN, 0), at + entry.raw.count("\n") + _MARGIN)
-            # A cut through a fence or a comment would turn what is inside it out.
-            is_cut = text.count("```") % 2 or text.count("~~~") % 2
-            if not (is_cut or text.count("<!--") != text.count("-->")):
-                return text
-    return files.read(entry.path) or ""
+class NotesLayout(Layout):
+    """Each topic's heading is a part, as is each block of the outline and each row of a table."""
+
+    @cached_property
+    def page(self) -> Page:
+        return Page(self.document.text, self.document.path)
+
+    def parts(self) -> Sequence[Part]:
+        return [] if self.page.problems else self._outline(self.page)
+
+    def _outline(self, page: Page) -> list[Part]:
+        self.blocks: dict[int, Block] = {}
+        self._topics: dict[int, Stretch] = {}
+        levels = {heading.start: heading.level for heading in page.headings()}
+        found: list[Part] = []
+        above: list[int] = []
+        for piece in pieces(page, tables=True):
+            is_topic = isinstance(piece, Stretch)
+            start = piece.start - is_topic
+            while start in levels and above and levels[above[-1]] >= levels[start]:
+                above.pop()
+            frame = above[-1] if above else None
+            if isinstance(piece, Block):
+                self.blocks[start] = piece
+                found.append(Part(start, piece[2:], frame))
+                above += [start] if piece.level == 1 and piece.role == "guidance" else []
+                continue
+            if start in levels:
+                self._topics[start] = piece
+                found.append(Part(start, (levels[start], *piece[2:]), frame))
+                above.append(frame := start)
+            found += self._within(page, piece, frame)
+        return found
+
+    def _within(self, page: Page, stretch: Stretch, heading: int | None) -> Iterator[Part]:
+        # The lead-ins in force, and the scaffolding that the next block may have as one.
+        frames: list[int | None] = [heading]
+        last: Block | None = None
+        for block in blocks_in(page, stretch):
+            is_lead_in = block.role == "scaffolding" and not block.marker
+            follows_one = last is not None and last.role == "scaffolding" and not last.marker
+            if not (follows_one if is_lead_in else block.governors != stretch.governors):
+                frames = [heading]
+            last = self.blocks[block.start] = block
+            reading = (*block[2:], page.lines[block.start] * (block.role != "entry"))
+            yield Part(block.start, reading, frames[-1])
+            if is_lead_in or (block.role == "scaffolding" and block.governors != stretch.governors):
+                frames.append(block.start)
+            if block.role == "table":
+                for row in range(block.start + 2, block.end):
+                    self.blocks[row] = block
+                    yield Part(row, ("row", reading), block.start)
+
+    def marks(self, part: Part, end: int) -> Marks:
+        lines = self.page.lines[part.start : end]
+        piece = self._topics.get(part.start) or self.blocks.get(part.start)
+        name = self.heading_of(part)
+        # The file's top, and what is straight below its title, are also under no heading.
+        is_top = part.frame is None or (piece and len(piece.sections) < 2 and not piece.governors)
+        topics = [under(each) for each in (name, plain(name), *[""] * bool(is_top))]
+        names = [line_key(line) for line in lines if line != "\n"]
+        if isinstance(piece, Block):
+            return Marks((part.start == piece.start, *self.kind(piece)), names, topics)
+        return Marks((lines[0].partition(" ")[0], bool(piece and piece.governors)), names, topics)
+
+    def heading_of(self, part: Part) -> str:
+        piece = self._topics.get(part.start) or self.blocks.get(part.start)
+        return section_of(piece) if piece else ""
+
+    def kind(self, block: Block) -> tuple[Hashable, ...]:
+        """Whatever tells blocks apart when a place is chosen."""
+        line = self.page.lines[block.start]
+        if block.role == "scaffolding":
+            return block.role, bool(block.marker), is_placeholder(line[len(block.marker) :])
+        is_dated = not block.marker and bool(split_lead(line)[0].date)
+        header = line * is_table(self.page, block.start)
+        return block.role, block.marker[-2:], block.level, is_dated, bool(block.governors), header
 
 
-class Excerpt(NamedTuple):
-    page: Page
-    # Where each unbroken part starts: in the page, and in the file.
-    starts: Sequence[tuple[int, int]] = ((0, 0),)
-    # None if the page is all of it.
-    file: OpenFile | None = None
-
-    def in_file(self, placement: Placement) -> Placement:
-        if self.file is None or isinstance(placement, Append):
-            return placement
-        if isinstance(placement, Replace):
-            return placement._replace(line=self.index_in_file(placement.line - 1) + 1)
-        if not (above := placement.after.count("\n")):
-            return placement
-        # The lines above it here may not be neighbours in the file.
-        end = self.index_in_file(placement.line - 2 + above) + 1
-        lines = self.file.part(end - above, end).removesuffix("\n") + "\n"
-        return placement._replace(after=lines, line=end - above + 1)
-
-    def index_in_file(self, index: int) -> int:
-        shown, real = self.starts[bisect_right(self.starts, index, key=lambda at: at[0]) - 1]
-        return real + index - shown
+def under(heading: str) -> Hashable:
+    """The topic of whatever has this as its nearest heading."""
+    return "under", heading
 
 
-def excerpt(
-    files: Files, path: str, heading: str = "", sort: Sort = lambda page, block: None
-) -> Excerpt:
-    """A page on which to choose a place for one more entry, perhaps under `heading`.
-
-    In a batch it lacks the middle of each run of like entries, and topics that are not asked for.
-    """
-    file = files.open(path)
-    if len(file) <= SHORT or not next(file.kept("visits", count)):
-        return Excerpt(Page(files.read(path) or "", path))
-    return file.kept("folds", _Folds).excerpt(file, path, heading, sort)
+def line_key(line: str) -> str:
+    """Its first letter tells a heading from other text."""
+    return f"{'h' if line.startswith('#') else 't'}{zlib.crc32(line.encode()):08x}"
 
 
-class _Fold(NamedTuple):
-    start: int
-    end: int
-    # Set if it is a whole topic, which shows again when its heading is asked for.
-    topic: Stretch | None = None
+def places(index: Index, heading: str = "") -> list[Spot]:
+    """Where one more entry may go, perhaps under `heading`."""
+    return [*index.last(EVERYTHING), *index.last(under(heading))]
 
 
-class _Folds:
-    def __init__(self) -> None:
-        self._folds: list[_Fold] = []
-        self._followed = 0
-        self._limit = SHORT
-        self._heading = ""
-
-    def excerpt(self, file: OpenFile, path: str, heading: str, sort: Sort) -> Excerpt:
-        self._follow(file)
-        if heading != self._heading:
-            self._heading = heading
-            self._folds = [f for f in self._folds if not (f.topic and is_under(f.topic, heading))]
-        seen = _without(self._folds, file, path)
-        if len(seen.page.lines) <= self._limit:
-            return seen
-        more = [] if seen.page.problems else list(_spare(seen.page, heading, sort))
-        place = seen.index_in_file
-        folds = [_Fold(place(start), place(end - 1) + 1, topic) for start, end, topic in more]
-        folds = _joined([*self._folds, *folds])
-        shorter = _without(folds, file, path)
-        if _reading(shorter.page, []) == _reading(seen.page, more):
-            self._folds, seen = folds, shorter
-        self._limit = max(SHORT, len(seen.page.lines) * 3 // 2)
-        return seen
-
-    def _follow(self, file: OpenFile) -> None:
-        for at, removed, added in file.swaps(self._followed):
-            self._followed += 1
-            shift = added - removed
-            self._folds = [
-                fold if fold.end <= at else _Fold(fold.start + shift, fold.end + shift, fold.topic)
-                for fold in self._folds
-                if fold.end <= at or at + removed <= fold.start
-            ]
+def excerpt(files: Files, path: str, heading: str = "") -> Excerpt[NotesLayout]:
+    """On which to choose a place for one more entry, perhaps under `heading`."""
+    return abridged(files, path, NotesLayout, lambda index: places(index, heading))
 
 
-def _joined(folds: list[_Fold]) -> list[_Fold]:
-    joined: list[_Fold] = []
-    for fold in sorted(folds, key=lambda fold: fold.start):
-        if joined and not (fold.topic or joined[-1].topic) and fold.start <= joined[-1].end:
-            joined[-1] = _Fold(joined[-1].start, max(joined[-1].end, fold.end))
-        else:
-            joined.append(fold)
-    return joined
+def around(files: Files, entry: Entry) -> tuple[str, str]:
+    """The lines above an entry and those below it: all of them, or in a batch the nearest."""
+    file, at = files.open(entry.path), index_of(files, entry)
+    end = at + entry.raw.count("\n")
 
+    def within(margin: int) -> tuple[str, str]:
+        below = file.part(end, end + margin)
+        return file.part(max(at - margin, 0), at), below and below.removesuffix("\n") + "\n"
 
-def _without(folds: Sequence[_Fold], file: OpenFile, path: str) -> Excerpt:
-    parts, starts, shown, done = [], [], 0, 0
-    for start, end, _ in (*folds, _Fold(len(file), len(file))):
-        if start > done:
-            parts.append(file.part(done, start))
-            starts.append((shown, done))
-            shown += start - done
-        done = max(done, end)
-    return Excerpt(Page("".join(parts), path), starts, file)
-
-
-def _reading(page: Page, folds: Sequence[_Fold]) -> list[tuple[object, ...]]:
-    hidden = {index for fold in folds for index in range(fold.start, fold.end)}
-    shown = (block for block in outline(page, tables=True) if block.start not in hidden)
-    return [(page.lines[block.start], *block[2:]) for block in shown]
-
-
-def _spare(page: Page, heading: str, sort: Sort) -> Iterator[_Fold]:
-    """The lines that have no bearing on where an entry goes."""
-
-    def kind(block: Block) -> Hashable:
-        is_dated = not block.marker and bool(split_lead(page.lines[block.start])[0].date)
-        is_entry = block.role == "entry" and not is_table(page, block.start)
-        shape = block.level, bool(block.marker), is_dated, bool(block.governors)
-        return (shape, sort(page, block)) if is_entry else block.role
-
-    found = [(block, kind(block)) for block in outline(page, tables=True)]
-    for block, _ in found:
-        rows = range(block.start + 2 + _FIRST, block.end - _LAST)
-        if rows and all(line[:1] == "|" for line in page.lines[block.start : block.end]):
-            yield _Fold(rows.start, rows.stop)
-    headings = page.headings()
-    # Two topics of one name are two runs.
-    breaks = sorted({h.start for h in headings} - {block.start for block, _ in found})
-    runs = groupby(
-        found, lambda pair: (pair[1], pair[0].governors, bisect_right(breaks, pair[0].start))
-    )
-    for (shared, _, _), pairs in runs:
-        run = [block for block, _ in pairs]
-        if isinstance(shared, tuple) and len(run) > _FIRST + _LAST:
-            yield _Fold(run[_FIRST].start, run[-_LAST].start)
-    last_of_each = {shared: block.start for block, shared in found}.values()
-    needed = sorted([*last_of_each, *(b.start for b, _ in found if is_table(page, b.start))])
-    leaves = {(h.start + 1, h.end): h.level for h in headings if h.level > 1}
-    topics = [p for p in pieces(page, tables=True) if isinstance(p, Stretch) and p[:2] in leaves]
-    for before, topic, after in zip(topics, topics[1:], topics[2:], strict=False):
-        # How a heading is read depends on its first part, so only one between its like can go.
-        is_between = (before.end + 1, topic.end + 1) == (topic.start, after.start)
-        if not is_between or len({leaves[each[:2]] for each in (before, topic, after)}) > 1:
-            continue
-        holds_needed = bisect_right(needed, topic.start - 1) < bisect_right(needed, topic.end - 1)
-        if topic.governors and not (holds_needed or is_under(topic, heading)):
-            yield _Fold(topic.start - 1, topic.end, topic)
+    if len(file) > abridgement.SHORT and next(file.kept("visits", count)):
+        text = entry.raw.join(sides := within(_MARGIN))
+        # A cut through a fence or a comment would turn what is inside it out.
+        is_cut = text.count("```") % 2 or text.count("~~~") % 2
+        if not (is_cut or text.count("<!--") != text.count("-->")):
+            return sides
+    return within(len(file))
 
 
 class _Numbers:

@@ -1,11 +1,12 @@
 """Where among its neighbours an archived note stood, so that it can go back there."""
 
 import re
-import zlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from workbench.model.plan import Append, Replace
+from workbench.stores.abridgement import Excerpt, Index, Spot
+from workbench.stores.freeform.excerpt import NotesLayout, line_key
 from workbench.stores.freeform.items import Block
 from workbench.stores.freeform.outline import blocks
 from workbench.stores.freeform.writing import PLACEHOLDER, reading
@@ -16,6 +17,7 @@ from workbench.text.strings import lines_of
 _LETTERS = {"\n": "b", "---\n": "r", PLACEHOLDER: ""}
 _MARK = re.compile(r"<!-- between: (\w+) ([br]*)\.([br]*) (\w+) (\d{1,9})(?: (\w+) ([br]*)\.)? -->")
 _EDGE = "edge"
+_GAPS_TRIED = 3
 
 
 class Neighbours(NamedTuple):
@@ -31,10 +33,9 @@ class Neighbours(NamedTuple):
     archived_gap: str = ""
 
     @classmethod
-    def of(cls, text: str, raw: str, line: int, archive_end: str) -> "Neighbours":
-        """`text` holds the entry `raw`, with the lines near it."""
-        before, _, after = f"\n{text.removesuffix(chr(10))}\n".partition(f"\n{raw}")
-        upper, lower = list(lines_of(f"{before}\n"[1:])), list(lines_of(after))
+    def of(cls, sides: tuple[str, str], raw: str, line: int, archive_end: str) -> "Neighbours":
+        """`sides` are the lines above the entry `raw`, and those below it."""
+        upper, lower = map(lines_of, sides)
         top, bottom = _gap(upper, len(upper))[0], _gap(lower, 0)[1]
         gaps = _spelled(upper[top:]), _spelled(lower[:bottom])
         stood = cls(_key(upper, top - 1), *gaps, _key(lower, bottom), line)
@@ -56,29 +57,34 @@ class Neighbours(NamedTuple):
         archived = f" {self.archived_above} {self.archived_gap}." if self.archived_above else ""
         return f"<!-- between: {self.above} {gaps} {self.below} {self.line}{archived} -->\n"
 
+    def spots(self, index: Index) -> list[Spot]:
+        keys = self.above, self.below, self.archived_above
+        return [spot for key in keys for spot in index.nearest(key, self.line, _GAPS_TRIED)]
+
     def on(self, page: Page) -> "Neighbours":
         """An archived neighbour counts once it is back."""
         if any(_key(page.lines, at) == self.archived_above for at in range(len(page.lines))):
             return self._replace(above=self.archived_above, gap_above=self.archived_gap)
         return self
 
-    def gaps(self, page: Page) -> Iterator[tuple[int, int]]:
+    def gaps(self, seen: Excerpt[NotesLayout]) -> Iterator[tuple[int, int]]:
         """The likeliest gaps: between both neighbours, over the lower, under the upper."""
-        lines, end = page.lines, len(page.lines)
-        tops = [at for at in range(end + 1) if not at or lines[at - 1] not in _LETTERS]
+        lines = seen.layout.page.lines
+        tops = [at for at in range(len(lines) + 1) if not at or lines[at - 1] not in _LETTERS]
         ranked = []
         for top, bottom in (_gap(lines, at) for at in tops):
             lost = _key(lines, bottom) != self.below, _key(lines, top - 1) != self.above
             if not all(lost):
-                ranked.append((lost, abs(top - self.line), (top, bottom)))
-        return (gap for _, _, gap in sorted(ranked)[:3])
+                ranked.append((lost, abs(seen.index_in_file(top) - self.line), (top, bottom)))
+        return (gap for _, _, gap in sorted(ranked)[:_GAPS_TRIED])
 
     def put_back(
-        self, page: Page, raw: str, fits: Callable[[Page, Block], bool]
+        self, seen: Excerpt[NotesLayout], raw: str, fits: Callable[[Page, Block], bool]
     ) -> Append | Replace | None:
         """None unless `raw` is then an entry that `fits`, and no other has changed."""
+        page = seen.layout.page
         lines, others = page.lines, reading(page)
-        for top, bottom in self.gaps(page):
+        for top, bottom in self.gaps(seen):
             # A neighbour of another sort than before is spaced as it is now.
             now = _spelled(lines[top:bottom])
             over = self.gap_above if _key(lines, top - 1)[0] == self.above[0] else now
@@ -108,10 +114,7 @@ def _gap(lines: Sequence[str], at: int) -> tuple[int, int]:
 
 
 def _key(lines: Sequence[str], at: int) -> str:
-    """Its first letter tells a heading, other text and the edge of the file apart."""
-    if not 0 <= at < len(lines):
-        return _EDGE
-    return f"{'h' if lines[at].startswith('#') else 't'}{zlib.crc32(lines[at].encode()):08x}"
+    return line_key(lines[at]) if 0 <= at < len(lines) else _EDGE
 
 
 def _spelled(gap: Sequence[str]) -> str:

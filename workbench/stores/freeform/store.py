@@ -3,11 +3,11 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from itertools import count
 
 from workbench.model.entry import Draft, Entry, Fields, Kind
 from workbench.model.errors import Conflict, Refusal
 from workbench.model.plan import Absent, Append, Edit
+from workbench.stores.abridgement import Excerpt, Placement, abridged, index_of, near
 from workbench.stores.base import (
     Document,
     Files,
@@ -20,7 +20,7 @@ from workbench.stores.base import (
 )
 from workbench.stores.freeform.archive_file import Shelved, shelve, shelved_in
 from workbench.stores.freeform.entry_parts import dissect, dissect_raw
-from workbench.stores.freeform.excerpt import Excerpt, Placement, around, excerpt, numbered_like
+from workbench.stores.freeform.excerpt import NotesLayout, around, excerpt, numbered_like
 from workbench.stores.freeform.governing import JOINT, label_of
 from workbench.stores.freeform.items import Block, Stretch
 from workbench.stores.freeform.labels import Lead, split_lead
@@ -58,8 +58,6 @@ from workbench.text.markdown import Page, is_placeholder
 
 # Takes a new entry when every other place is under a heading that would change its meaning.
 _SECTION = "General"
-# Finding an entry's old neighbours takes a reading of the whole file, so a batch does only so many.
-_PUT_BACK_EXACTLY = 25
 # In lines: how far back in an archive its last record is looked for.
 _LONGEST_RECORD = 200
 
@@ -97,7 +95,7 @@ class NotesStore(Store):
     def add(self, files: Files, path: str, draft: Draft) -> Outcome:
         text = required(draft.text)
         seen = excerpt(files, path)
-        page = seen.page
+        page = seen.layout.page
         found = [b for b in blocks(page, tables=True) if b.marker or _is_dated(page, b)]
         free = [block for block in found if not block.governors]
         table = next((t for b, t in reversed(list(_tables(page))) if _takes_lessons(b, t)), None)
@@ -161,7 +159,7 @@ class NotesStore(Store):
         kept, cut = entry._replace(raw=self.standalone(files, entry)), removal(files, entry)
         shelf = files.open(path)
         ending = shelf.part(max(len(shelf) - _LONGEST_RECORD, 0), len(shelf))
-        stood = Neighbours.of(around(files, entry), entry.raw, entry.line, ending)
+        stood = Neighbours.of(around(files, entry), entry.raw, index_of(files, entry) + 1, ending)
         record = shelve(path, kept, self.word, reason, stood.mark())
         return Outcome([cut, record], self.ref(path, entry.id, entry.own_text))
 
@@ -184,9 +182,9 @@ class NotesStore(Store):
         if files.exists(path):
             seen, start = excerpt(files, path, place.heading), []
         else:
-            seen = Excerpt(Page(self.header(path), path))
+            seen = Excerpt(NotesLayout(Document(path, self.header(path))))
             start = [Append(path, "", self.header(path))]
-        page, kept = seen.page, Page(lines)
+        page, kept = seen.layout.page, Page(lines)
         own = leading_table(kept)
         section = place.label or _SECTION
         if own is None or len(kept.lines) > 3 or not (is_log(own) or place.label is None):
@@ -212,11 +210,10 @@ def file_title(path: str) -> str:
 def _between_neighbours(
     files: Files, path: str, record: Shelved, stood: Neighbours | None
 ) -> Edit | None:
-    if not stood or next(files.open(path).kept("restores", count)) >= _PUT_BACK_EXACTLY:
+    if not stood or not files.exists(path):
         return None
-    if (text := files.read(path)) is None:
-        return None
-    page, kept = Page(text, path), Page(record.lines)
+    seen = abridged(files, path, NotesLayout, stood.spots)
+    page, kept = seen.layout.page, Page(record.lines)
     stood = stood.on(page)
     if (own := leading_table(kept)) and len(kept.lines) == 3 and is_log(own):
         alike = [
@@ -224,10 +221,11 @@ def _between_neighbours(
             for block, table in _tables(page)
             if table.columns == own.columns and is_under(block, record.place.heading)
         ]
-        for top, _ in stood.gaps(page):
+        for top, _ in stood.gaps(seen):
             if any(table.start + 2 <= top <= table.end for table in alike):
-                return below(page, top, kept.lines[-1])
-    return stood.put_back(page, record.lines, has_label(record.place.label, is_detail))
+                return seen.in_file(below(page, top, kept.lines[-1]))
+    edit = stood.put_back(seen, record.lines, has_label(record.place.label, is_detail))
+    return edit and seen.in_file(edit)
 
 
 def _tables(page: Page) -> Iterator[tuple[Block, Table]]:
@@ -249,26 +247,20 @@ def _header_of(files: Files, entry: Entry) -> str:
     """The header and divider of the table that an entry is a row of, or "" if it is no row."""
     if "|" not in entry.raw or entry.raw.count("\n") > 1 or Page(entry.raw).roles[0] != "text":
         return ""
-    if header := _header_above(f"\n{around(files, entry)}\n", entry.raw):
-        return header
-    text = "\n" + (files.read(entry.path) or "").removesuffix("\n") + "\n"
-    if header := _header_above(text, entry.raw):
-        return header
-    page = Page(text[1:], entry.path)
-    holders = [t for _, t in _tables(page) if entry.raw in page.lines[t.start : t.end]]
-    if holders:
-        table = next((table for table in holders if entry.line <= table.end), holders[-1])
-        return page.raw(table.start, table.start + 2)
-    if f"\n{entry.raw}" not in text:
+    if files.open(entry.path).locate(entry.raw, entry.line) is None:
         raise Conflict(f"The row is no longer in {entry.path}", "Look at it again")
+    if header := _header_above(around(files, entry)[0]):
+        return header
+    seen, at = near(files, entry, NotesLayout)
+    page = seen.layout.page
+    for _, table in _tables(page):
+        if at in table.rows:
+            return page.raw(table.start, table.start + 2)
     return ""  # A line of a log, with pipes between its parts.
 
 
-def _header_above(text: str, row: str) -> str:
+def _header_above(above: str) -> str:
     """The plain case, told without parsing the file."""
-    if text.count(f"\n{row}") != 1:
-        return ""
-    above = text[: text.index(f"\n{row}") + 1]
     run = above[max(above.rfind("\n\n"), above.rfind("\n#"), 0) :].lstrip("\n")
     header = "".join(f"{line}\n" for line in run.split("\n", 2)[:2])
     is_whole = run.count("\n") == run.count("\n|") + 1 and leading_table(Page(header))

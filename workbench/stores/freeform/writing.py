@@ -9,6 +9,7 @@ from workbench.model.entry import Entry
 from workbench.model.errors import Refusal
 from workbench.model.plan import Append, Insert, Replace
 from workbench.stores import base
+from workbench.stores.abridgement import Placement
 from workbench.stores.base import Files
 from workbench.stores.freeform.entry_parts import (
     HEADING_LENGTH,
@@ -17,7 +18,7 @@ from workbench.stores.freeform.entry_parts import (
     dissect,
     heading_for,
 )
-from workbench.stores.freeform.excerpt import Placement, around
+from workbench.stores.freeform.excerpt import around
 from workbench.stores.freeform.governing import label_for
 from workbench.stores.freeform.items import Block, Stretch
 from workbench.stores.freeform.labels import Lead, entry_label, split_lead
@@ -176,10 +177,10 @@ def removal(files: Files, entry: Entry) -> Replace:
     A placeholder or a rule stays where its neighbours would otherwise read differently: a lead-in
     would govern the next list, or a topic's introduction would become the topic's entry.
     """
-    text = _with_margins(files, entry)
+    above, rest = around(files, entry)
     closers = ("\n---\n", "---\n") if entry.raw.startswith("#") else ()
-    span = next((entry.raw + c for c in closers if entry.raw + c in text), entry.raw)
-    above, _, rest = text.partition(f"\n{span}")
+    closer = next(filter(rest.startswith, closers), "")
+    span, rest = entry.raw + closer, rest.removeprefix(closer)
     last, following = above.rstrip().rpartition("\n")[2], rest[:200].lstrip("\n")
     is_row = last.startswith("|") and _is_row(span)
     in_list = marker(span) and (marker(last) or last[:1].isspace() or marker(following))
@@ -201,8 +202,7 @@ def replacement(files: Files, entry: Entry, lines: str) -> Replace:
     """
     if marker(entry.raw) or entry.raw.startswith("#") or _is_row(entry.raw):
         return Replace(entry.path, entry.raw, lines, entry.line)
-    above, _, rest = _with_margins(files, entry).partition(f"\n{entry.raw}")
-    near = _Surroundings.of(entry, above, rest)
+    near = _Surroundings.of(entry, *around(files, entry))
     before = near.reading(entry.raw)
     first, *others = lines.removesuffix("\n").split("\n")
     bodies = [lines] if marker(lines) else [lines, f"- {first}\n{hanging(others, '- ')}"]
@@ -217,10 +217,6 @@ def _is_row(lines: str) -> bool:
     return lines.startswith("|") and lines.count("\n") == 1
 
 
-def _with_margins(files: Files, entry: Entry) -> str:
-    return "\n" + around(files, entry).removesuffix("\n") + "\n"
-
-
 class _Surroundings(NamedTuple):
     """An entry's section without the entry. Parsing the whole file for each makes a batch slow."""
 
@@ -231,9 +227,8 @@ class _Surroundings(NamedTuple):
     @classmethod
     def of(cls, entry: Entry, above: str, rest: str) -> "_Surroundings":
         end = re.search(r"^#.*\n", rest, re.M)
-        return cls(
-            entry.path, above[above.rfind("\n#") + 1 :] + "\n", rest[: end.end()] if end else rest
-        )
+        top = above.rfind("\n#") + 1
+        return cls(entry.path, above[top:], rest[: end.end()] if end else rest)
 
     def reading(self, between: str, without: str = "") -> list[tuple[str, tuple[str, ...], str]]:
         page = Page(self.above + between + self.below, self.path)

@@ -4,11 +4,13 @@ import json
 import re
 from collections.abc import Sequence
 from datetime import UTC, timedelta
+from functools import cached_property
 from itertools import count
 
 from workbench.model.entry import Draft, Entry
 from workbench.model.errors import Problem, Refusal
 from workbench.model.plan import Absent, Append, Edit, Replace
+from workbench.stores.abridgement import Layout, Marks, Part, abridged
 from workbench.stores.base import (
     Document,
     Files,
@@ -35,7 +37,7 @@ from workbench.stores.jsonl.dialects import (
 )
 from workbench.text.dates import now, parse_time
 from workbench.text.json_splice import dump, with_values
-from workbench.text.strings import counted
+from workbench.text.strings import counted, lines_of
 
 USUAL_PATH = "artifacts/memory/learnings.jsonl"
 WORD_LIMIT = 200
@@ -144,9 +146,10 @@ class JsonlStore(Store):
         """Every row of the entry. One left behind would come alive in its place."""
         if (key := entry.revision_of) is None:
             return [entry]
+        seen = abridged(files, entry.path, _Rows, lambda index: index.named(key))
         rows = [
-            row._replace(line=number)
-            for number, line in enumerate((files.read(entry.path) or "").split("\n"), 1)
+            row._replace(line=seen.index_in_file(at) + 1)
+            for at, line in enumerate(seen.layout.lines)
             if (entry.id or "") in line or "\\u" in line  # The key may be escaped.
             for row in self.parse(Document(entry.path, line)).entries
         ]
@@ -168,6 +171,21 @@ class JsonlStore(Store):
             if not used and not files.remembers(self.ref(path, note_id, "")):
                 break
         return note_id
+
+
+class _Rows(Layout):
+    """Each line is a part, named by the entry that it is a revision of."""
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return lines_of(self.document.text)
+
+    def parts(self) -> Sequence[Part]:
+        return list(map(Part, range(len(self.lines))))
+
+    def marks(self, part: Part, end: int) -> Marks:
+        rows = STORE.parse(self.document._replace(text=self.lines[part.start])).entries
+        return Marks(names=[row.revision_of for row in rows])
 
 
 def _telemetry(path: str, text: str) -> list[Flaw]:

@@ -1,11 +1,12 @@
 """Maestro's `.workflow/specs/learnings.md`, and the spec files beside it."""
 
 from collections.abc import Iterable, Sequence
-from itertools import count
+from itertools import chain, count
 
 from workbench.model.entry import Draft, Entry
 from workbench.model.errors import Problem, Refusal
 from workbench.model.plan import Absent, Append, Edit, Insert, Replace
+from workbench.stores.abridgement import Index, Spot, abridged
 from workbench.stores.base import (
     Document,
     Files,
@@ -21,6 +22,7 @@ from workbench.stores.base import (
     written,
 )
 from workbench.stores.freeform.archive_file import place_mark
+from workbench.stores.freeform.excerpt import places
 from workbench.stores.freeform.unread import unread_lines
 from workbench.stores.freeform.writing import (
     PLACEHOLDER,
@@ -31,6 +33,7 @@ from workbench.stores.freeform.writing import (
 )
 from workbench.stores.maestro import reading, tagged
 from workbench.stores.maestro.capture import capture, header
+from workbench.stores.maestro.layout import SpecLayout
 from workbench.stores.maestro.reading import (
     WRAPPER,
     holding,
@@ -116,7 +119,7 @@ class MaestroStore(Store):
                 self.ref(live.path, live.id, live.own_text),
             )
         edits = [_replace(entry, live.raw)]
-        for other in _entries(files, entry.path) if entry.superseded_by else ():
+        for other in _linked(files, entry) if entry.superseded_by else ():
             if entry.id in other.supersedes and other.raw != entry.raw:
                 rest = [sid for sid in _superseded(other) if sid != tagged.sid_of(entry)]
                 edits.append(_set(other, {"supersedes": ",".join(rest) or None}))
@@ -125,7 +128,7 @@ class MaestroStore(Store):
     def supersede(self, files: Files, entry: Entry, winner: Entry) -> Outcome:
         # An earlier step of the same plan may have changed the winner. One with no id is left
         # alone, because a sid would change its ref.
-        here = _entries(files, entry.path) if winner.id and winner.path == entry.path else ()
+        here = _linked(files, winner) if winner.id and winner.path == entry.path else ()
         current = next((other for other in here if other.id == winner.id != entry.id), None)
         if current is None or not is_tagged(current) or not is_tagged(entry):
             return super().supersede(files, entry, winner)
@@ -161,8 +164,15 @@ class MaestroStore(Store):
         return findings
 
 
-def _entries(files: Files, path: str) -> Sequence[Entry]:
-    return read_file(path, files.read(path) or "").entries
+def _linked(files: Files, entry: Entry) -> Sequence[Entry]:
+    """Entries of its file, among them all that have or supersede its id."""
+
+    def wanted(index: Index) -> list[Spot]:
+        return [spot for name in (entry.id, tagged.sid_of(entry)) for spot in index.named(name)]
+
+    seen = abridged(files, entry.path, SpecLayout, wanted)
+    found = read_file(entry.path, seen.layout.document.text).entries
+    return [each._replace(line=seen.index_in_file(each.line - 1) + 1) for each in found]
 
 
 def _replace(entry: Entry, raw: str) -> Edit:
@@ -204,14 +214,15 @@ def _appending_warnings(path: str, before: str, raw: str) -> list[str]:
 def _put_back(files: Files, entry: Entry, label: str | None) -> Edit:
     """In its section if it can be, and never where it would run into another entry."""
     path, raw, section = entry.path, entry.raw, entry.heading
-    page = Page(files.read(path) or "", path)
-    wanted = sorted([raw, *(other.raw for other in _entries(files, path))])
-    places = in_section(page, section, raw) if page.lines and not is_tagged(entry) else ()
-    for place in (*places, Append(path, raw, header(path), gap=True)):
+    seen = abridged(files, path, SpecLayout, lambda index: places(index, section))
+    page, before = seen.layout.page, read_file(path, seen.layout.document.text).entries
+    wanted = sorted([raw, *(other.raw for other in before)])
+    choices = in_section(page, section, raw) if page.lines and not is_tagged(entry) else ()
+    for place in chain(choices, [Append(path, raw, header(path), gap=True)]):
         after = read_file(path, text_after(page, place)).entries
         means_the_same = label is None or any((e.raw, e.label) == (raw, label) for e in after)
         if means_the_same and sorted(other.raw for other in after) == wanted:
-            return place
+            return seen.in_file(place)
     section = section if label is None else label
     return Append(path, f"## {section or 'Entries'}\n\n{raw}", header(path), gap=True)
 
