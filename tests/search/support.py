@@ -65,4 +65,9 @@ def assert_equal_to_files(index, root):
         return sorted(some, key=lambda entry: (entry.path, entry.line))
 
     assert in_order(index.search("", EVERYTHING)) == in_order(entries)
+    for store, personal in {(entry.store, entry.personal) for entry in entries}:
+        live = {
+            e.path for e in entries if (e.store, e.personal) == (store, personal) and not e.archived
+        }
+        assert set(index.live_paths(store, personal)) == live
     assert sorted(index.problems()) == sorted(problems)

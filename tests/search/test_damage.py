@@ -23,7 +23,7 @@ from workbench.disk.paths import WorkspacePaths
 from workbench.search import indexing, scanning
 from workbench.search.index import Index
 
-scanning._LINES_AT_ONCE, indexing._FIRST_STAGE_BYTES, indexing._STAGE_BYTES = 5, 100, 300
+scanning._LINES_AT_ONCE, indexing._FIRST_BATCH_BYTES, indexing._BATCH_BYTES = 5, 100, 300
 calls = iter(range(int(sys.argv[2])))
 index = Index(WorkspacePaths.open(sys.argv[1]))
 index.refresh(lambda *_: next(calls, None) is None and os._exit(9))

@@ -58,8 +58,8 @@ def cramped(monkeypatch):
     """Limits so small that a few lines meet every one of them."""
     monkeypatch.setattr(changes, "_BLOCK_BYTES", 60)
     monkeypatch.setattr(scanning, "_LINES_AT_ONCE", 2)
-    monkeypatch.setattr(indexing, "_FIRST_STAGE_BYTES", 50)
-    monkeypatch.setattr(indexing, "_STAGE_BYTES", 400)
+    monkeypatch.setattr(indexing, "_FIRST_BATCH_BYTES", 50)
+    monkeypatch.setattr(indexing, "_BATCH_BYTES", 400)
     for module in (layout, scanning):
         monkeypatch.setattr(module, "GAP", 2)
 

@@ -167,7 +167,6 @@ def _count_foreign_rules(reader: WorkspaceReader) -> int:
 
 
 def _routes(reader: WorkspaceReader, priority: int) -> Section:
-
     lines, unread = _routing_table(reader, _READ)
     heading = "Knowledge by domain, to read before working on one"
     return Section(heading, [Item(_line(line)) for line in lines], priority, unread=unread)
@@ -177,8 +176,7 @@ def _routing_table(reader: WorkspaceReader, limit: int) -> tuple[list[str], int]
     """A line for each domain that has entries, also where INDEX.md has fallen behind, and how many
     more there are past `limit`."""
     files: dict[str, list[str]] = {}
-    where = reader.own(Filter(store="domain"))
-    for path in sorted(reader.index.counts("path", where=where)):
+    for path in sorted(reader.index.live_paths("domain", personal=bool(reader.paths.mount.name))):
         folder, _, name = path.rpartition("/")
         files.setdefault(folder, []).append(name)
     rows_of, lines = cache(partial(_index_rows, reader)), []
@@ -190,13 +188,13 @@ def _routing_table(reader: WorkspaceReader, limit: int) -> tuple[list[str], int]
 
 
 def _index_rows(reader: WorkspaceReader, parent: str) -> list[str]:
-    from workbench.disk.conflicts import without_conflicts
-
     with suppress(Refusal):
-        file = reader.paths.readable(f"{parent}/INDEX.md")
-        text = without_conflicts(file, read_text(file) or "")
-        lines = (line.strip()[:_ROW_CHARACTERS] for line in text.split("\n"))
-        return [line for line in lines if line.startswith(("|", "- ", "* "))]
+        if text := read_text(file := reader.paths.readable(f"{parent}/INDEX.md")):
+            from workbench.disk.conflicts import without_conflicts
+
+            lines = without_conflicts(file, text).split("\n")
+            rows = (line.strip()[:_ROW_CHARACTERS] for line in lines)
+            return [row for row in rows if row.startswith(("|", "- ", "* "))]
     return []
 
 

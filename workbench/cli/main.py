@@ -21,8 +21,12 @@ def program() -> int:
     if sys.platform == "win32":
         os.environ["NoDefaultCurrentDirectoryInExePath"] = "1"  # noqa: SIM112
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    is_awaited = _command(sys.argv[1:]) in AWAITED
+    if sys.version_info < (3, 12) and is_awaited:
+        # As later Pythons do. This one first defines every class in Python, and then discards them.
+        sys.modules.setdefault("datetime", __import__("_datetime"))
     code = main(sys.argv[1:])
-    if _command(sys.argv[1:]) in AWAITED and not {"threading", "sqlite3"} & sys.modules.keys():
+    if is_awaited and not {"threading", "sqlite3"} & sys.modules.keys():
         # The answer is flushed and nothing is running or open, so nobody need wait for a teardown.
         os._exit(code)
     gc.freeze()

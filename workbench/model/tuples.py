@@ -27,11 +27,12 @@ else:
                 setattr(cls, name, _tuplegetter(at, None))
 
         def __new__(cls, /, *values, **named):
-            if named or len(values) != len(cls._fields):
+            blank = cls._in_order
+            if named or len(values) != len(blank):
                 count = len(values) + len(named)
-                named.update(zip(cls._fields, values, strict=False))
-                values = (cls._in_order | named).values()
-                is_complete = len(values) == len(cls._fields) and named.keys() >= cls._required
+                named.update(zip(blank, values, strict=False))
+                values = (blank | named).values()
+                is_complete = len(values) == len(blank) and named.keys() >= cls._required
                 if len(named) != count or not is_complete:
                     raise TypeError(f"{cls.__name__} takes {cls._fields}, not {tuple(named)}")
             return tuple.__new__(cls, values)

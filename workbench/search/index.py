@@ -11,7 +11,7 @@ from tantivy import DocAddress, Query
 
 from workbench.disk.paths import WorkspacePaths
 from workbench.model import Progress
-from workbench.model.entry import Entry
+from workbench.model.entry import PERSONAL, Entry
 from workbench.model.errors import Problem
 from workbench.model.filters import Filter, Order
 from workbench.model.source import Source
@@ -170,6 +170,16 @@ class Index:
 
         counts = self._asking(ask)
         return _by_monday(counts) if by == "week" else counts
+
+    def live_paths(self, store: str, personal: bool) -> list[str]:
+        """The store's files that have live entries. Unlike `counts`, this visits no entry."""
+        catalog, stale = self._refresher.snapshot.catalog, set(self._refresher.stale)
+        return [
+            path
+            for path, (number, origin, _, _) in catalog.files.items()
+            if origin.endswith(f":{store}") and origin.startswith(f"{PERSONAL}:") == personal
+            if number in catalog.live and path not in stale
+        ]
 
     def related(self, entry: Entry, limit: int = 5) -> list[Entry]:
         """Live entries of any store on the same subject."""

@@ -295,13 +295,17 @@ class Indexer:
             near = relations.neighbours(snapshot, [*self._added, *gone], self._removed, decided)
         was = {record.place: record for record in near}
         settled = [r for r in relations.settle([*near, *self._added]) if was.get(r.place) != r]
-        outdated = [*self._removed, *(r.place for r in settled if r.place in was)]
+        replaced = [was[r.place] for r in settled if r.place in was]
+        outdated = [*self._removed, *(r.place for r in replaced)]
+        live = Counter(snapshot.catalog.live) + Counter(r.file for r in settled if r.is_live)
+        live -= Counter(r.file for r in (*gone, *replaced) if r.is_live)
         catalog = snapshot.catalog._replace(
             edition=self._backlog.edition,
             documents=snapshot.catalog.documents + len(self._added) - len(gone),
             files=self._files,
             decisions=self._decisions,
             troubled=self._troubled,
+            live=dict(live),
         )
         if self._is_noticeable or settled or gone:
             catalog = catalog._replace(generation=os.urandom(8).hex())

@@ -39,6 +39,8 @@ class Catalog(NamedTuple):
     decisions: int | None
     # The numbers of files with problems.
     troubled: set[int]
+    # How many live entries there are in each file that has any, by its number.
+    live: dict[int, int]
 
 
 class Manifest(NamedTuple):
@@ -69,7 +71,7 @@ class Snapshot:
         self._manifests: dict[int, Manifest] = {}
         self.last_compiled: tuple[object, Compiled] = (), Compiled(None)
         found = self.addresses(records.term(CATALOG))
-        self.catalog = Catalog("", "", 0, {}, None, set())
+        self.catalog = Catalog("", "", 0, {}, None, set(), {})
         if found:
             if len(values := records.stored(searcher, found[0])) != len(Catalog._fields):
                 raise Damaged("The index was written by another release")
