@@ -171,9 +171,10 @@ class Index:
         return self._named.get(name, [])
 
     def nearest(self, name: Hashable, line: int, most: int) -> list[Spot]:
-        """So many of that name on each side of a line."""
+        """So many of that name, by their distance from a line."""
         at = bisect_left(found := self.named(name), line, key=self._start)
-        return found[max(at - most - 1, 0) : at + most]
+        near = found[max(at - most, 0) : at + most]
+        return sorted(near, key=lambda spot: abs(self._start(spot) - line))[:most]
 
     def last(self, topic: Hashable) -> list[Spot]:
         """The last of each run. A frame is the topic of what stands in it."""

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 from workbench.features.instructions.layout import ManualLayout, key_of, under
@@ -248,8 +249,8 @@ class Berth(NamedTuple):
     def spots(self, index: Index) -> Iterator[Spot]:
         """All that `put_back` looks at."""
         for keys, most in ((self.above, _TRIED_ABOVE), (self.below, _TRIED_BELOW)):
-            left = [key for key in keys if index.named(key)][:most]
-            yield from (spot for key in left for spot in index.nearest(key, self.start, most))
+            left = (spot for key in keys for spot in index.nearest(key, self.start, most))
+            yield from islice(left, most)
         if len(self.between) == 2:
             # Of two walls or lead-ins, each may have its twin in every section.
             side = len(index.named(self.between[1])) < len(index.named(self.between[0]))

@@ -59,7 +59,8 @@ class Neighbours(NamedTuple):
 
     def spots(self, index: Index) -> list[Spot]:
         keys = self.above, self.below, self.archived_above
-        return [spot for key in keys for spot in index.nearest(key, self.line, _GAPS_TRIED)]
+        # A gap is a little way from its part's first line, so they may rank otherwise.
+        return [spot for key in keys for spot in index.nearest(key, self.line, _GAPS_TRIED + 2)]
 
     def on(self, page: Page) -> "Neighbours":
         """An archived neighbour counts once it is back."""
