@@ -8,8 +8,10 @@ from tests.stores.bench import Folder
 from tests.stores.test_field_shapes import PATHS
 from tests.stores.test_meaning import read
 from tests.support import write
+from workbench.actions.wording import default_wording
 from workbench.stores.base import Document
 from workbench.stores.catalog import store_named
+from workbench.stores.identity import with_gist
 from workbench.text.gist import gist_of
 
 DIGEST = "docs/solutions/patterns/critical-patterns.md"
@@ -34,11 +36,15 @@ SHAPES = [
     ),
     ("## Ovens\n\nTo light one:\n1. Open the valve\n2. Press the button\n", [3]),
     ("## Ovens\n\nHouse rules:\n1. Never leave it lit\n2. Sweep it out\n", [1, 1]),
+    ("## Hatch\n- Open it from outside\n- Or ring for the porter\n", [3]),
+    ("## Orders\nWhat was promised to whom.\n\n*(None yet.)*\n", []),
+    ("## Tins\n- Oil them\n\n_Last updated: 2026-03-01_\n_Read on Mondays._\n", [1]),
     ("## Closing workflow\n1. Shut the valve\n2. Lock the hatch\n", [3]),
     ("## Lessons\n- Mistake: cups\n- Cost: a tray\n- Rule: weigh\n- Owner: Kim\n", [3, 1]),
     ("## Lessons\n- Date: 2026-03-01\n- Oven: left\n- Steps:\n  - Drain it\n", [4]),
 ]
 NOTES_ONLY = [
+    ("## 2026-03-01: Montag\n### Roggen\n**Regel:** kühlen\n### Formen\n**Regel:** ölen\n", [2, 2]),
     (APPENDED, [3, 1]),
     (
         "## 2026-03-01: Monday\n### Problem: rye\nChill it.\n### Problem: tin\nOil it.\n",
@@ -173,7 +179,31 @@ def test_a_rows_title_reaches_the_lesson_after_a_long_condition():
     assert entry.title.endswith("flat. …")
 
 
+def test_a_row_is_not_read_from_a_column_of_counts():
+    table = "| Date | Corrections | Notes |\n|---|---|---|\n| 2026-03-01 | 2 | Oil the tins |\n"
+    [entry] = read("lessons", table)
+    assert entry.text == gist_of(entry) == "Oil the tins"
+    assert entry.earlier_refs == (store_named("lessons").ref(PATHS["lessons"], None, "2"),)
+
+
+def test_a_table_of_names_and_values_is_titled_by_its_first_row():
+    table = "| Item | Text |\n|---|---|\n| **Seen** | Rye sank |\n| **Do** | Chill it |\n"
+    assert [entry.title for entry in read("lessons", table)] == ["Seen: Rye sank"]
+
+
+def test_the_date_of_a_session_is_no_part_of_its_label():
+    [entry] = read("lessons", "# Notes\n\n## Session 2026-03-01: Tins\n\n### Oil\n- Thinly\n")
+    assert entry.text == "Tins › Oil: Thinly"
+
+
 def test_a_long_label_is_cut_between_words():
     heading = "Ovens that the neighbourhood bakeries lend us during the busiest weeks of the winter"
     [entry] = read("lessons", f"# Notes\n\n## {heading}\n- Sweep\n- Oil\n")[:1]
     assert entry.title == "Ovens that the neighbourhood… busiest weeks of the winter: Sweep"
+
+
+def test_a_promotion_does_not_keep_the_wraps_of_its_source():
+    body = f"## Observation\n\n{STORY}\n\n## Pattern\n\nChill the rye\novernight.\n- In a tin\n"
+    [entry] = read("solutions", f"---\ntitle: Rye\n---\n{body}", "docs/solutions/rye.md")
+    wording = default_wording(with_gist(entry), "AGENTS.md")
+    assert wording.startswith("Rye. Chill the rye overnight.\n- In a tin")

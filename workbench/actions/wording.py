@@ -12,6 +12,7 @@ from workbench.text.sentences import abridged
 _CLAIM_LENGTH = 400
 _HEADING = re.compile(r"^#{1,6}[ \t]++(.+)\n*", re.M)
 _CHINESE_OR_JAPANESE = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
+_SOFT_BREAK = r"(?<=[^\s:|])\n *(?=[a-z(`])(?!```|[a-z][.)] )"
 _HEADER_FIELD = re.compile(r"\*\*(date|session|project)(:\*\*|\*\*:)", re.I)
 
 
@@ -30,7 +31,7 @@ def default_wording(entry: Entry, target: str) -> str:
     title, gist = ("", text) if is_whole else title_and_gist(entry)
     is_claim = target in (*DOMAIN_KINDS, "profile", "memory")
     said = abridged(gist, _CLAIM_LENGTH) if is_claim else gist
-    wording = _without_headings(_joined(title, said) if title else said)
+    wording = _without_headings(_joined(title, _unwrapped(said)) if title else said)
     if (entry.extract or said != gist) and target not in ("profile", "memory"):
         wording += _source(entry, wording)
     return entry.labelled(wording)
@@ -51,6 +52,13 @@ def _as_meant(entry: Entry, text: str, target: str) -> str:
 
 def _is_a_file(target: str) -> bool:
     return "." in target and not target.startswith(("notes/", "docs/"))
+
+
+def _unwrapped(text: str) -> str:
+    """Without the breaks inside its sentences, which would be ragged once a title opens it."""
+    pieces = split_code(text)
+    pieces[::2] = (re.sub(_SOFT_BREAK, " ", prose) for prose in pieces[::2])
+    return "".join(pieces)
 
 
 def _source(entry: Entry, wording: str) -> str:

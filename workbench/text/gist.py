@@ -80,7 +80,8 @@ def gist_of(entry: Entry) -> str:
     """Without its label. All of a rule says what to do, unless one part of it is named the rule."""
     text, title, binding = entry.own_text, entry.own_title, entry.kind == "rule"
     if entry.fields:
-        text += "".join(f"\n\n**{name}:** {value}" for name, value in entry.fields if _role(name))
+        worded = ((name, value) for name, value in entry.fields if not value.isdigit())
+        text += "".join(f"\n\n**{name}:** {value}" for name, value in worded if _role(name))
     if "\n" not in text and len(text) <= LENGTH and not _IN_A_LINE.search(text):
         return text
     page = Page(text if binding else _IN_A_LINE.sub("\n", text))

@@ -418,6 +418,8 @@ def _dedented(line: str, width: int) -> str:
 TITLE_LENGTH = 120
 
 _MARKED = re.compile(r"[\n`\[\\<*_#]|^[-+\d\s]")
+# In a table of names and values, whose header says nothing.
+_NAMED_ROW = re.compile(r"\| *(\*\*[^|*]+\*\*) *\|([^|]+)\|\s*")
 _INLINE = re.compile(
     r"(?<!`)`++([^`]++)`++|!?\[([^\[\]]*)\]\([^()]*\)|\\([^\w\s])|<!--[^<>]*-->"
     r"|\*\*|(?<!\w)[*_]([^\s*_](?:[^*_]*[^\s*_])?)[*_](?!\w)"
@@ -449,6 +451,8 @@ def title_of(text: str, limit: int = TITLE_LENGTH) -> str:
     first, *rest = text.strip()[: limit * 8].split("\n")
     if role_of(first) == "heading":
         first, rest = first.lstrip("#"), []
+    if len(rest) > 1 and (pair := _NAMED_ROW.fullmatch(rest[1])) and first.startswith("|"):
+        return one_line(plain(f"{pair[1]}: {pair[2]}"), limit)
     if rest and (fence_of(first) or first.startswith("|")):  # Its first line is only a frame.
         said = (
             rest[0]

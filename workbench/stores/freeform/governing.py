@@ -32,7 +32,8 @@ _MONTHS = "January February March April May June July August September October N
 _WHEN = rf"(?:{DATE}|(?:{_MONTHS.replace(' ', '|')})(?: \d{{4}}|$)|\d{{4}}-\d\d\b)"
 # A date that opens or ends a name. One inside it, as in "Not before 2026-03-01", is a condition.
 _DATED = re.compile(
-    rf"^[\[(]?{_WHEN}[\])]?|\s*[(（](?i:(?:added|updated|as of|verified) )?{_WHEN}[)）]"
+    rf"^(?:Session:? )?[\[(]?{_WHEN}[\])]?"
+    rf"|\s*[(（](?i:(?:added|updated|as of|verified) )?{_WHEN}[)）]"
     rf"|(?: [—–|-]|[,:]) {_WHEN}$"
 )
 _NUMBER = re.compile(

@@ -28,6 +28,8 @@ _SENTENCE_WORDS = 5
 _NAMES_STEPS = re.compile(
     r"\b(?:steps|workflow|procedure|process|pipeline|flow)\b|流程|步骤|手順", re.I
 )
+# A bullet that opens like this means nothing without the one above it.
+_CARRIES_ON = re.compile(r"(?:Or|But|So|Otherwise|Instead|Without (?:it|this))[ ,:]|否则|但是|所以")
 _OPENING_DATE = re.compile(DATE)
 _ENDS_A_SENTENCE = re.compile(r"[.!?。！？]\W*$")
 # More bullets than this are a collection, whatever stands over them.
@@ -76,7 +78,7 @@ def is_one_lesson(page: Page, heading: Heading, name: str) -> bool:
     *story, ending = (bool(found and names_a_remedy(found.name)) for found in labels)
     if ending and not any(story):
         return True
-    return heading.level > 2 and _is_a_point(name, said)
+    return any(map(_CARRIES_ON.match, said[1:])) or (heading.level > 2 and _is_a_point(name, said))
 
 
 def _is_a_point(name: str, bullets: list[str]) -> bool:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from workbench.model.entry import Entry, Kind
-from workbench.stores.base import sessions_in
+from workbench.stores.base import sessions_in, text_ref
 from workbench.stores.freeform.archive_file import shelved
 from workbench.stores.freeform.entry_parts import Anatomy, dissect, dissect_raw, earlier_refs
 from workbench.stores.freeform.governing import governed, label_for, label_of
@@ -48,6 +48,9 @@ class Notes(NamedTuple):
         elif block.role == "table":
             for row in rows_of(self.page, next(tables(self.page, block.start, block.end))):
                 entry = self.of_row(row, self.page.lines[row.line], section_of(block))
+                if row.count_cell:
+                    released = text_ref(self.store, self.page.path, row.count_cell)
+                    entry = entry._replace(earlier_refs=(released,))
                 governors = (*block.governors, *filter(None, [label_of(row.column)]))
                 yield governed(entry, block.sections, label_for(governors, entry.text))
 

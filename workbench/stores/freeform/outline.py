@@ -38,6 +38,7 @@ from workbench.stores.freeform.scaffolding import (
     is_guidance,
 )
 from workbench.stores.freeform.table import is_table, rows_of, tables
+from workbench.text.gist import names_a_remedy
 from workbench.text.markdown import Bullet, Heading, Page, is_placeholder, marker, plain
 
 _DATED_TITLE = re.compile(rf"{DATE}\s+[^\s(（]")
@@ -116,8 +117,12 @@ def pieces(page: Page, *, tables: bool = False) -> Iterator[Block | Stretch]:
         is_title = position == 0 and heading.level == 1
         instructs = is_title and has_log and _introduces_list(page, heading, body_end)
         is_entry = not instructs and _is_entry(page, heading, body_end, child, tables)
+        if is_entry and not child and _waits_for_entries(page, heading):
+            yield whole._replace(end=body_end, role="guidance")
+            continue
         parted = heading.level * (
-            is_entry and (lists_lessons(page, heading) or _has_titled_lessons(heading, inside))
+            is_entry
+            and (lists_lessons(page, heading) or _has_titled_lessons(page, heading, inside))
         )
         if is_entry and not (parted or child) and (cut := appended_list(page, heading)):
             yield whole._replace(end=page.trimmed(heading.start, cut), parted=heading.level)
@@ -155,19 +160,38 @@ def is_comment(page: Page, heading: Heading) -> bool:
     return heading.level == 1 and is_below_title and reads_as_sentence(heading.text)
 
 
-def _has_titled_lessons(heading: Heading, inner: list[Heading]) -> bool:
-    """Whether its subheadings are "Problem: …" and the like, with no "Fix: …" to answer them."""
+def _has_titled_lessons(page: Page, heading: Heading, inner: list[Heading]) -> bool:
+    """Whether its subheadings are lessons: each with a remedy of its own among its labels, or
+    "Problem: …" and the like with no "Fix: …" to answer them."""
     lead = split_lead(heading.text)[0]
-    if lead.id or lead.word or not inner or not names_a_part(inner[0]):
+    if lead.id or lead.word or not inner:
         return False
+    if not any(map(names_a_part, inner)):
+        return bool(lead.date) and all(_has_a_remedy(page, each) for each in inner)
     names = {h: heading_name(h).casefold().partition(": ") for h in inner}
     parts = {name for h, (name, _, _) in names.items() if names_a_part(h)}
     return len(parts) == 1 and parts <= OPENINGS and all(title for _, _, title in names.values())
 
 
+def _has_a_remedy(page: Page, heading: Heading) -> bool:
+    lines = (page.lines[i] for i in range(heading.start + 1, heading.end) if not page.hidden(i))
+    return any(found and names_a_remedy(found.name) for found in map(entry_label, lines))
+
+
 def _is_real(heading: Heading) -> bool:
     lead = split_lead(heading.text)[0]
     return bool(lead.id or lead.date)
+
+
+def _waits_for_entries(page: Page, heading: Heading) -> bool:
+    """Whether a topic says what belongs under it, and then has a placeholder in italics."""
+    last = page.lines[page.trimmed(heading.start, heading.end) - 1].strip()
+    if (
+        not (CAPTION.fullmatch(last) and is_placeholder(last))
+        or split_lead(heading.text)[0].written
+    ):
+        return False
+    return "bullet" not in page.roles[heading.start : heading.end]
 
 
 def _introduces_list(page: Page, title: Heading, end: int) -> bool:

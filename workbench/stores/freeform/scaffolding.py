@@ -28,7 +28,7 @@ _SHOWS_A_FORM = re.compile(r"YYYY|<[^<>]+>|\[[^\[\]]+\](?!\()|^##|\bbullet", re.
 _ABOUT_ITSELF = re.compile(
     r"\bthis (?:whole )?(?:file|log|document|folder|directory)\b|\b(?:update|fill) this\b"
     r"|\bas you go\b"
-    r"|^\W*(?:last )?updated\b|本文件|本文档|此文件",
+    r"|^[\W_]*(?:last )?updated\b|本文件|本文档|此文件",
     re.I,
 )
 # The last words of the USER.md that OpenClaw sets up, which most people leave there.
@@ -96,7 +96,8 @@ def is_aside(paragraph: str) -> bool:
     said = paragraph.strip()
     if is_placeholder(said) or is_stock_footer(said) or _ASIDE.fullmatch(said):
         return True
-    is_remark = bool(CAPTION.fullmatch(said)) or (len(said) < 60 and label(said) is not None)
+    is_caption = CAPTION.fullmatch(said) or all(map(CAPTION.fullmatch, said.split("\n")))
+    is_remark = bool(is_caption) or (len(said) < 60 and label(said) is not None)
     return is_remark and bool(_ABOUT_ITSELF.search(said))
 
 

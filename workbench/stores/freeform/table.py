@@ -84,6 +84,8 @@ class Row(NamedTuple):
     fields: Fields
     # The name of the text's column, where the cell is no lesson without it: "Mistake".
     column: str = ""
+    # What release 0.1.0 took for its text, if that was only a count.
+    count_cell: str = ""
 
 
 def _worded_columns(table: Table) -> list[tuple[int, str]]:
@@ -123,13 +125,16 @@ def rows_of(page: Page, table: Table) -> Iterator[Row]:
             fields = tuple(pair for i, pair in named if i != at and pair[1])
             name = table.columns[at] if at < len(table.columns) else ""
             stands_alone = (is_lesson and at == column) or _NEUTRAL.fullmatch(name)
-            yield Row(index, values[at], fields, "" if stands_alone else name)
+            count = values[column] if at != column and column < len(values) else ""
+            yield Row(index, values[at], fields, "" if stands_alone else name, count)
 
 
 def _filled(written: list[str], column: int) -> int | None:
-    """The text's column or, in a row that leaves it empty, the longest cell with a word in it."""
+    """The text's column or, where that is empty or only a count, the longest cell with a word."""
     if column < len(written) and written[column]:
-        return column
+        is_count = written[column].isdigit() and any(len(cell.split()) > 2 for cell in written)
+        if not is_count:
+            return column
     worded = (at for at, cell in enumerate(written) if re.search(r"[^\W\d]", cell))
     return max(worded, key=lambda at: len(written[at]), default=None)
 
