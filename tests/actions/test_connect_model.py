@@ -45,6 +45,16 @@ def test_a_command_that_the_person_has_added_to_stays(cli, repo, home):
     assert list(command(repo)) == own
 
 
+def test_doctor_names_the_codex_command_that_the_first_manual_gave(cli, home):
+    words = "codex exec --ephemeral --skip-git-repo-check --sandbox read-only"
+    words += " -c features.shell_tool=false -c features.hooks=false -"
+    write(home, {CONFIG: f"model_command = {json.dumps(words.split())}\n"})
+    [problem] = cli.json("doctor")
+    assert "MCP servers" in problem["cause"] and "connect codex --model" in problem["remedy"]
+    cli.json("connect", "codex", "--model")
+    assert cli.json("doctor") == []
+
+
 PROVIDER = """\
 model = "pilot"
 model_provider = "harbour"

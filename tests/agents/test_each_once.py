@@ -97,10 +97,11 @@ def test_a_typed_prompt_that_is_sent_again_is_taken_for_a_rewind(hook, claude, p
 
 def test_what_was_no_rewind_after_all_repeats_nothing_more(hook, claude):
     file, prompt = claude
+    file.write_text(file.read_text().replace('"Hello"', '"Hello there, pilot"'))
     # It seems to go back to before the fact.
-    hook("prompt", file, prompt="Hello")
+    hook("prompt", file, prompt="Hello there, pilot")
     row, last = json.loads(prompt), re.findall(r'"uuid":"(.*?)"', file.read_text())[-1]
-    row |= {"parentUuid": last, "message": {"role": "user", "content": "Hello"}}
+    row |= {"parentUuid": last, "message": {"role": "user", "content": "Hello there, pilot"}}
     file.write_text(f"{file.read_text()}{json.dumps(row, separators=(',', ':'))}\n")
     assert hook("prompt", file, prompt=REWORDED) == (False, False)
 

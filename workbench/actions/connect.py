@@ -107,6 +107,11 @@ def offers(reader: WorkspaceReader, mcp: bool = False) -> dict[str, Callable[[],
 def troubles(reader: WorkspaceReader) -> Iterator[tuple[Problem, Plan]]:
     """What keeps a connected agent from getting its due, and any repair."""
     for status in statuses(reader):
+        if tuple(reader.settings.model_command) == (client := status.client).unsafe_model_command:
+            cause = f"Your model_command lets {client.title}'s model use all of your MCP servers"
+            config = os.path.join(reader.paths.folders.config, "config.toml")
+            remedy = f"Run 'workbench connect {client.name} --model'"
+            yield Problem(config, 1, cause, remedy), Plan("")
         if not status.connected:
             continue
         repair = Plan("")

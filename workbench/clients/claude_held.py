@@ -20,6 +20,8 @@ _REWINDS = {"/rewind", "/checkpoint", "/undo"}
 # How far back a prompt is looked for, and when two count as one that was edited.
 _PROMPTS, _PROMPTS_BYTES = 10, 2 * 1024**2
 _ALIKE, _COMPARED_CHARACTERS, _SHORTEST_OPENING = 0.7, 300, 20
+# "Yes" and "continue" are sent again all day, and bring no entries.
+_SHORTEST_BYTES = 12
 _HISTORY_BYTES, _REPLY_BYTES = 8 * 1024, 512 * 1024
 _TOKENS = ("input", "cache_creation_input", "cache_read_input", "output")
 # Between the client's measuring a time and our hook's reading it.
@@ -110,6 +112,8 @@ def _typed_prompts(data: mmap.mmap) -> Iterator[tuple[str, str]]:
 
 def _sent_again(prompt: str, earlier: list[tuple[str, str]]) -> str | None:
     """The uuid of the latest one that `prompt` repeats, adds to or changes a little."""
+    if len(prompt.encode(errors="replace")) < _SHORTEST_BYTES:
+        return None
     new = _trigrams(prompt)
     for uuid, text in earlier:
         old = _trigrams(text)

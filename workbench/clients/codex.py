@@ -360,6 +360,10 @@ CLIENT = Client(
         *(f"--config={switch}=false" for switch in _OFF_FOR_A_MODEL),
     ),
     model_options=("config.toml", _model_options),
+    unsafe_model_command=(
+        *("codex", "exec", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only"),
+        *("-c", "features.shell_tool=false", "-c", "features.hooks=false", "-"),
+    ),
     model_setup=_model_setup,
     loading=Loading(signs=("AGENTS.md", "AGENTS.override.md", ".codex", ".agents"), rules=_loads),
     transcripts=Transcripts(

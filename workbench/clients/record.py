@@ -238,6 +238,8 @@ class Client(_Record):
     # A TOML file below its home that the command ignores, and its contents -> the options that
     # keep the person's choice of model.
     model_options: tuple[str, Callable[[Row], list[str]]] | None = None
+    # One that an earlier release's manual gave, and that leaves the model some tools.
+    unsafe_model_command: tuple[str, ...] | None = None
     model_setup: Callable[[ModelRun], ModelSetup] | None = None
     transcripts: Transcripts | None = None
     loading: Loading | None = None
