@@ -5,8 +5,8 @@ import pytest
 
 from tests.fixtures import JSONL, note
 from tests.support import write
-from workbench.disk.discovery import fits
 from workbench.disk.paths import WorkspacePaths
+from workbench.text.globs import fits
 
 CONFIG = ".workbench/config.toml"
 

@@ -18,7 +18,7 @@ from workbench.actions.intents import plan_intent, plan_intents
 from workbench.actions.plan_builder import PlanBuilder, in_file_order, live, named, store_of
 from workbench.actions.reader import WorkspaceReader
 from workbench.actions.wording import chosen_parts, default_wording
-from workbench.disk.discovery import fits
+from workbench.clients import INSTRUCTION_FILES
 from workbench.disk.folders import within
 from workbench.model.categories import is_category
 from workbench.model.entry import DOMAIN_KINDS, KINDS, ROUTES, Draft, Entry, Kind
@@ -30,6 +30,7 @@ from workbench.registry import Point
 from workbench.stores.catalog import FORMATS
 from workbench.stores.domain import file_for
 from workbench.stores.proposals import WRITTEN_DOWN, needs_wording, sections
+from workbench.text.globs import fits
 from workbench.text.safety import hazards
 from workbench.text.strings import slug
 
@@ -48,7 +49,6 @@ _SECTIONS: Point[Callable[[WorkspaceReader, str, str], tuple[str, list[str]]]] =
 # Stores of one file with many entries, which know how to take one more.
 _LISTS = ("jsonl", "maestro", "rules", "improvement", "profile")
 _LEARNINGS = ("jsonl", "maestro", "improvement", "lessons")
-_INSTRUCTION_NAME = r"(?:AGENTS|CLAUDE|GEMINI)[.\w]*\.md$|\.\w+/(?:rules|instructions|steering)/"
 
 
 class Promotion(NamedTuple):
@@ -242,7 +242,8 @@ def _advice(builder: PlanBuilder, path: str, text: str, entry: Entry) -> list[st
     reader = builder.reader
     file = os.path.realpath(reader.paths.absolute(path))
     stores = {source.store for source in builder.sources if source.file == file}
-    if stores != {"instructions"} and (stores or not re.search(_INSTRUCTION_NAME, path)):
+    is_named = any(fits(path, glob) for glob in INSTRUCTION_FILES)
+    if stores != {"instructions"} and (stores or not is_named):
         return []
     heading = sections_for(reader, path, text)[0]
     hint = [f"It goes at the end; the section that suits it best is '{heading}'"] if heading else []

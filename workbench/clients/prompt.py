@@ -12,13 +12,12 @@ from contextlib import suppress
 from typing import Any, Literal, NamedTuple, Protocol
 
 from workbench.text.directives import (
-    globs_of,
     header_of,
     imports_in,
-    matches,
     without_comments,
     words_of,
 )
+from workbench.text.globs import globs_of, matches
 
 When = Literal["start", "read", "never"]
 # The globs of a rule that holds for every file.

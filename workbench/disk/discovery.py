@@ -158,11 +158,3 @@ def _wild_matches(item: os.DirEntry[str], nodes: list[_Node]) -> list[_Node]:
             if glob == "*" or fnmatchcase(name, glob):
                 found.append(child)
     return found
-
-
-def fits(local: str, pattern: str) -> bool:
-    """Whether a path that need not exist fits a format's pattern, folder for folder."""
-    (name, _, below), (glob, _, rest) = local.partition("/"), pattern.partition("/")
-    if glob == "**":
-        return not rest or fits(local, rest) or (bool(below) and fits(below, pattern))
-    return fnmatchcase(name, glob) and (fits(below, rest) if below and rest else below == rest)

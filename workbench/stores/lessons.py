@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from fnmatch import fnmatchcase
 from urllib.parse import quote
 
 from workbench.model.entry import Draft
@@ -18,6 +17,7 @@ from workbench.stores.freeform.outline import blocks
 from workbench.stores.freeform.store import NotesStore, file_title
 from workbench.stores.freeform.table import as_cell, row, tables
 from workbench.stores.freeform.writing import below, next_opener, required
+from workbench.text.globs import fits
 from workbench.text.markdown import Page, as_bullet, title_of
 from workbench.text.strings import visible
 from workbench.text.structured import yaml_string
@@ -76,12 +76,8 @@ def _ends_governed(page: Page) -> bool:
 
 def _is_store(files: Files, path: str) -> bool:
     globs = [glob for store, glob in files.settings.stores if store == LessonsStore.name]
-    spellings = {spelled for glob in globs for spelled in (glob, glob.replace("**/", ""))}
-    return any(fnmatchcase(path, glob) for glob in LESSON_FILES) or any(
-        fnmatchcase(name, posixpath.normpath(glob))
-        for glob in spellings
-        for name in (path, files.absolute(path))
-    )
+    names = path, files.absolute(path)
+    return any(fits(n, posixpath.normpath(g)) for g in (*LESSON_FILES, *globs) for n in names)
 
 
 def _lists_headed_entries(page: Page) -> bool:

@@ -1,16 +1,12 @@
 """What an instruction file tells its client: when it applies, and which files to import."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator
 
 from workbench.text.markdown import Page
 from workbench.text.structured import split_frontmatter, yaml_parts
 
 _CODE_OR_IMPORT = re.compile(r"(?<!`)(`++).{1,2000}?\1(?!`)|(?<!\S)@((?:\\ |[^\s`])+)")
-# A comma inside braces, as in `*.{ts,tsx}`, doesn't part two globs.
-_GLOB = re.compile(r"""(?:\{[^{}]*\}|[^,\n"'])+""")
-_LIST_MARK_OR_COMMENT = re.compile(r"^[ \t]*- |(?<!\S)#.*", re.M)
 
 
 def header_of(text: str) -> dict[str, str]:
@@ -22,27 +18,6 @@ def header_of(text: str) -> dict[str, str]:
 def words_of(value: str) -> str:
     """A value of `header_of`, without its quotes, its folding and the mark of a block."""
     return " ".join(re.sub(r"\A[>|][+-]?\s", "", value).split()).strip("\"'")
-
-
-def globs_of(value: str) -> tuple[str, ...]:
-    """From a list in either style, or from one string with commas."""
-    value = _LIST_MARK_OR_COMMENT.sub("", value).strip()
-    if value.startswith("[") and value.endswith("]"):
-        value = value[1:-1]
-    globs = (glob.strip() for glob in _GLOB.findall(value))
-    return tuple(glob for glob in globs if glob not in ("", "null", "~"))
-
-
-def matches(path: str, globs: Sequence[str]) -> bool:
-    """As in .gitignore, a glob with no slash holds at any depth, and a folder covers its files."""
-    from wcmatch import glob
-    from wcmatch._wcparse import PatternLimitException
-
-    flags = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.MATCHBASE | glob.NEGATE
-    whole = [each.removeprefix("./").strip("/") for each in globs]
-    with suppress(PatternLimitException):
-        return glob.globmatch(path, [*whole, *(f"{each}/**" for each in whole)], flags=flags)
-    return False
 
 
 def imports_in(text: str) -> Iterator[tuple[int, str]]:

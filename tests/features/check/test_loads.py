@@ -4,7 +4,8 @@ from tests.support import tree, write
 from workbench.actions.loads import Loads
 from workbench.actions.plan_builder import PlanBuilder
 from workbench.model.plan import Append, Replace, Rewrite
-from workbench.text.directives import globs_of, header_of, matches
+from workbench.text.directives import header_of
+from workbench.text.globs import globs_of, matches
 
 SKILL = "---\nname: ferry\ndescription: Books a crossing\n---\nLong steps.\n"
 RULE = "- [RULE-001] Round fares half up\n"

@@ -11,7 +11,6 @@ from workbench.actions.merges.working_files import WorkingFiles
 from workbench.actions.plan_builder import PlanBuilder
 from workbench.actions.reader import WorkspaceReader
 from workbench.disk import decisions, merge_state
-from workbench.disk.discovery import fits
 from workbench.disk.git import ask_git
 from workbench.disk.lines import Lines
 from workbench.disk.paths import WorkspacePaths
@@ -21,6 +20,7 @@ from workbench.model.entry import Entry
 from workbench.model.errors import Refusal
 from workbench.model.plan import Append, Plan, Replace, Rewrite
 from workbench.stores.catalog import FORMATS
+from workbench.text.globs import fits
 from workbench.text.strings import lines_of
 
 _ATTRIBUTES = ".gitattributes"

@@ -7,7 +7,6 @@ from functools import cached_property, partial
 
 from workbench.actions.merges.one_file import Parse, Versions
 from workbench.disk import merge_state
-from workbench.disk.discovery import fits
 from workbench.disk.git import file_at
 from workbench.disk.merge_state import Commits
 from workbench.disk.overlay import FileOverlay, MountFiles
@@ -19,6 +18,7 @@ from workbench.stores.base import Document, Files, Outcome, Store
 from workbench.stores.catalog import FORMATS, store_named
 from workbench.stores.identity import latest_revisions, mounted, unmounted
 from workbench.text.conflict_markers import Hunk, Side, names_of, one_side
+from workbench.text.globs import fits
 from workbench.text.strings import lines_of
 
 

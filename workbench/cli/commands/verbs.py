@@ -70,7 +70,7 @@ def run_move(call: Call) -> None:
 def _globs(given: list[str]) -> tuple[str, ...]:
     if not given:
         return ()
-    from workbench.text.directives import globs_of
+    from workbench.text.globs import globs_of
 
     return globs_of(",".join(given))
 

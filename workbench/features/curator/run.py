@@ -27,6 +27,7 @@ from workbench.features.curator.suggestions import (
     similar_skills,
 )
 from workbench.features.skills import WOULD_NOT_SURVIVE, Standing, all_skills, standings
+from workbench.model import Progress
 from workbench.model.decision import Decision, Verb, new_id
 from workbench.model.entry import Entry, Evidence
 from workbench.model.errors import Refusal
@@ -55,7 +56,7 @@ class Asking(NamedTuple):
 
     # Is told how much goes to which command, before it goes.
     announce: Callable[[str], object] = lambda notice: None
-    progress: Callable[[int, int], None] = lambda done, total: None
+    progress: Progress = lambda done, total: None
 
 
 class Survey(NamedTuple):

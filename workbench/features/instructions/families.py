@@ -66,7 +66,8 @@ def is_in_claude_family(path: str) -> bool:
 
 
 def activation(path: str, text: str) -> Activation:
-    from workbench.text.directives import globs_of, header_of, words_of
+    from workbench.text.directives import header_of, words_of
+    from workbench.text.globs import globs_of
 
     folder, header = folder_of(path) or "", header_of(text) if is_rule_file(path) else {}
     keys = {key.lower(): value for key, value in header.items()}

@@ -282,12 +282,10 @@ def _record(
         builder.refs.append(ref)
         builder.warnings += in_step(entry)
     if target:
-        builder.warnings += _cautions(builder, entries, where, target)
+        builder.warnings += _cautions(entries, where, target)
 
 
-def _cautions(
-    builder: PlanBuilder, entries: Sequence[Entry], where: Destination, target: str
-) -> Iterator[str]:
+def _cautions(entries: Sequence[Entry], where: Destination, target: str) -> Iterator[str]:
     folder = posixpath.dirname(target)
     leaving = (entry.raw for entry in entries if posixpath.dirname(entry.path) != folder)
     if any(_RELATIVE_LINK.search(raw) or _has_imports(raw) for raw in leaving):

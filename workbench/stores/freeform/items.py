@@ -26,6 +26,7 @@ from workbench.stores.freeform.table import is_log, is_table, rows_of, tables
 from workbench.text.gist import names_a_remedy
 from workbench.text.markdown import Bullet, Page, is_placeholder, label, plain
 from workbench.text.negation import reservations
+from workbench.text.sentences import sentences
 
 # "introduction" is prose below the file's title or a topic's caption, "guidance" a section on how
 # to write entries, and "scaffolding" a placeholder, a link to elsewhere or a lead-in.
@@ -244,7 +245,7 @@ def _lead_in(page: Page, parts: list[Part], stretch: Stretch) -> str | None:
     if not (has_colon or is_bold or is_name or _POINTS_DOWN.search(said)) or is_aside(said):
         return None
     if stretch.is_preamble and not is_bold and introduces_file(said):
-        last = re.split(r"(?<=[.!?。])\s+", plain(said))[-1]
+        last = ["", *sentences(plain(said), any_case=True)][-1]
         return label_of(last) if reservations(last) else "" if len(said) < 100 else None
     return label_of(said) if len(said) <= _LEAD_IN_LENGTH else None
 

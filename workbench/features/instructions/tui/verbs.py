@@ -144,7 +144,7 @@ class Move(Preview):
         return handled
 
     def _planned_for(self, values: Values, ws: Workspace, entries: list[Entry]) -> Plan:
-        from workbench.text.directives import globs_of
+        from workbench.text.globs import globs_of
 
         place = values["to"]
         if not (name := values.get(place, place)):
