@@ -11,12 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, Literal, NamedTuple, Protocol
 
-from workbench.text.directives import (
-    header_of,
-    imports_in,
-    without_comments,
-    words_of,
-)
+from workbench.text.directives import header_of, imports_in, without_comments, words_of
 from workbench.text.globs import globs_of, matches
 
 When = Literal["start", "read", "never"]

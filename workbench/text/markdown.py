@@ -234,16 +234,16 @@ def _with_code(lines: list[str], fences: Fences, bullets: bool) -> Iterator[tupl
         yield index, line, index < code_ends
 
 
-def split_escaped(text: str, *, labels: Labels = False, bullets: bool = False) -> list[str]:
+def split_escaped(text: str, *, labels: Labels = False) -> list[str]:
     """The lines of `escape(text)` for when the first one follows a marker or a heading's `#`."""
     first, *rest = tidy(text).split("\n")
-    return [*_escaped([first], False, False), *_escaped(rest, labels, bullets)]
+    return [*_escaped([first], False, False), *_escaped(rest, labels, False)]
 
 
-def as_bullet(text: str, bullet: str = "- ", lead: str = "", *, labels: bool = False) -> str:
-    """Whole lines that hold `text` as one bullet. `lead`, such as an id, goes before it."""
+def as_bullet(text: str, bullet: str = "- ", *, labels: bool = False) -> str:
+    """Whole lines that hold `text` as one bullet."""
     first, *rest = split_escaped(text, labels=labels)
-    return f"{bullet}{lead}{first}\n{hanging(rest, bullet)}"
+    return f"{bullet}{first}\n{hanging(rest, bullet)}"
 
 
 def hanging(lines: Iterable[str], bullet: str) -> str:

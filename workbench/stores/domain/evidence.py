@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from workbench.model.entry import Evidence
-from workbench.stores.freeform.entry_parts import Anatomy, Detail
+from workbench.stores.freeform.entry_parts import Detail, EntryParts
 from workbench.stores.freeform.labels import CONFIRMED, DATE, EVIDENCE, FAILED
 from workbench.text.dates import iso
 from workbench.text.markdown import is_placeholder, split_escaped, unescape
@@ -44,7 +44,7 @@ class Counter(NamedTuple):
     detail: Detail | None
 
 
-def counter(entry: Anatomy, keys: Collection[str]) -> Counter | None:
+def counter(entry: EntryParts, keys: Collection[str]) -> Counter | None:
     for detail in entry.details:
         line = entry.page.lines[detail.start]
         if detail.key in keys and (found := _COUNT.match(line, len(detail.label.prefix))):
@@ -52,7 +52,7 @@ def counter(entry: Anatomy, keys: Collection[str]) -> Counter | None:
     return None
 
 
-def counter_in_prose(entry: Anatomy) -> Counter | None:
+def counter_in_prose(entry: EntryParts) -> Counter | None:
     """A count of confirmations in the middle of a paragraph."""
     for index in (entry.block.start, *entry.prose, *(detail.start for detail in entry.details)):
         for pattern in () if entry.page.hidden(index) else _IN_PROSE:
@@ -68,7 +68,7 @@ def _counter(found: re.Match[str], line: int, detail: Detail | None) -> Counter:
     return Counter(int(found["n"]), threshold, line, found.span("count"), detail)
 
 
-def evidence_of(entry: Anatomy, unmarked: bool | None) -> tuple[Evidence, ...]:
+def evidence_of(entry: EntryParts, unmarked: bool | None) -> tuple[Evidence, ...]:
     """`unmarked` is the side of an item that does not say which it is on."""
     items: list[Evidence] = []
     tasks: list[str] = []
@@ -96,7 +96,7 @@ def _tasks(listed: str) -> list[str]:
     return [_unquoted(task) for task in tasks if task.strip(".…")]
 
 
-def _notes(entry: Anatomy, detail: Detail) -> Iterator[str]:
+def _notes(entry: EntryParts, detail: Detail) -> Iterator[str]:
     page = entry.page
     bullets = list(page.bullets(detail.start + 1, detail.end))
     inline = entry.value(detail._replace(end=bullets[0].start) if bullets else detail)

@@ -10,7 +10,7 @@ from workbench.model.settings import Settings
 from workbench.stores.domain.evidence import counter, counter_in_prose, evidence_of
 from workbench.stores.domain.layout import ARCHIVE, HOMES, domain_of, kind_of_id
 from workbench.stores.freeform.archive_file import shelved
-from workbench.stores.freeform.entry_parts import Anatomy, dissect, dissect_raw, earlier_refs
+from workbench.stores.freeform.entry_parts import EntryParts, dissect, dissect_raw, earlier_refs
 from workbench.stores.freeform.governing import governed, label_for
 from workbench.stores.freeform.items import Block
 from workbench.stores.freeform.labels import CLAIM, CONFIRMED, CREATED, EVIDENCE, FAILED
@@ -79,7 +79,7 @@ def _beyond_standing(governors: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(name for name in governors if not _STANDING.fullmatch(name))
 
 
-def read_entry(parts: Anatomy, path: str, settings: Settings, kind: Kind | None = None) -> Entry:
+def read_entry(parts: EntryParts, path: str, settings: Settings, kind: Kind | None = None) -> Entry:
     place = _place(path)
     kind = kind or _kind(parts, place.file)
     tested = kind == "hypothesis"
@@ -125,7 +125,9 @@ def read_entry(parts: Anatomy, path: str, settings: Settings, kind: Kind | None 
     )
 
 
-def _created(parts: Anatomy, values: dict[str, str], evidence: tuple[Evidence, ...]) -> str | None:
+def _created(
+    parts: EntryParts, values: dict[str, str], evidence: tuple[Evidence, ...]
+) -> str | None:
     dates = [value for key, value in values.items() if key in CREATED]
     dates += [parts.lead.date or "", *sorted(item.date for item in evidence if item.date)]
     for value in (*dates, values.get("last tested")):
@@ -139,7 +141,7 @@ def _date(value: str) -> str | None:
     return iso(value) or iso(plain(value).partition(" ")[0].rstrip(".,;"))
 
 
-def _kind(parts: Anatomy, file: str) -> Kind:
+def _kind(parts: EntryParts, file: str) -> Kind:
     if file in (HOMES["hypothesis"].file, HOMES["rule"].file):
         return "rule" if file == HOMES["rule"].file else "hypothesis"
     by_id = kind_of_id(parts.lead.id)

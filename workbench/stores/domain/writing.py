@@ -16,7 +16,7 @@ from workbench.stores.domain.evidence import (
     spelled,
 )
 from workbench.stores.domain.reading import is_detail
-from workbench.stores.freeform.entry_parts import Anatomy, dissect_raw
+from workbench.stores.freeform.entry_parts import EntryParts, dissect_raw
 from workbench.stores.freeform.labels import CLAIM, CONFIRMED, CREATED, EVIDENCE, FAILED
 from workbench.text.dates import today
 from workbench.text.markdown import hanging, is_placeholder, label, marker
@@ -61,7 +61,7 @@ class Style(NamedTuple):
         return "".join(f"{self.item_marker}{item}\n" for item in items)
 
 
-def style_of(sample: Anatomy) -> Style:
+def style_of(sample: EntryParts) -> Style:
     # A line of a log has no room for labels, so its style is a bullet's.
     block = sample.block._replace(marker=sample.block.marker or "- ")
     confirmed, failed = counter(sample, CONFIRMED), counter(sample, FAILED)

@@ -51,7 +51,7 @@ class Detail(NamedTuple):
     bulleted: bool
 
 
-class Anatomy(NamedTuple):
+class EntryParts(NamedTuple):
     page: Page
     block: Block
     lead: Lead
@@ -85,7 +85,7 @@ class Anatomy(NamedTuple):
         return self.page.said_by(detail.label, detail.start + 1, detail.end)
 
 
-def dissect(page: Page, block: Block, is_detail: IsDetail) -> Anatomy:
+def dissect(page: Page, block: Block, is_detail: IsDetail) -> EntryParts:
     prose, details = _sort_lines(page, block, is_detail)
     first = page.lines[block.start].strip()
     if block.level:
@@ -99,10 +99,10 @@ def dissect(page: Page, block: Block, is_detail: IsDetail) -> Anatomy:
         lead, claim = split_lead(page.lines[block.start][len(block.marker) :].strip())
         bullet = Bullet(block.start, block.end, block.marker)
         text = page.bullet_text(bullet, prose, first=claim) if prose else unescape(claim.strip())
-    return Anatomy(page, block, lead, text or unescape(lead.written.strip()), prose, details)
+    return EntryParts(page, block, lead, text or unescape(lead.written.strip()), prose, details)
 
 
-def earlier_refs(store: str, parts: Anatomy, is_detail: IsDetail) -> tuple[str, ...]:
+def earlier_refs(store: str, parts: EntryParts, is_detail: IsDetail) -> tuple[str, ...]:
     """The refs that release 0.1.0 gave an entry's lines, where it read them otherwise."""
     page, block, entry_id = parts.page, parts.block, parts.lead.id
     missed_id = entry_id is not None and not _RELEASED_ID.fullmatch(entry_id)
@@ -131,7 +131,7 @@ def _ref_of_section(store: str, page: Page, heading: Heading, is_detail: IsDetai
     return text_ref(store, page.path, dissect(page, whole, is_detail).text)
 
 
-def dissect_raw(raw: str, is_detail: IsDetail) -> Anatomy:
+def dissect_raw(raw: str, is_detail: IsDetail) -> EntryParts:
     """An entry's own lines, away from their file."""
     page = Page(raw)
     level = len(raw.lstrip()) - len(raw.lstrip().lstrip("#"))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from workbench.model.entry import Entry, Kind
 from workbench.stores.base import sessions_in, text_ref
 from workbench.stores.freeform.archive_file import shelved
-from workbench.stores.freeform.entry_parts import Anatomy, dissect, dissect_raw, earlier_refs
+from workbench.stores.freeform.entry_parts import EntryParts, dissect, dissect_raw, earlier_refs
 from workbench.stores.freeform.governing import governed, label_for, label_of
 from workbench.stores.freeform.items import Block
 from workbench.stores.freeform.labels import CREATED, DATE, FILING, day_in, day_in_name
@@ -85,7 +85,7 @@ class Notes(NamedTuple):
             row = None
         return self.of_row(row, "") if row else self._of_parts(dissect_raw(lines, is_detail))
 
-    def _of_parts(self, parts: Anatomy) -> Entry:
+    def _of_parts(self, parts: EntryParts) -> Entry:
         block, lead = parts.block, parts.lead
         fields = tuple((d.label.name.capitalize(), parts.value(d)) for d in parts.details)
         note = Row(block.start, parts.text, fields)
@@ -98,7 +98,7 @@ class Notes(NamedTuple):
         )
 
 
-def date_of(parts: Anatomy) -> str | None:
+def date_of(parts: EntryParts) -> str | None:
     """The date that opens it, or that in its heading, a heading above it or the file's name."""
     block = parts.block
     if own := parts.lead.date or (block.level and day_in(parts.page.lines[block.start])):

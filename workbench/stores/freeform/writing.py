@@ -13,7 +13,7 @@ from workbench.stores.abridgement import Placement
 from workbench.stores.base import Files
 from workbench.stores.freeform.entry_parts import (
     HEADING_LENGTH,
-    Anatomy,
+    EntryParts,
     IsDetail,
     dissect,
     heading_for,
@@ -296,7 +296,7 @@ def _reads_back(lines: str, text: str, lead: Lead, rule: IsDetail) -> bool:
     return (read.text, read.lead.id) == (text, lead.id)
 
 
-def reworded(old: Anatomy, text: str, word: str, rule: IsDetail) -> str:
+def reworded(old: EntryParts, text: str, word: str, rule: IsDetail) -> str:
     """An entry's lines with another text, and its lead, details and comments as they were."""
     prose = set(old.prose)
     kept = [i for i in range(old.block.start + 1, old.block.end) if i not in prose]
