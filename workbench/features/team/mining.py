@@ -38,7 +38,7 @@ from workbench.stores.proposals import FOLDER, STORE, TEAM_PATTERN
 from workbench.text.markdown import plain
 from workbench.text.strings import counted, normalised
 
-WHY_ASK = "has your model group findings that are worded differently"
+WHY_ASK = "to have your model group findings that are worded differently"
 _NO_FINDINGS = (
     "No findings were logged in this window. Start with pull-request comments: run 'team fetch',"
     " or save 'gh api --paginate repos/OWNER/REPO/pulls/comments' and give it to 'team import'"

@@ -40,7 +40,9 @@ def mine(ui: Ui, *news: tuple[str, str]) -> None:
         # Someone who has moved on meanwhile keeps their place.
         if plan.refs and ui.entries == selected:
             ui.show("Proposals", "Open", key=plan.refs[0])
-        hint = [(ui.keymap.spell(f"{{ask}} {mining.WHY_ASK}"), "accent")] * bool(plan.follow_up)
+        hint = [(ui.keymap.spell(f"Press {{ask}} {mining.WHY_ASK}"), "accent")] * bool(
+            plan.follow_up
+        )
         ui.say(plan.summary, "good", *hint, *news, *_warned(*plan.warnings, *warnings))
 
     ui.background("Mining", job, mined)
