@@ -23,6 +23,8 @@ FREE_FORM = ["lessons", "improvement", "claude_memory", "profile"]
 # A shape, and the number of lines in each of its entries.
 SHAPES = [
     (SPRINT, [1, 1]),
+    (SPRINT.replace("- ", "- **Mind the night**: "), [1, 1]),
+    (SPRINT.replace("- Rye", "- **Hata**: Rye").replace("- Tins", "- **Çözüm**: Tins"), [4]),
     ("## 2026-03-01 Rye sank\n- Too warm\n- Too wet\n", [3]),
     ("## Scales\n- The big one drifts\n- So does the small one\n- **Lesson**: Tare twice\n", [4]),
     ("## Scales\n- **Rule**: Tare twice\n- **Rule**: Wipe them\n", [1, 1]),
@@ -119,6 +121,8 @@ def test_comments_below_the_title_govern_nothing_and_doctor_names_them():
         ("- Flour: (ask the baker)", False),
         ("- [Dein liebstes Brot]", False),
         ("This file lists what the baker likes.", False),
+        ("> Long-term memory of the bakery.", False),
+        ("> Bakes at night.", True),
         ("- Ovens: [left, right]", True),
         ("- Trays: [12, 14]", True),
         ("- Recipe: [rye loaf](https://example.com/rye)", True),
@@ -181,9 +185,10 @@ def test_a_rows_title_reaches_the_lesson_after_a_long_condition():
 
 def test_a_row_is_not_read_from_a_column_of_counts():
     table = "| Date | Corrections | Notes |\n|---|---|---|\n| 2026-03-01 | 2 | Oil the tins |\n"
-    [entry] = read("lessons", table)
+    entry, again = read("lessons", table + "| 2026-03-02 | 2 | Dry the peels |\n")
     assert entry.text == gist_of(entry) == "Oil the tins"
     assert entry.earlier_refs == (store_named("lessons").ref(PATHS["lessons"], None, "2"),)
+    assert again.earlier_refs == (f"{entry.earlier_refs[0]}~2",)
 
 
 def test_a_table_of_names_and_values_is_titled_by_its_first_row():

@@ -437,7 +437,7 @@ def _is_a_topic(heading: Heading, record: Record) -> bool:
     """A name such as Lessons over bullets, or any name over rules or over labels that recur."""
     page, lead = record.page, split_lead(heading.text)[0]
     roles = set(page.roles[record.start + 1 : record.end])
-    if _OPENER.match(heading.text) or lead.id or lead.word or "heading" in roles:
+    if _OPENER.match(heading.text) or lead.id or lead.word or lead.date or "heading" in roles:
         return False
     bullets = list(page.bullets(record.start + 1, record.end))
     if not bullets or page.trimmed(record.start, bullets[0].start) > record.start + 1:

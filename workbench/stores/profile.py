@@ -39,7 +39,7 @@ from workbench.stores.freeform.items import Block
 from workbench.stores.freeform.labels import split_lead
 from workbench.stores.freeform.notes import SECTION, Notes, date_of_place, is_detail
 from workbench.stores.freeform.outline import blocks, outline
-from workbench.stores.freeform.scaffolding import is_aside
+from workbench.stores.freeform.scaffolding import introduces_file, is_aside
 from workbench.stores.freeform.store import NotesStore
 from workbench.stores.freeform.unread import unread_lines
 from workbench.stores.freeform.writing import (
@@ -415,7 +415,8 @@ def _as_written(page: Page, block: Block, is_titled: bool) -> Iterator[Entry]:
     """A bullet or a paragraph. An agent matches these by their words, so none is taken out."""
     lines = Bullet(block.start, block.end, block.marker)
     text = page.bullet_text(lines) if block.marker else page.text(range(block.start, block.end))
-    is_prose = block.role == "introduction" and not _SUBTITLE.fullmatch(text)
+    is_caption = _SUBTITLE.fullmatch(text) or (text.startswith(">") and introduces_file(text))
+    is_prose = block.role == "introduction" and not is_caption
     if block.role == "entry" or is_prose:
         entry = _entry(page, block.start, block.end, text)._replace(
             created=iso(split_lead(text)[0].date) or date_of_place(block.sections, ""),

@@ -4,7 +4,7 @@ import re
 
 from workbench.stores.freeform.governing import label_of
 from workbench.stores.freeform.items import is_procedure, opens_log_line, parts_of
-from workbench.stores.freeform.labels import DATE, entry_label, split_lead
+from workbench.stores.freeform.labels import DATE, DETAILS, entry_label, split_lead
 from workbench.text.gist import names_a_remedy
 from workbench.text.markdown import Heading, Page, is_placeholder, plain
 from workbench.text.negation import reservations
@@ -34,6 +34,7 @@ _OPENING_DATE = re.compile(DATE)
 _ENDS_A_SENTENCE = re.compile(r"[.!?。！？]\W*$")
 # More bullets than this are a collection, whatever stands over them.
 _POINTS = 5
+_LABEL_WORDS = 2
 _FRAGMENT_LENGTH = 120
 _STATEMENT_WORDS = 10
 
@@ -95,6 +96,9 @@ def _is_a_point(name: str, bullets: list[str]) -> bool:
 
 def lists_lessons(page: Page, heading: Heading) -> bool:
     """Whether a date and a short name, such as a sprint's, stand over lessons of their own."""
+    first = next((i for i in range(heading.start + 1, heading.end) if page.roles[i] != "blank"), 0)
+    if not first or page.roles[first] != "bullet" or _is_a_part(page.lines[first]):
+        return False
     lead, name = split_lead(heading.text)
     if lead.id or lead.word or lead.category or not (lead.date or _OPENING_DATE.match(name)):
         return False
@@ -107,8 +111,20 @@ def lists_lessons(page: Page, heading: Heading) -> bool:
     said = [plain(page.raw(part.start, part.end)[len(part.marker) :]) for part in parts]
     if any(map(is_placeholder, said)):
         return True
-    is_labelled = any(entry_label(page.lines[part.start]) for part in parts)
+    is_labelled = any(_is_a_part(page.lines[part.start]) for part in parts)
     return not is_labelled and sum(map(_length, said)) >= _STATEMENT_WORDS * len(said)
+
+
+def _is_a_part(bullet: str) -> bool:
+    """Whether it has a label such as "Cause", in any language. A longer one titles a lesson."""
+    found = entry_label(bullet)
+    if found is None:
+        return False
+    return (
+        len(found.name.split()) <= _LABEL_WORDS
+        or found.key in DETAILS
+        or names_a_remedy(found.name)
+    )
 
 
 def appended_list(page: Page, heading: Heading) -> int:

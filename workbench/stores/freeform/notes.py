@@ -1,6 +1,7 @@
 """The entries of a file of plain notes, and of its archive."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from workbench.stores.freeform.items import Block
 from workbench.stores.freeform.labels import CREATED, DATE, FILING, day_in, day_in_name
 from workbench.stores.freeform.outline import outline, section_of
 from workbench.stores.freeform.table import Row, is_log, leading_table, rows_of, tables
+from workbench.stores.identity import with_ordinal
 from workbench.text.dates import iso
 from workbench.text.markdown import Page, tags_of, title_of
 
@@ -46,11 +48,13 @@ class Notes(NamedTuple):
         if block.role == "entry":
             yield self.of_block(block)
         elif block.role == "table":
+            counts: Counter[str] = Counter()
             for row in rows_of(self.page, next(tables(self.page, block.start, block.end))):
                 entry = self.of_row(row, self.page.lines[row.line], section_of(block))
                 if row.count_cell:
                     released = text_ref(self.store, self.page.path, row.count_cell)
-                    entry = entry._replace(earlier_refs=(released,))
+                    counts[released] += 1
+                    entry = entry._replace(earlier_refs=(with_ordinal(released, counts[released]),))
                 governors = (*block.governors, *filter(None, [label_of(row.column)]))
                 yield governed(entry, block.sections, label_for(governors, entry.text))
 

@@ -163,8 +163,7 @@ def is_comment(page: Page, heading: Heading) -> bool:
 def _has_titled_lessons(page: Page, heading: Heading, inner: list[Heading]) -> bool:
     """Whether its subheadings are lessons: each with a remedy of its own among its labels, or
     "Problem: …" and the like with no "Fix: …" to answer them."""
-    lead = split_lead(heading.text)[0]
-    if lead.id or lead.word or not inner:
+    if not inner or (lead := split_lead(heading.text)[0]).id or lead.word:
         return False
     if not any(map(names_a_part, inner)):
         return bool(lead.date) and all(_has_a_remedy(page, each) for each in inner)
