@@ -83,6 +83,15 @@ def _digest(count: int) -> Tree:
     return {"docs/solutions/patterns/critical-patterns.md": text}
 
 
+def _skills(count: int) -> Tree:
+    usage = {f"skill-{at:04}": {"state": "active", "use_count": 1} for at in range(0, count, 2)}
+    head = "---\nname: skill-{:04}\ndescription: Use when needed\n---\n"
+    return {"skills/.usage.json": json.dumps(usage, indent=2)} | {
+        f"skills/area/skill-{at:04}/SKILL.md": f"{head.format(at)}\n{note}\n"
+        for at, note in enumerate(data.notes(count))
+    }
+
+
 def _walled_instructions(count: int) -> Tree:
     form = (
         "\n# Part {at}\n\n@docs/part-{at}.md\n\n<rules>\n\n## Topic {at}\n\n{bullets}\n</rules>\n\n"
@@ -145,6 +154,7 @@ STORES = {
     ),
     "a Markdown file each": Case(_queue, _COMMON),
     "Claude Code's memory": Case(_memory),
+    "Hermes's skills": Case(_skills),
     "a digest of patterns": Case(_digest),
     "Maestro's untagged entries": Case(
         lambda count: {".workflow/specs/learnings.md": f"# Learnings\n{_topics(count)}"}

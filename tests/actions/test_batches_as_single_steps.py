@@ -19,7 +19,8 @@ from workbench.stores import abridgement
 
 SEEDS = range(int(os.environ.get("BATCH_SEEDS", "2")))
 LEARNINGS = {"LESSONS.md": "# Lessons\n\n" + "".join(f"- Tack at buoy {n}\n" for n in range(8))}
-_BY_CHANCE = re.compile(rb'archived-\w{8}|"archived": ?"[^"]*"')
+# Ids and times. And the ordinal in a twin's ref, which an attic keeps as it was shown.
+_BY_CHANCE = re.compile(rb'archived-\w{8}|~\d+(?=",)|"\d{4}-\d\d-\d\dT[\d:.]+\+[\d:]+"')
 
 
 @pytest.fixture(autouse=True)
@@ -105,7 +106,7 @@ class Author:
 
     def digest(self):
         def pattern():
-            return f"\n### {next(self.numbers)}. {self.sentence()}\n\nIt was late.\n"
+            return f"\n### {next(self.numbers)}. {self.sentence()}\n\n{self.sentence()}.\n"
 
         groups = (f"\n## Coast {name}\n{pattern()}{self.several(pattern)}" for name in "NSW")
         return "# Critical Patterns\n" + "".join(groups)
@@ -116,6 +117,14 @@ class Author:
         lines.insert(self.chance.randrange(14), "\n## Coast\n\n")
         topics = {f".claude/memory/{name}.md": f"{self.sentence()}\n" for name in names}
         return topics | {".claude/memory/MEMORY.md": "# Memory\n\n" + "".join(lines)}
+
+    def skills(self):
+        names = [f"skill-{number:02}" for number in range(16)]
+        used = {name: {"state": "active"} for name in sorted(self.chance.sample(names, 10))}
+        return {"skills/.usage.json": json.dumps(used, indent=2)} | {
+            f"skills/sea/{name}/SKILL.md": f"---\nname: {name}\n---\n\n{self.sentence()}\n"
+            for name in names
+        }
 
     def revised(self):
         rows = (
@@ -138,6 +147,7 @@ STORES = {
     "crlf": lambda a: {"AGENTS.md": "\ufeff" + a.manual().replace("\n", "\r\n").rstrip()},
     "digest": lambda a: {"docs/solutions/patterns/critical-patterns.md": a.digest()},
     "memory": Author.memory,
+    "skills": Author.skills,
     "gstack": lambda a: {"learnings.jsonl": a.revised()},
 }
 ADDITIONS = {
@@ -170,10 +180,9 @@ class Project:
         if self.is_batch and chosen:
             self.apply(verb(self.ws, chosen, *choices))
         for entry in () if self.is_batch else chosen:
-            now = next(e for e in self.entries() if _identity(e) == _identity(entry))
+            now = next((e for e in self.entries() if _identity(e) == _identity(entry)), entry)
             self.apply(verb(self.ws, [now], *choices))
-        paths = {self.ws.paths.absolute(source.path) for source in self.ws.paths.discover().sources}
-        own = (Path(path) for path in paths if path.startswith(str(self.root)))
+        own = (path for path in self.root.rglob("*") if path.is_file() and ".git" not in path.parts)
         self.states.append(
             {str(p.relative_to(self.root)): _BY_CHANCE.sub(b"", p.read_bytes()) for p in own}
         )
@@ -181,9 +190,11 @@ class Project:
     def apply(self, plan):
         overlay, absolute = FileOverlay(self.ws.paths, plan.edits), self.ws.paths.absolute
         for path in overlay.edits:
-            data = overlay.lines(path).render()
-            os.makedirs(os.path.dirname(absolute(path)), exist_ok=True)
-            Path(absolute(path)).write_bytes(data)
+            lines, file = overlay.lines(path), Path(absolute(path))
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(lines.render())
+            if not lines.exists:
+                file.unlink()
         for move in overlay.moves:
             os.renames(absolute(move.path), absolute(move.to))
 

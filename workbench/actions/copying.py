@@ -92,7 +92,7 @@ def _add(builder: PlanBuilder, entry: Entry, where: Destination) -> None:
         raise Refusal(f"A {entry.kind} can't be copied", "Copy a learning, a rule or the like")
     there, draft = builder.reader, as_draft(entry)
     text = store_of(entry).for_export(entry, in_full(entry))
-    if place := where.to and store_file(there, where.to):
+    if place := where.to and store_file(there, where.to, builder.sources):
         builder.refs.append(builder.add(place, draft._replace(kind="learning", text=text)))
     elif where.to or where.section or where.paths or entry.kind == "instruction":
         own = os.path.basename(entry.path)

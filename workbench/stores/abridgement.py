@@ -164,6 +164,9 @@ class Index:
 
     # What steps ask for.
 
+    def __iter__(self) -> Iterator[Spot]:
+        return iter(self._spots)
+
     def at(self, line: int) -> Spot:
         return self._spots[self._holding(line)]
 
@@ -376,4 +379,4 @@ def _runs_of(spot: Spot) -> Iterator[tuple[Hashable, Hashable]]:
 
 
 def _from_the_top(parts: Sequence[Part]) -> Sequence[Part]:
-    return [Part(0, "opening"), *parts] if parts and parts[0].start else parts
+    return [Part(0), *parts] if parts and parts[0].start else parts

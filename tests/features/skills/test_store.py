@@ -9,9 +9,11 @@ from hypothesis import strategies as st
 from tests.features.skills.library import contents, hermes_home, record, sidecar, skill
 from tests.support import tree, write
 from workbench.disk.lines import Lines
+from workbench.disk.open_file import OpenFile
 from workbench.features.skills.activity import standings
 from workbench.features.skills.store import STORE
 from workbench.features.skills.store import sidecar as usage
+from workbench.model.settings import Settings
 from workbench.stores.base import Document
 from workbench.workspace import Workspace
 
@@ -76,8 +78,13 @@ class OneFile:
     def read(self, path):
         return self.text
 
+    def open(self, path):
+        return OpenFile(Lines(path, self.read(path).encode()))
+
     def absolute(self, path):
         return path
+
+    settings = Settings()
 
 
 NAMES = st.text('ab"é} ', min_size=1, max_size=3)

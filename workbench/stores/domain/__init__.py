@@ -99,7 +99,7 @@ class DomainStore(Store):
     def add(self, files: Files, path: str, draft: Draft) -> Outcome:
         check_domain(path)
         path, home = beside(path, file_for(draft.kind)), HOMES[draft.kind]
-        seen, edits = self._open(files, path)
+        seen, edits = self._open(files, path, draft.kind)
         page = seen.layout.page
         found = blocks(page)
         kin = _last_in_use(files, page, found, draft.kind)
@@ -121,10 +121,12 @@ class DomainStore(Store):
         edits.append(seen.in_file(_placed(files, page, lines, draft.kind)))
         return Outcome(edits, self.ref(path, lead.id, required(draft.text)))
 
-    def _open(self, files: Files, path: str) -> tuple[Excerpt["_DomainLayout"], list[Edit]]:
+    def _open(
+        self, files: Files, path: str, kind: Kind
+    ) -> tuple[Excerpt["_DomainLayout"], list[Edit]]:
         """The page of `path`, and the edits that first make it, and its domain, exist."""
         if len(files.open(path)):
-            return _excerpt(files, path), []
+            return _excerpt(files, path, kind), []
         edits: list[Edit] = []
         paths = [beside(path, name) for name in LIVE_FILES]
         if any(map(files.exists, paths)):
@@ -171,9 +173,9 @@ class DomainStore(Store):
         record = shelved_in(entry)
         place = record.place if record else None
         if files.exists(path):
-            seen, edits = _excerpt(files, path, place.heading if place else ""), list[Edit]()
+            seen, edits = _excerpt(files, path, entry.kind, place), list[Edit]()
         else:
-            seen, edits = self._open(files, path)
+            seen, edits = self._open(files, path, entry.kind)
         lines = record.lines if record else _reinstated(entry.raw)
         entry_id, warnings = entry.id, []
         if entry.id and _holds_id(files, path, entry.id):
@@ -187,7 +189,9 @@ class DomainStore(Store):
     def _reinstate(self, files: Files, entry: Entry) -> Outcome:
         """Bring back an entry that its Status or its section retired where it stands."""
         at = index_of(files, entry)
-        seen = abridged(files, entry.path, _DomainLayout, lambda i: [i.at(at), *_places(i)])
+        seen = abridged(
+            files, entry.path, _DomainLayout, lambda i: [i.at(at), *_places(i, entry.kind)]
+        )
         page, lines, at = seen.layout.page, _reinstated(entry.raw), seen.index_here(at)
         block = next((b for b in blocks(page) if b.start == at), None)
         if block and status_of(entry.kind, "", block.sections) is None:
@@ -221,26 +225,30 @@ class DomainStore(Store):
 
 
 class _DomainLayout(NotesLayout):
-    def kind(self, block: Block) -> tuple[Hashable, ...]:
-        if block.role != "entry":
-            return super().kind(block)
-        entry = read_block(self.page, block, self.document.settings)
-        return *super().kind(block), entry.kind, entry.status in ("active", "ready")
+    """An entry is named by its id and, if it is in use, by its kind with and without its label."""
 
     def marks(self, part: Part, end: int) -> Marks:
         kind, _, topics = super().marks(part, end)
+        names: list[Hashable] = []
+        if (block := self.blocks.get(part.start)) and block.role in ("entry", "table"):
+            entry = read_block(self.page, block, self.document.settings)
+            in_use = [(entry.kind, None), (entry.kind, entry.label)]
+            names = [entry.id, *in_use * (entry.status in ("active", "ready"))]
         is_home = any(_names_home(self.heading_of(part), each) for each in HOMES)
-        block = self.blocks.get(part.start)
-        ids = [dissect(self.page, block, is_detail).lead.id] if block else []
-        return Marks(kind, ids, [*topics, *[_HOME] * is_home])
+        return Marks(kind, names, [*topics, *[_HOME] * is_home])
 
 
-def _places(index: Index, heading: str = "") -> list[Spot]:
-    return [*places(index, heading), *index.last(_HOME)]
+def _places(index: Index, kind: Kind, place: Whereabouts | None = None) -> list[Spot]:
+    """All that `_placed` looks at."""
+    heading, label = (place.heading, place.label) if place else ("", "")
+    kin = (spot for each in (None, label) for spot in index.named((kind, each))[-1:])
+    return [*places(index, heading), *index.last(_HOME), *kin]
 
 
-def _excerpt(files: Files, path: str, heading: str = "") -> Excerpt[_DomainLayout]:
-    return abridged(files, path, _DomainLayout, lambda index: _places(index, heading))
+def _excerpt(
+    files: Files, path: str, kind: Kind, place: Whereabouts | None = None
+) -> Excerpt[_DomainLayout]:
+    return abridged(files, path, _DomainLayout, lambda index: _places(index, kind, place))
 
 
 def _holds_id(files: Files, path: str, entry_id: str) -> bool:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from itertools import count
-from posixpath import dirname, join
+from posixpath import commonprefix, dirname, join
 from typing import Any
 
 from workbench.features.skills.store import sidecar
@@ -14,6 +14,7 @@ from workbench.features.skills.store.layout import (
     is_hermes,
     locate,
 )
+from workbench.features.skills.store.members import Members
 from workbench.features.skills.store.sidecar import suppressing
 from workbench.features.skills.store.spec import (
     AGENT_MADE,
@@ -25,9 +26,11 @@ from workbench.features.skills.store.spec import (
 from workbench.model.entry import Entry, Evidence, Fields
 from workbench.model.errors import BadFile, Problem, Refusal, check_version
 from workbench.model.plan import Edit, Move, Replace, Rewrite
+from workbench.stores.abridgement import Excerpt, abridged
 from workbench.stores.base import Document, Files, Flaw, Outcome, Parsed, Store, digest, readable
 from workbench.stores.entry_files import read_note, with_body
 from workbench.text.dates import iso, now
+from workbench.text.json_splice import removed, start_of, with_values
 from workbench.text.markdown import tags_of
 from workbench.text.strings import lines_of, one_line
 
@@ -148,7 +151,7 @@ class SkillStore(Store):
         shelf = dirname(folder)
         # Hermes adds the time to a name that its archive already holds.
         plain = entry.title if where.inner.startswith(f"{entry.title}-") else where.inner
-        inner = str(_origins(files, shelf).get(where.inner) or plain)
+        inner = str(_origins(files, shelf, where.inner)[1].get(where.inner) or plain)
         if any(part in ("", ".", "..") or "\\" in part for part in inner.split("/")):
             inner = where.inner
         if files.exists(target := join(where.root, inner)):
@@ -185,8 +188,7 @@ def _left_behind(files: Files, skill: Entry) -> list[str]:
         return [f"Only the link to {skill.title} is archived. The skill stays in {real}"]
     return [
         f"{link} is a link to {skill.title}, and leads nowhere until it is restored"
-        for link, target in sorted(links.items())
-        if target == real
+        for link in sorted(link for link, target in links.items() if target == real)
     ]
 
 
@@ -229,21 +231,35 @@ def _archive_names(name: str) -> Iterator[str]:
     yield from (f"{name}-{int(f'{now():%Y%m%d%H%M%S}') + later}" for later in count())
 
 
-def _origins(files: Files, shelf: str) -> dict[str, Any]:
+class _Origins(Members):
+    trail = ("from",)
+
+
+def _origins(files: Files, shelf: str, name: str) -> tuple[Excerpt[_Origins], dict[str, Any]]:
+    """Among them that of `name`, if it has one."""
     path = join(shelf, _ORIGINS)
-    saved = sidecar.read_records(files.read(path) or "", files.absolute(path))
+    seen = abridged(files, path, _Origins, lambda index: index.named(name))
+    saved = sidecar.read_records(seen.layout.document.text, files.absolute(path))
     check_version(saved.get("version"), _ORIGINS_VERSION, files.absolute(path))
-    return _mapping(saved.get("from"))
+    return seen, _mapping(saved.get("from"))
 
 
 def _with_origin(files: Files, shelf: str, name: str, inner: str | None) -> list[Edit]:
-    path, known = join(shelf, _ORIGINS), _origins(files, shelf)
+    path, (seen, known) = join(shelf, _ORIGINS), _origins(files, shelf, name)
     origins = {key: value for key, value in (known | {name: inner}).items() if value}
     if origins == known:
         return []
-    saved = {"version": _ORIGINS_VERSION, "from": origins}
-    text = json.dumps(saved, indent=2, ensure_ascii=False) + "\n"
-    return [Rewrite(path, files.read(path), text if origins else None)]
+    if not (known and origins):
+        saved = {"version": _ORIGINS_VERSION, "from": origins}
+        text = json.dumps(saved, indent=2, ensure_ascii=False) + "\n"
+        return [Rewrite(path, files.read(path), text if origins else None)]
+    old, trail = seen.layout.document.text, _Origins.trail
+    start = start_of(old, trail)
+    new = with_values(old, {name: inner}, start) if inner else removed(old, (*trail, name))
+    # Where they differ, counted from each end.
+    top = len(commonprefix([old, new]))
+    bottom = len(old) - len(commonprefix([old[top:][::-1], new[top:][::-1]]))
+    return [seen.in_file(sidecar.splice(path, old, new, top, bottom))]
 
 
 def _mapping(value: object) -> dict[str, Any]:

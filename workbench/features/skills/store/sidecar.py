@@ -6,8 +6,10 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from workbench.features.skills.store.layout import MANAGED_ROOT, SIDECAR
+from workbench.features.skills.store.members import Members, place_of
 from workbench.model.errors import BadFile, Problem
 from workbench.model.plan import Absent, Append, Edit, Replace, Rewrite
+from workbench.stores.abridgement import abridged
 from workbench.stores.base import Files
 from workbench.text.dates import now, parse_time
 from workbench.text.json_splice import children_at, member, next_after, with_values
@@ -52,7 +54,8 @@ def latest(*times: object) -> str | None:
 
 def update(files: Files, name: str, **values: object) -> list[Edit]:
     """Set values in a skill's record, and count one more for each that is a `*_count`."""
-    text = files.read(SIDECAR)
+    seen = abridged(files, SIDECAR, Members, lambda index: place_of(index, name))
+    text = seen.layout.document.text or files.read(SIDECAR)
     # Hermes would replace a file that doesn't parse, and lose every pin. We refuse.
     records = read_records(text or "", files.absolute(SIDECAR))
     record = records.get(name)
@@ -71,12 +74,15 @@ def update(files: Files, name: str, **values: object) -> list[Edit]:
     if changed == text:
         return []
     if own:
-        return [_splice(text, changed, own.start, own.end)]
+        return [seen.in_file(splice(SIDECAR, text, changed, own.start, own.end))]
     # Hermes may make the record meanwhile. The neighbour's lines say where ours goes.
     beside = next_after(neighbours, name)
     end = beside.start if beside else neighbours[-1].end
     guard = Absent(SIDECAR, f"  {json.dumps(name, ensure_ascii=False)}: {{")
-    return [guard, _splice(text, changed, (beside or neighbours[-1]).start, end)]
+    return [
+        guard,
+        seen.in_file(splice(SIDECAR, text, changed, (beside or neighbours[-1]).start, end)),
+    ]
 
 
 def _blank_record() -> Record:
@@ -86,12 +92,12 @@ def _blank_record() -> Record:
     return {**dict.fromkeys(unset), **counts, **born}
 
 
-def _splice(old: str, new: str, start: int, end: int) -> Replace:
+def splice(path: str, old: str, new: str, start: int, end: int) -> Replace:
     """The whole lines around `old[start:end]`, outside of which the two texts are the same."""
     start = old.rfind("\n", 0, start) + 1
     end = old.find("\n", end) + 1 or len(old)
     changed = new[start : end + len(new) - len(old)]
-    return Replace(SIDECAR, old[start:end], changed, old.count("\n", 0, start) + 1)
+    return Replace(path, old[start:end], changed, old.count("\n", 0, start) + 1)
 
 
 # The skills that it shipped, installed from its hub, or runs on a schedule.
