@@ -236,3 +236,22 @@ def test_the_link_from_a_promoted_proposal_still_leads_to_it(cli, repo):
     cli.json("promote", "20260301-late", "--to", "AGENTS.md")
     ref = (repo / "AGENTS.md").read_text().partition("`workbench show ")[2].partition("`")[0]
     assert STORY.strip() in cli.json("show", ref)["text"]
+
+
+def test_a_common_word_still_brings_an_entry_where_the_rare_ones_find_too_few(repo, monkeypatch):
+    facts = "".join(f"- [FACT-{n:03}] Berth {n} takes pnpm freight\n" for n in range(1, 4))
+    write(repo, THREE | {"knowledge/port/knowledge.md": f"{facts}- [FACT-009] Lodash is large\n"})
+    ws, prompt = Workspace.open(repo), "Add lodash with pnpm"
+    usual = context(ws, prompt).entries
+    assert "shop/RULE-001" in [entry.ref for entry in usual]
+    monkeypatch.setattr("workbench.search.relevance._COMMON", 1)
+    assert context(ws, prompt).entries == usual
+
+
+def test_a_domain_is_listed_only_while_it_has_a_live_entry(cli, repo):
+    write(repo, THREE | {"knowledge/port/knowledge.md": "- [FACT-001] Berths are numbered\n"})
+    assert "knowledge/port/ (knowledge.md)" in cli("context").out
+    cli.json("archive", "port/FACT-001")
+    assert "knowledge/port/" not in cli("context").out
+    cli.json("undo")
+    assert "knowledge/port/ (knowledge.md)" in cli("context").out

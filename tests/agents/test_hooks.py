@@ -258,3 +258,16 @@ def test_transcripts_are_kept_once_a_day_without_anyone_searching(hook, cli, hom
     cli(*command)
     (home / ".claude/projects/p/old.jsonl").unlink()
     assert cli.json("sessions", "search", "ahoy")[0]["session"] == "old"
+
+
+def test_old_sessions_are_forgotten_once_a_day(hook, repo):
+    handed = Path(WorkspacePaths.open(repo).own.state, "handed")
+    hook("session-start")
+    hook("session-start", session_id="s2")
+    (old := handed / "sessions/old").touch()
+    os.utime(old, (0, 0))
+    hook("session-start", session_id="s3")
+    assert old.exists()
+    os.utime(handed / "sessions-swept", (0, 0))
+    hook("session-start", session_id="s4")
+    assert not old.exists()

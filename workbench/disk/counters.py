@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
-from workbench.disk.folders import make_private, write_private
+from workbench.disk.folders import is_younger, make_private, write_private
 from workbench.disk.locks import held
 from workbench.disk.reading import read_text
 from workbench.model.errors import BadFile, check_version
@@ -49,8 +49,11 @@ def refuse_if_later(file: str, known: int = VERSION) -> None:
 
 
 def forget_old_sessions(folder: str) -> None:
-    """`folder` holds one file for each session."""
+    """`folder` holds one file for each session. There may be thousands, so once a day will do."""
+    if is_younger(stamp := f"{folder}-swept", DAY):
+        return
     with suppress(FileNotFoundError), os.scandir(folder) as files:
+        write_private(stamp, b"")
         for file in files:
             if time.time() - file.stat().st_mtime > _SESSION_SECONDS:
                 os.unlink(file)

@@ -97,6 +97,14 @@ def write_private(file: str, data: bytes, durable: bool = False) -> None:
             os.unlink(temporary)
 
 
+def is_younger(file: str, seconds: float) -> bool:
+    """Whether it exists, and was written or touched less than so long ago."""
+    try:
+        return 0 <= time.time() - os.path.getmtime(file) < seconds
+    except OSError:
+        return False
+
+
 def rename(source: str, target: str) -> None:
     """Atomically, over whatever is at `target`."""
     _once_closed(lambda: os.replace(source, target))

@@ -40,14 +40,6 @@ def signature(*files: str | None, since: int | None = None) -> Signature:
     return Signature(hash(tuple(facts)), latest > (since or now) - tick)
 
 
-def is_younger(file: str, seconds: float) -> bool:
-    """Whether it exists, and was written or touched less than so long ago."""
-    try:
-        return 0 <= time.time() - os.path.getmtime(file) < seconds
-    except OSError:
-        return False
-
-
 def size_of(file: str) -> int:
     """0 for a file that is gone or can't be reached."""
     try:

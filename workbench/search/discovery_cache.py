@@ -11,11 +11,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Literal
 
-from workbench.disk.folders import remove, write_private
+from workbench.disk.folders import is_younger, remove, write_private
 from workbench.disk.paths import WorkspacePaths
 from workbench.model.errors import Problem
 from workbench.model.source import Source
-from workbench.search.changes import is_younger, signature
+from workbench.search.changes import signature
 
 if TYPE_CHECKING:
     from workbench.disk.discovery import Found

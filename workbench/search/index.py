@@ -81,7 +81,7 @@ class Index:
         return self._refresher.vouches_for(entry.path for entry in entries)
 
     def _survey(self, hurried: bool = False) -> bool:
-        files, is_new = self._refresher.snapshot.catalog.files, False
+        files, is_new = self._refresher.snapshot.files, False
         for look in _SURVEY.all():
             is_new |= look(
                 self._paths, ((path, known[1]) for path, known in files.items()), hurried
@@ -173,12 +173,12 @@ class Index:
 
     def live_paths(self, store: str, personal: bool) -> list[str]:
         """The store's files that have live entries. Unlike `counts`, this visits no entry."""
-        catalog, stale = self._refresher.snapshot.catalog, set(self._refresher.stale)
+        counts = self._asking(lambda snapshot, _: snapshot.live_counts())
+        stale = set(self._refresher.stale)
         return [
             path
-            for path, (number, origin, _, _) in catalog.files.items()
-            if origin.endswith(f":{store}") and origin.startswith(f"{PERSONAL}:") == personal
-            if number in catalog.live and path not in stale
+            for mount, name, path in (key.split(":", 2) for key in counts)
+            if name == store and (mount == PERSONAL) == personal and path not in stale
         ]
 
     def related(self, entry: Entry, limit: int = 5) -> list[Entry]:
@@ -293,7 +293,7 @@ def _by_monday(by_second: dict[str, int]) -> dict[str, int]:
 
 def _problems(snapshot: Snapshot) -> list[Problem]:
     found = []
-    for path, (number, *_) in snapshot.catalog.files.items():
+    for path, (number, *_) in snapshot.files.items() if snapshot.catalog.troubled else ():
         if number in snapshot.catalog.troubled:
             manifest = snapshot.manifest(number)
             for where, cause, remedy in manifest.problems:

@@ -21,7 +21,16 @@ from workbench.search.index_folder import tantivy_failures
 from workbench.search.layout import SLOT_BITS, SLOTS
 from workbench.search.records import Record
 from workbench.search.scanning import Scan
-from workbench.search.snapshot import CATALOG, STAMPS, Manifest, Snapshot, manifest_key, note
+from workbench.search.snapshot import (
+    CATALOG,
+    FILES,
+    LIVE_COUNTS,
+    STAMPS,
+    Manifest,
+    Snapshot,
+    manifest_key,
+    note,
+)
 from workbench.search.staleness import Backlog, origin
 from workbench.stores.identity import with_ordinal
 from workbench.text.dates import epoch_seconds
@@ -206,7 +215,7 @@ class Indexer:
         # Taken before the logs are read, so that a decision made meanwhile is met next time.
         self._decisions = changes.signature(*paths.decision_files).value
         self._relations = Relations(paths.ledger())
-        self._files = dict(snapshot.catalog.files)
+        self._files = dict(snapshot.files)
         self._new_numbers = count(1 + max((known[0] for known in self._files.values()), default=0))
         self._troubled = set(snapshot.catalog.troubled)
         self._sizes = [changes.size_of(source.file) for source in backlog.sources]
@@ -268,7 +277,7 @@ class Indexer:
         for manifest, added, removed, parsed in scan.steps():
             self._added += added
             self._removed.update(removed)
-            self._manifests[number] = manifest
+            self._manifests[number] = manifest._replace(signature=signature.value)
             self._files[source.path] = number, origin(source), None, False
             (self._troubled.add if manifest.problems else self._troubled.discard)(number)
             if (manifest.layout, manifest.problems) != (scan.known.layout, scan.known.problems):
@@ -290,26 +299,25 @@ class Indexer:
         snapshot, relations = self._snapshot, self._relations
         with tantivy_failures():
             gone = list(snapshot.records(_at(self._removed))) if self._removed else []
-            stamps = snapshot.stamps()
+            stamps, live = snapshot.stamps(), Counter(snapshot.live_counts())
             decided = relations.links_decided_since(stamps)
             near = relations.neighbours(snapshot, [*self._added, *gone], self._removed, decided)
         was = {record.place: record for record in near}
         settled = [r for r in relations.settle([*near, *self._added]) if was.get(r.place) != r]
         replaced = [was[r.place] for r in settled if r.place in was]
         outdated = [*self._removed, *(r.place for r in replaced)]
-        live = Counter(snapshot.catalog.live) + Counter(r.file for r in settled if r.is_live)
-        live -= Counter(r.file for r in (*gone, *replaced) if r.is_live)
+        live = live + _live_counts(settled) - _live_counts([*gone, *replaced])
         catalog = snapshot.catalog._replace(
             edition=self._backlog.edition,
             documents=snapshot.catalog.documents + len(self._added) - len(gone),
-            files=self._files,
+            file_count=len(self._files),
             decisions=self._decisions,
             troubled=self._troubled,
-            live=dict(live),
         )
         if self._is_noticeable or settled or gone:
             catalog = catalog._replace(generation=os.urandom(8).hex())
-        notes: dict[str, object] = {CATALOG: tuple(catalog)}
+        notes: dict[str, object] = {CATALOG: tuple(catalog), FILES: self._files}
+        notes[LIVE_COUNTS] = dict(live)
         if stamps != relations.stamps or not snapshot.catalog.edition:
             notes[STAMPS] = relations.stamps
         for number, manifest in self._manifests.items():
@@ -332,6 +340,11 @@ class Indexer:
             for key, value in notes.items():
                 if value is not None:
                     self._writer.add_document(note(key, value))
+
+
+def _live_counts(some: Iterable[Record]) -> Counter[str]:
+    shown = (record.shown for record in some if record.shown)
+    return Counter(f"{e.mount}:{e.store}:{e.path}" for e in shown if not e.archived)
 
 
 def _next_batch(left: int) -> int:

@@ -80,10 +80,6 @@ class Record(NamedTuple):
     def file(self) -> int:
         return self.place >> SLOT_BITS
 
-    @property
-    def is_live(self) -> bool:
-        return self.shown is not None and not self.shown.archived
-
 
 def term(key: str) -> tantivy.Query:
     return tantivy.Query.term_query(SCHEMA, KEYS, fulltext.as_term(key), "basic")

@@ -91,13 +91,10 @@ class Refresher:
         return self._report(False, tuple(dict.fromkeys(stale)))
 
     def vouches_for(self, paths: Iterable[str]) -> bool:
-        """Whether these files are as they were indexed, where a glance may have left them out."""
-        if not self._discovered.was_partial:
-            return True
-        known = self.snapshot.catalog.files
-        return all(
-            path in known and known[path][2] == signature(self._paths.absolute(path)).value
-            for path in set(paths)
+        """Whether the files of fetched entries are as they were read, if a glance left any out."""
+        read_at, absolute = self.snapshot.read_at, self._paths.absolute
+        return not self._discovered.was_partial or all(
+            read_at.get(path) == signature(absolute(path)).value for path in set(paths)
         )
 
     def reopen(self) -> None:
@@ -142,7 +139,7 @@ class Refresher:
             catalog.edition == edition
             and (problems := self._discovered.problems(catalog.generation, extent)) is not None
         ):
-            debug.log("discovered nothing new", files=len(catalog.files), problems=len(problems))
+            debug.log("discovered nothing new", files=catalog.file_count, problems=len(problems))
             self.discovery_problems = problems
             return Backlog(edition, False, [], [], False)
         since, found = time.time_ns(), self._paths.discover()

@@ -10,11 +10,11 @@ import math
 import posixpath
 from functools import lru_cache
 from itertools import filterfalse, pairwise
-from typing import NamedTuple
 
-from tantivy import Query, Searcher
+from tantivy import DocAddress, Query, Searcher
 
 from workbench.model.entry import Entry
+from workbench.model.tuples import NamedTuple
 from workbench.search.fulltext import WORDS
 from workbench.search.query import all_of, any_of, unscored
 from workbench.search.similarity import Feature, feature_query
@@ -93,7 +93,10 @@ WEAK_PAIRS = frozenset(
 _PROMPT_ENDS = 1500
 _ENTRY_CHARACTERS = 5000
 _QUERY_FEATURES = 24
-_CANDIDATES = 12
+_SPARE_CANDIDATES, _CANDIDATES = 3, 12
+# A word that more entries have is slow to search by. It only adds to the score, if rarer words
+# find enough candidates.
+_COMMON = 5000
 _OPENING_CHARACTERS = 400
 # The type of a conventional commit says nothing of its subject. Its scope names only an area.
 _COMMIT_TYPES = frozenset("feat fix chore docs refactor test style ci build perf".split())  # noqa: SIM905
@@ -161,9 +164,17 @@ def most_relevant(snapshot: Snapshot, text: str, among: Query, limit: int) -> li
     known = sorted(filter(having.__getitem__, weights), key=weights.__getitem__, reverse=True)
     if all(map(_is_weak, known)):
         return []
-    wanted = (Query.boost_query(feature_query(f), weights[f]) for f in known[:_QUERY_FEATURES])
-    hits = searcher.search(all_of([any_of(wanted), unscored(among)]), _CANDIDATES, count=False).hits
-    candidates = [_candidate(snapshot.entry(address), prompt.is_plain) for _, address in hits]
+
+    def best(features: list[Feature], count: int) -> list[DocAddress]:
+        wanted = any_of(Query.boost_query(feature_query(f), weights[f]) for f in features)
+        hits = searcher.search(all_of([wanted, unscored(among)]), count, count=False).hits
+        return [address for _, address in hits]
+
+    sought, count = known[:_QUERY_FEATURES], min(limit + _SPARE_CANDIDATES, _CANDIDATES)
+    rare = [feature for feature in sought if having[feature] <= _COMMON]
+    found = best(rare, count) if rare != sought and not all(map(_is_weak, rare)) else []
+    found = found if len(found) == count else best(sought, count)
+    candidates = [_candidate(snapshot.entry(address), prompt.is_plain) for address in found]
     usual_length = sum(each.length for each in candidates) / max(len(candidates), 1)
     familiar = sum(map(worth.__getitem__, known)) / sum(worth.values())
     bar = _bar(sum(weights.values()), familiar, size)

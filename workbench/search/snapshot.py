@@ -5,6 +5,7 @@ That bookkeeping is stored as documents of the same commit, so no kill can part 
 
 import marshal
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 import tantivy
@@ -18,10 +19,11 @@ from workbench.search.layout import SLOT_BITS, SLOTS, Run, line_of
 from workbench.search.query import Compiled, unscored
 from workbench.search.records import Record
 
-CATALOG, STAMPS = "catalog", "stamps"
+# The notes that every commit has. Only the catalog is read by every process, so it stays small.
+_NOTES = CATALOG, FILES, LIVE_COUNTS, STAMPS = "catalog", "files", "live counts", "stamps"
 
 # A file's number, its store and mount, the signature it was read at (None while half read), and
-# whether that leaves a doubt. A plain tuple, as thousands are loaded by every command.
+# whether that leaves a doubt. A plain tuple, as thousands are loaded at once.
 Known = tuple[int, str, int | None, bool]
 # A problem's place, cause and remedy. The place is a slot in a file read by line, else a line.
 Flaw = tuple[int, str, str]
@@ -33,14 +35,11 @@ class Catalog(NamedTuple):
     # Changes whenever a query could notice.
     generation: str
     documents: int
-    # By `Source.path`.
-    files: dict[str, Known]
+    file_count: int
     # The signature of the decision logs.
     decisions: int | None
     # The numbers of files with problems.
     troubled: set[int]
-    # How many live entries there are in each file that has any, by its number.
-    live: dict[int, int]
 
 
 class Manifest(NamedTuple):
@@ -51,6 +50,8 @@ class Manifest(NamedTuple):
     sidecar: Sequence[Block] = ()
     problems: Sequence[Flaw] = ()
     by_line: bool = False
+    # Of the file and its sidecar, just before they were read.
+    signature: int | None = None
 
 
 def manifest_key(number: int) -> str:
@@ -69,15 +70,17 @@ class Snapshot:
     def __init__(self, searcher: tantivy.Searcher) -> None:
         self.searcher = searcher
         self._manifests: dict[int, Manifest] = {}
+        # By path, the signature of each file that an entry has been fetched from.
+        self.read_at: dict[str, int | None] = {}
         self.last_compiled: tuple[object, Compiled] = (), Compiled(None)
         found = self.addresses(records.term(CATALOG))
-        self.catalog = Catalog("", "", 0, {}, None, set(), {})
+        self.catalog = Catalog("", "", 0, 0, None, set())
         if found:
             if len(values := records.stored(searcher, found[0])) != len(Catalog._fields):
                 raise Damaged("The index was written by another release")
             self.catalog = Catalog(*values)
-        # Every document is a record, but for the manifests, the catalog and the stamps.
-        notes = len(self.catalog.files) + 2 * bool(self.catalog.edition)
+        # Every document is a record, but for the manifests and the other notes.
+        notes = self.catalog.file_count + len(_NOTES) * bool(self.catalog.edition)
         if self.catalog.documents != searcher.num_docs - notes:
             raise Damaged("The index has lost or gained entries")
 
@@ -102,8 +105,10 @@ class Snapshot:
     def entry(self, address: tantivy.DocAddress) -> Entry:
         values = records.stored(self.searcher, address)
         place = records.place_of(values)
-        layout = self.manifest(place >> SLOT_BITS).layout
-        return records.as_entry(values, line_of(layout, place % SLOTS))
+        manifest = self.manifest(place >> SLOT_BITS)
+        entry = records.as_entry(values, line_of(manifest.layout, place % SLOTS))
+        self.read_at[entry.path] = manifest.signature
+        return entry
 
     def digests(self, number: int, low: int, high: int) -> list[tuple[int, int]]:
         """The slot and digest of a file's records between two slots, neither included."""
@@ -121,6 +126,15 @@ class Snapshot:
         if number not in self._manifests:
             self._manifests[number] = Manifest(*self._note(manifest_key(number)))
         return self._manifests[number]
+
+    @cached_property
+    def files(self) -> dict[str, Known]:
+        """By `Source.path`."""
+        return self._note(FILES) if self.catalog.edition else {}
+
+    def live_counts(self) -> dict[str, int]:
+        """How many live entries each file has, if any, by "mount:store:path"."""
+        return self._note(LIVE_COUNTS) if self.catalog.edition else {}
 
     def stamps(self) -> dict[str, str]:
         """`Ledger.stamps` as they were when the entries were annotated."""

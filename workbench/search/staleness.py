@@ -93,8 +93,8 @@ def find_backlog(
 ) -> Backlog:
     catalog = snapshot.catalog
     if (edition := edition_of(paths)) != catalog.edition:
-        return Backlog(edition, True, list(sources), list(catalog.files), True)
-    gone, changed = dict(catalog.files), []
+        return Backlog(edition, True, list(sources), list(snapshot.files), True)
+    gone, changed = dict(snapshot.files), []
     doubtful = []
     for source in sources:
         now = changes.signature(source.file, source.sidecar)

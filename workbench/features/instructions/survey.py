@@ -15,7 +15,7 @@ from typing import Any
 
 from workbench.clients import MANUALS, RULES_FOLDERS
 from workbench.disk.discovery import DEPENDENCIES, Walk
-from workbench.disk.folders import within, write_private
+from workbench.disk.folders import is_younger, within, write_private
 from workbench.disk.paths import WorkspacePaths
 from workbench.disk.reading import read_text
 from workbench.features.instructions.families import (
@@ -26,7 +26,7 @@ from workbench.features.instructions.families import (
 )
 from workbench.model.errors import BadFile
 from workbench.model.source import Mount, Source
-from workbench.search.changes import is_younger, signature
+from workbench.search.changes import signature
 
 _VERSION = 1
 # A client's hidden folder -> the one folder in it that holds instructions, or "" for all of them.

@@ -1,11 +1,10 @@
 """The sessions' step of the session-start hook. It imports little."""
 
 import os
-import time
 from collections.abc import Mapping
 
 from workbench.disk import detach
-from workbench.disk.folders import write_private
+from workbench.disk.folders import is_younger, write_private
 from workbench.disk.paths import WorkspacePaths
 from workbench.text.dates import DAY
 
@@ -13,7 +12,6 @@ from workbench.text.dates import DAY
 def keep_sessions(paths: WorkspacePaths, event: Mapping[str, object]) -> None:
     """Agents delete old transcripts, so the copy can't wait until someone searches."""
     stamp = os.path.join(paths.folders.state, "sessions-kept")
-    is_recent = os.path.exists(stamp) and abs(time.time() - os.path.getmtime(stamp)) < DAY
-    if (paths.connections.agents or paths.connections.sessions) and not is_recent:
+    if (paths.connections.agents or paths.connections.sessions) and not is_younger(stamp, DAY):
         write_private(stamp, b"")
         detach.start(paths.root, "sessions", "list", "--limit", "1")
