@@ -9,7 +9,7 @@ import time_machine
 from tests.search.support import EVERYTHING, decide, ids, indexed, opened
 from tests.support import write
 from workbench.model.filters import Filter
-from workbench.search.index import NEAR_DUPLICATE
+from workbench.search.similarity import NEAR_DUPLICATE
 from workbench.text.dates import day_of, days_since
 
 MAESTRO = '<spec-entry id="{}" category="{}" date="2026-01-01">\n\n### T\n\n{}\n\n</spec-entry>\n\n'

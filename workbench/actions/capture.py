@@ -13,7 +13,7 @@ from workbench.model.errors import Refusal
 from workbench.model.filters import Filter
 from workbench.model.plan import Plan
 from workbench.model.source import Mount, Place, Source
-from workbench.search.index import NEAR_DUPLICATE
+from workbench.search.similarity import NEAR_DUPLICATE
 from workbench.stores.catalog import CAPTURE_PATHS
 from workbench.stores.domain import file_for
 from workbench.text.contradictions import contradicts

@@ -127,7 +127,7 @@ def _for_start(reader: WorkspaceReader, budget: int) -> list[Section]:
         _profile(exact, "About the user", "profile", priority=1),
         _profile(exact, "Memory", "memory", priority=3),
         _rules(exact, max(_READ, budget // _SHORTEST_RULE), priority=2),
-        _routes(reader, priority=4),
+        _routes(reader, budget, priority=4),
         _queue_files(reader, priority=5),
         _awaiting_review(reader, priority=0),
     ]
@@ -145,7 +145,9 @@ def _rules(reader: WorkspaceReader, most: int, priority: int) -> Section:
     standing = Filter(("rule",), STANDING)
     hits = reader.index.search("", standing, order="impact")
     foreign = _count_foreign_rules(reader)
-    pinned = reader.index.search("is:pinned", standing, order="impact")[: most + foreign]
+    pinned = reader.index.search("", standing._replace(pinned=True), order="impact")[
+        : most + foreign
+    ]
     rest = sorted((e for e in hits[: most + foreign] if e not in pinned), key=lambda e: e.personal)
     items = [
         _item(
@@ -166,25 +168,22 @@ def _count_foreign_rules(reader: WorkspaceReader) -> int:
     return sum(not reader.paths.applies(rule) for rule in team_rules)
 
 
-def _routes(reader: WorkspaceReader, priority: int) -> Section:
-    lines, unread = _routing_table(reader, _READ)
-    heading = "Knowledge by domain, to read before working on one"
-    return Section(heading, [Item(_line(line)) for line in lines], priority, unread=unread)
-
-
-def _routing_table(reader: WorkspaceReader, limit: int) -> tuple[list[str], int]:
-    """A line for each domain that has entries, also where INDEX.md has fallen behind, and how many
-    more there are past `limit`."""
+def _routes(reader: WorkspaceReader, budget: int, priority: int) -> Section:
+    """A line for each domain that has entries, also where INDEX.md has fallen behind."""
     files: dict[str, list[str]] = {}
     for path in sorted(reader.index.live_paths("domain", personal=bool(reader.paths.mount.name))):
         folder, _, name = path.rpartition("/")
         files.setdefault(folder, []).append(name)
-    rows_of, lines = cache(partial(_index_rows, reader)), []
-    for folder, names in islice(files.items(), limit):
+    rows_of, items, room = cache(partial(_index_rows, reader)), [], budget
+    for folder, names in islice(files.items(), _READ):
         parent, _, domain = folder.rpartition("/")
         about = _about(domain, rows) if (rows := rows_of(parent)) else ""
-        lines.append(f"{domain}: {folder}/ ({', '.join(names)}){about and ': '}{about}")
-    return lines, len(files) - len(lines)
+        line = _line(f"{domain}: {folder}/ ({', '.join(names)}){about and ': '}{about}")
+        items.append(Item(line))
+        if (room := room - len(line)) < 0:
+            break
+    heading = "Knowledge by domain, to read before working on one"
+    return Section(heading, items, priority, unread=len(files) - len(items))
 
 
 def _index_rows(reader: WorkspaceReader, parent: str) -> list[str]:

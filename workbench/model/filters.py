@@ -25,3 +25,4 @@ class Filter(NamedTuple):
     domain: str | None = None
     store: str | None = None
     path: str | None = None
+    pinned: bool | None = None

@@ -85,8 +85,9 @@ class Conditions:
         if where.path is not None:
             wanted.append(term(f"path:{where.path}"))
         unwanted: list[Query] = []
-        if where.personal is not None:
-            (wanted if where.personal else unwanted).append(term("is:personal"))
+        for flag in ("personal", "pinned"):
+            if (is_set := getattr(where, flag)) is not None:
+                (wanted if is_set else unwanted).append(term(f"is:{flag}"))
         return wanted, unwanted
 
     def _meant(self, condition: Condition) -> list[str]:

@@ -25,7 +25,7 @@ _INDEX_VERSION = 2
 # adds the other folders, so that no new file is missed. "all" adds the quiet files.
 Extent = Literal["busy", "folders", "all"]
 _PARTS: dict[Extent, int] = {"busy": 1, "folders": 2, "all": 3}
-BUSY_FILES = 200
+BUSY_FILES = 100
 # A part is checked anyway when it has not been for this long.
 TRUSTED_SECONDS = 600
 

@@ -25,14 +25,13 @@ from workbench.search.index_folder import Damaged, tantivy_failures
 from workbench.search.layout import line_of
 from workbench.search.query import Compiled, Compiler, Term, all_of, parse, without
 from workbench.search.refreshing import Refreshed, Refresher
-from workbench.search.similarity import NEAR_DUPLICATE, is_related, most_alike
 from workbench.search.snapshot import Snapshot
 from workbench.text.dates import local
 
 if TYPE_CHECKING:
     from workbench.search.relevance import Match
 
-__all__ = ["NEAR_DUPLICATE", "Hits", "Index", "Refreshed"]
+__all__ = ["Hits", "Index", "Refreshed"]
 
 _LIVE, _ALL = Filter(), Filter(archived=None)
 _COUNTED_AS = {"domain": "Domain", "category": "Category"}
@@ -183,6 +182,8 @@ class Index:
 
     def related(self, entry: Entry, limit: int = 5) -> list[Entry]:
         """Live entries of any store on the same subject."""
+        from workbench.search.similarity import is_related
+
         title = "" if entry.title.removesuffix("…") in entry.text else entry.title
         subject = " ".join([title, *entry.tags, entry.text])
         alike = (
@@ -194,6 +195,7 @@ class Index:
         self, text: str, where: Filter = _LIVE, limit: int = 5
     ) -> list[tuple[Entry, float]]:
         """The entries most like `text`, each with a likeness from 0 to 1."""
+        from workbench.search.similarity import most_alike
 
         def ask(snapshot: Snapshot, conditions: Conditions) -> list[tuple[Entry, float]]:
             alike = most_alike(snapshot, text, conditions.query(where, (), []), limit)

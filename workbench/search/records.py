@@ -35,6 +35,8 @@ REPEATED = "repeated"
 # Its date names no zone. It is indexed as if in UTC, so that the index suits every zone.
 ZONELESS = "zoneless"
 FLAGS = ("pinned", "personal", "doubted")
+# A stem, or two neighbouring characters where there are no spaces.
+Feature = tuple[str, ...]
 _FACETED = attrgetter(
     *("kind", "store", "path", "status", "snoozed_until", "category", "domain", "lens", "phase"),
     *("tags", *FLAGS),
@@ -92,6 +94,12 @@ def any_term(keys: Iterable[str]) -> tantivy.Query:
 def between(field: str, low: int, high: int) -> tantivy.Query:
     """Both ends included."""
     return tantivy.Query.range_query(SCHEMA, field, tantivy.FieldType.Unsigned, low, high)
+
+
+def feature_query(feature: Feature) -> tantivy.Query:
+    if len(feature) == 1:
+        return tantivy.Query.term_query(SCHEMA, fulltext.WORDS, feature[0], "freq")
+    return tantivy.Query.phrase_query(SCHEMA, fulltext.WORDS, list(feature))
 
 
 def ref_link(ref: str) -> str:

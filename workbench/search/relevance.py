@@ -17,7 +17,7 @@ from workbench.model.entry import Entry
 from workbench.model.tuples import NamedTuple
 from workbench.search.fulltext import WORDS
 from workbench.search.query import all_of, any_of, unscored
-from workbench.search.similarity import Feature, feature_query
+from workbench.search.records import Feature, feature_query
 from workbench.search.snapshot import Snapshot
 from workbench.text import tokens
 from workbench.text.sentences import first_sentence

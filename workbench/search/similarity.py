@@ -6,15 +6,12 @@ from collections import Counter
 from tantivy import Query
 
 from workbench.model.entry import Entry
-from workbench.search import records
 from workbench.search.fulltext import WORDS
 from workbench.search.query import all_of, any_of, unscored
+from workbench.search.records import Feature, feature_query
 from workbench.search.snapshot import Snapshot
 from workbench.text import tokens
 from workbench.text.similarity import dot, unit
-
-# A stem, or two neighbouring characters where there are no spaces.
-Feature = tuple[str, ...]
 
 # Words in common can't tell a paraphrase from its opposite, so this only ever leads to a warning.
 NEAR_DUPLICATE = 0.7
@@ -72,9 +69,3 @@ def _features(text: str) -> Counter[Feature]:
         tuple(term) if tokens.is_dense(term) else (term,) for term in tokens.terms(text)
     )
     return found or Counter((tokens.stem(word),) for word in tokens.words(text))
-
-
-def feature_query(feature: Feature) -> Query:
-    if len(feature) == 1:
-        return Query.term_query(records.SCHEMA, WORDS, feature[0], "freq")
-    return Query.phrase_query(records.SCHEMA, WORDS, list(feature))
