@@ -221,6 +221,13 @@ def test_an_unknown_format_is_named_as_such(cli, tmp_path, row):
     assert f"chat.jsonl:1: Not a transcript {unknown}" in "".join(cli("doctor")[1:])
 
 
+@pytest.mark.parametrize("text", ['[{"said": "ahoy"}]', '{"said": 1}\r{"said": 2}\r', "ahoy"])
+def test_a_file_with_no_line_end_is_not_taken_for_an_empty_transcript(cli, tmp_path, text):
+    (file := tmp_path / "chat.jsonl").write_bytes(text.encode())
+    refused = cli("sessions", "add", file)
+    assert refused.code == 1 and "in a format that the workbench knows" in refused.err
+
+
 @pytest.mark.parametrize("name", ["codex", *FOUR])
 def test_the_skills_that_agents_share_are_listed_once_one_of_them_is_connected(cli, home, name):
     skill = "---\nname: moor\ndescription: Moor a ferry.\n---\nTie the bow first.\n"

@@ -1,6 +1,7 @@
 """Follow a transcript that grows by lines of JSON, whichever agent writes it."""
 
 import os
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
@@ -115,6 +116,8 @@ def read_lines(stream: BinaryIO, file: str, offset: int, state: Row, limit: int 
         elif is_whole:
             problems.append(Problem(file, state["line"] + 1, *row))
         else:
+            # An agent may still be writing it, if it starts as one object on one line does.
+            is_foreign |= not line.removeprefix(BOM_UTF8).startswith(b"{") or b"}\r{" in line
             break
         offset += len(line)
         state["line"] += is_whole
