@@ -23,6 +23,8 @@ Placement = Append | Insert | Replace
 SHORT = 40
 # How many parts show on each side of one that is asked for, and at each end of the file.
 _MARGIN = 2
+# How a heading reads can turn on how many points it has, so a frame with few shows them all.
+_SHOWN_WHOLE = 12
 # The topic that every part has.
 EVERYTHING = ("everything",)
 
@@ -191,17 +193,19 @@ class Index:
 
     def beside(self, spot: Spot, most: int) -> tuple[list[Spot], list[Spot]]:
         """Those above it and those below it, the nearest first."""
-        at = self._holding(self._start(spot))
+        at = self._place(spot)
         return self._spots[max(at - most, 0) : at][::-1], self._spots[at + 1 : at + 1 + most]
 
     def excerpt(self, wanted: Sequence[Spot]) -> Excerpt[Layout] | None:
         """None where only the whole file will do."""
-        places = [self._holding(self._start(spot)) for spot in wanted]
+        places = map(self._place, wanted)
+        beside = {spot for at in places for spot in self._spots[max(at - 1, 0) : at + 2]}
         # How a list is spaced shows at its end.
-        for spot in {s for at in places for s in self._spots[max(at - 1, 0) : at + 2]}:
-            if spot.frame is None or not spot.frame.is_gone:
-                places += (~self._holding(self._start(s)) for s in self._run_of(spot)[-2:])
-        return next((seen for seen, _ in self._faithful(places)), None)
+        bare = [last for spot in beside for last in self._run_of(spot)[-2:]]
+        for frame in {spot.frame for spot in wanted if spot.frame}:
+            if sum(map(len, runs := self._runs[frame].values())) <= _SHOWN_WHOLE:
+                bare += chain.from_iterable(runs)
+        return next((seen for seen, _ in self._faithful(wanted, bare)), None)
 
     # Following the edits.
 
@@ -213,10 +217,8 @@ class Index:
             self._followed += 1
             if self._spots:
                 self._follow(at, removed, added)
-        if self._spots and self._edited:
-            places = [self._holding(self._start(spot)) for spot in self._edited]
-            if found := next(self._faithful(places), None):
-                self._take_in(*found)
+        if self._spots and self._edited and (found := next(self._faithful(self._edited), None)):
+            self._take_in(*found)
         if self._edited or not self._spots:
             self._rebuild()
         return not self._is_broken
@@ -253,7 +255,7 @@ class Index:
         lines = [seen.index_in_file(part.start) for part in parts]
         new: dict[int, Spot] = {}
         for edited in self._edited:
-            at = self._holding(self._start(edited))
+            at = self._place(edited)
             self._move_gap(at + 1)
             # A frame that reads as before is still the one that other parts stand in.
             former: dict[Hashable, list[Spot]] = {}
@@ -294,14 +296,15 @@ class Index:
 
     # Making an excerpt.
 
-    def _faithful(self, places: list[int]) -> Iterator[tuple[Excerpt[Layout], Sequence[Part]]]:
+    def _faithful(
+        self, wanted: Iterable[Spot], bare: Iterable[Spot] = ()
+    ) -> Iterator[tuple[Excerpt[Layout], Sequence[Part]]]:
         """Ever wider ones in which each part reads as it does in the file.
 
-        A place given as `~at` shows without its neighbours.
+        The `bare` parts show without their neighbours.
         """
         margin, last = _MARGIN, len(self._spots) - 1
-        shown = {~at for at in places if at < 0}
-        around = {at for at in places if at >= 0}
+        around, shown = set(map(self._place, wanted)), set(map(self._place, set(bare)))
         shown |= {at for step in range(_MARGIN) for at in (step, last - step) if 0 <= at <= last}
         while True:
             for at in around:
@@ -325,7 +328,7 @@ class Index:
                 if other and not other.is_gone and other not in seen:
                     seen.add(other)
                     waiting.append(other)
-                    shown.add(self._holding(self._start(other)))
+                    shown.add(self._place(other))
 
     def _tried(self, shown: list[int]) -> tuple[Excerpt[Layout], Sequence[Part]] | None:
         stretches: list[list[int]] = []
@@ -360,6 +363,9 @@ class Index:
 
     def _end(self, at: int) -> int:
         return self._start(self._spots[at + 1]) if at + 1 < len(self._spots) else self._length
+
+    def _place(self, spot: Spot) -> int:
+        return self._holding(self._start(spot))
 
     def _holding(self, line: int) -> int:
         return max(bisect_right(self._spots, line, key=self._start) - 1, 0)
