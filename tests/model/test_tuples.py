@@ -42,6 +42,7 @@ USES = {
     "unknown": lambda shape: shape("a", 1, colour="red"),
     "read": lambda shape: (shape("a", 1).count, shape("a", 1).tags),
     "write": lambda shape: setattr(shape("a", 1), "name", "b"),
+    "write another": lambda shape: setattr(shape("a", 1), "colour", "red"),
     "make": lambda shape: shape._make(iter(["a", 1, (), None])),
     "make too few": lambda shape: shape._make(["a", 1]),
     "replace": lambda shape: shape("a", 1)._replace(note="n"),

@@ -13,29 +13,35 @@ if TYPE_CHECKING:
 else:
     from collections import _tuplegetter  # Twice as quick to read as a property.
 
-    class NamedTuple(tuple):
-        __slots__ = ()
+    class _Slotted(type):
+        @staticmethod
+        def __prepare__(*_):
+            return {"__slots__": ()}
 
+    class NamedTuple(tuple, metaclass=_Slotted):
         def __init_subclass__(cls):
             if NamedTuple not in cls.__bases__:
                 return
             cls._fields = cls.__match_args__ = fields = tuple(cls.__annotations__)
             cls._field_defaults = {name: vars(cls)[name] for name in fields if name in vars(cls)}
-            cls._required = set(fields).difference(cls._field_defaults)
-            cls._in_order = dict.fromkeys(fields) | cls._field_defaults
-            for at, name in enumerate(fields):
+            cls._positions = {name: at for at, name in enumerate(fields)}
+            cls._required = fields[: len(fields) - len(cls._field_defaults)]
+            cls._blank = tuple(map(cls._field_defaults.get, fields))
+            for name, at in cls._positions.items():
                 setattr(cls, name, _tuplegetter(at, None))
 
         def __new__(cls, /, *values, **named):
-            blank = cls._in_order
-            if named or len(values) != len(blank):
-                count = len(values) + len(named)
-                named.update(zip(blank, values, strict=False))
-                values = (blank | named).values()
-                is_complete = len(values) == len(blank) and named.keys() >= cls._required
-                if len(named) != count or not is_complete:
-                    raise TypeError(f"{cls.__name__} takes {cls._fields}, not {tuple(named)}")
-            return tuple.__new__(cls, values)
+            given, row = len(values), [*values, *cls._blank[len(values) :]]
+            for name, value in named.items():
+                if (at := cls._positions.get(name, -1)) < given:
+                    raise TypeError(f"{cls.__name__} has no field {name}, or got it twice")
+                row[at] = value
+            if given > len(cls._blank):
+                raise TypeError(f"{cls.__name__} takes {len(cls._blank)} values, not {given}")
+            for name in cls._required[given:]:
+                if name not in named:
+                    raise TypeError(f"{cls.__name__} needs a value for {name}")
+            return tuple.__new__(cls, row)
 
         @classmethod
         def _make(cls, values):
@@ -44,10 +50,12 @@ else:
             return made
 
         def _replace(self, /, **changes):
-            made = tuple.__new__(type(self), map(changes.pop, self._fields, self))
-            if changes:
-                raise ValueError(f"{type(self).__name__} has no field {', '.join(changes)}")
-            return made
+            row, positions = list(self), self._positions
+            for name, value in changes.items():
+                if name not in positions:
+                    raise ValueError(f"{type(self).__name__} has no field {name}")
+                row[positions[name]] = value
+            return tuple.__new__(type(self), row)
 
         def _asdict(self):
             return dict(zip(self._fields, self, strict=True))
