@@ -117,7 +117,8 @@ def read_lines(stream: BinaryIO, file: str, offset: int, state: Row, limit: int 
             problems.append(Problem(file, state["line"] + 1, *row))
         else:
             # An agent may still be writing it, if it starts as one object on one line does.
-            is_foreign |= not line.removeprefix(BOM_UTF8).startswith(b"{") or b"}\r{" in line
+            is_begun = line.removeprefix(BOM_UTF8).startswith(b"{") and b"}\r{" not in line
+            is_foreign |= not offset and not is_begun
             break
         offset += len(line)
         state["line"] += is_whole
