@@ -241,7 +241,9 @@ class Indexer:
 
     def _take_in_batches(self) -> None:
         meter, unsaved = self._meter, 0
-        batch = _FIRST_BATCH_BYTES if meter.total > 4 * _FIRST_BATCH_BYTES else meter.total + 1
+        # After a change to many entries, an early commit would write those that are about to go.
+        is_awaited = not self._snapshot.catalog.documents and meter.total > 4 * _FIRST_BATCH_BYTES
+        batch = _FIRST_BATCH_BYTES if is_awaited else _next_batch(meter.total)
         for source, size in zip(self._backlog.sources, self._sizes, strict=True):
             end = meter.parsed + size
             for parsed in self._read(source):
