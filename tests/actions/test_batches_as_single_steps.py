@@ -246,6 +246,16 @@ def test_adding(addition, seed, tmp_path):
     compare(tmp_path, files, lambda p: p.do(verb, lambda e: e.path in LEARNINGS, choices))
 
 
+@pytest.mark.parametrize("line", ["- [{0}]({0}.md)\n", "| [{0}]({0}.md) | Tides |\n"])
+def test_adding_notes_that_their_index_lists(line, tmp_path):
+    header = "| Note | About |\n|---|---|\n" * line.startswith("|")
+    listed = "".join(line.format(f"note-{number}") for number in range(20))
+    index = f"# Notes\n\n{header}{listed}\n## Habits\n\n{Author(0).bullets()}"
+    how = api.Promotion("notes/")
+    files = {"notes/README.md": index} | LEARNINGS
+    compare(tmp_path, files, lambda p: p.do(api.promote, lambda e: e.path in LEARNINGS, how))
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_moving_instructions_writes_what_it_would_with_whole_files(seed, tmp_path, monkeypatch):
     """Single steps are no measure here, as a batch takes headings along that they leave."""

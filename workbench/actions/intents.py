@@ -196,11 +196,12 @@ def _subject(builder: PlanBuilder, ref: str) -> Entry:
 
 
 def _change_profile(builder: PlanBuilder, intent: ProfileIntent, proposal: Entry | None) -> str:
-    place, entries = _profile(builder, intent, proposal)
+    place = _profile_place(builder, intent.kind, proposal)
     name = os.path.basename(place.local)
     if not isinstance(intent, AddToProfile):
+        entries = _profile(builder, intent, proposal)[1]
         _replace_or_remove(builder, _only_match(entries, intent.old, name), intent)
-    elif any(normalised(e.own_text) == normalised(e.unlabelled(intent.text)) for e in entries):
+    elif profile.says(builder.files(place.mount), place.local, intent.text):
         builder.warnings.append(f"{name} already says this")
     else:
         builder.refs.append(builder.add(place, Draft(intent.kind, wording(intent.text))))

@@ -46,6 +46,7 @@ class PlanBuilder:
         self.agent = agent
         self._decisions: list[Decision] = []
         self._seen: dict[str, str] = {}
+        self._changed: set[str] = set()
         self._approvals: list[str] = []
         self._named: list[str] = []
         self._checks: dict[tuple[Check, Mount], list[str]] = {}
@@ -123,6 +124,7 @@ class PlanBuilder:
         """Carry out a verb of `store_of(entry)`. The result is `entry` under its new ref."""
         self._report(entry)
         self._seen.setdefault(entry.ref, entry.raw)
+        self._changed.add(entry.raw)
         # Its earlier refs come from its lines as they are, so the log must keep them from now on.
         for earlier in entry.also_known_as:
             if earlier != entry.ref and self.reader.ledger.history(earlier):
@@ -149,6 +151,10 @@ class PlanBuilder:
     def reread(self, entry: Entry) -> Entry:
         """`entry` as the steps so far have left it, for a second verb on it."""
         local, mount = unmounted(entry).path, mount_of(entry)
+        at = self.files(mount).open(local).locate(entry.raw, entry.line)
+        # Steps on other entries have at most shifted one that is not the whole of its file.
+        if at and entry.raw not in self._changed:
+            return entry._replace(line=at + 1)
         document = Document(local, self.files(mount).read(local) or "", self.reader.settings)
         entries = read_entries(store_of(entry), document, mount).entries
         return next((found for found in entries if found.ref == entry.ref), entry)

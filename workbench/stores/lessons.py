@@ -7,11 +7,11 @@ from urllib.parse import quote
 from workbench.model.entry import Draft
 from workbench.model.errors import Refusal
 from workbench.model.plan import Append, Edit
-from workbench.stores.abridgement import Placement
+from workbench.stores.abridgement import Marks, Part, Placement, abridged
 from workbench.stores.base import Files, Outcome
 from workbench.stores.catalog import LESSON_FILES, store_named
 from workbench.stores.freeform.entry_parts import dissect
-from workbench.stores.freeform.excerpt import excerpt
+from workbench.stores.freeform.excerpt import NotesLayout, excerpt, places
 from workbench.stores.freeform.notes import is_detail
 from workbench.stores.freeform.outline import blocks
 from workbench.stores.freeform.store import NotesStore, file_title
@@ -87,19 +87,25 @@ def _lists_headed_entries(page: Page) -> bool:
     return bool(last and (last.lead.written or last.details))
 
 
+class _NotesIndex(NotesLayout):
+    def marks(self, part: Part, end: int) -> Marks:
+        return Marks((super().marks(part, end).kind, ".md" in self.page.raw(part.start, end)))
+
+
 def _notes_row(files: Files, path: str) -> list[Edit]:
     if not path.startswith("notes/") or files.exists(path) or not files.exists(_NOTES_INDEX):
         return []
-    page = Page(files.read(_NOTES_INDEX) or "", _NOTES_INDEX)
+    seen = abridged(files, _NOTES_INDEX, _NotesIndex, places)
+    page = seen.layout.page
     name = path.removeprefix("notes/")
     link = f"[{title_of(name).replace('[', '').replace(']', '')}]({quote(name)})"
     for table in reversed(list(tables(page, 0, len(page.lines)))):
         if not table.rows or ".md" in page.lines[table.end - 1]:
             cells = [as_cell(link), file_title(path), *[""] * len(table.columns)]
-            return [below(page, table.end, row(cells[: len(table.columns)]))]
+            return [seen.in_file(below(page, table.end, row(cells[: len(table.columns)])))]
     for bullet in reversed(list(page.bullets())):
         if ".md" in page.lines[bullet.start]:
-            return [below(page, bullet.end, f"{next_opener(bullet.marker)}{link}\n")]
+            return [seen.in_file(below(page, bullet.end, f"{next_opener(bullet.marker)}{link}\n"))]
     return [Append(_NOTES_INDEX, f"- {link}\n", gap=True)]
 
 

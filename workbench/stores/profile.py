@@ -176,20 +176,26 @@ class _ProfileLayout(NotesLayout):
     """In either form, a part is named by what its entries say."""
 
     @cached_property
-    def _said(self) -> dict[int, str]:
-        entries = STORE.parse(self.document).entries
-        return {entry.line - 1: normalised(entry.own_text) for entry in entries}
+    def _entries(self) -> dict[int, Entry]:
+        return {entry.line - 1: entry for entry in STORE.parse(self.document).entries}
 
     @cached_property
     def _is_separated(self) -> bool:
         return _is_separated(self.document.path, self.document.text)
 
     def parts(self) -> Sequence[Part]:
-        return [Part(start, "§") for start in self._said] if self._is_separated else super().parts()
+        return [Part(at, "§") for at in self._entries] if self._is_separated else super().parts()
 
     def marks(self, part: Part, end: int) -> Marks:
-        names = [self._said[at] for at in range(part.start, end) if at in self._said]
+        entries = filter(None, map(self._entries.get, range(part.start, end)))
+        names = [normalised(text) for entry in entries for text in (entry.own_text, entry.text)]
         return (Marks() if self._is_separated else super().marks(part, end))._replace(names=names)
+
+
+def says(files: Files, path: str, text: str) -> bool:
+    """Whether an entry has these words, with or without its label."""
+    entries = STORE.parse(_excerpt(files, path, [text]).layout.document).entries
+    return any(normalised(e.own_text) == normalised(e.unlabelled(text)) for e in entries)
 
 
 def _excerpt(

@@ -78,7 +78,8 @@ class NotesLayout(Layout):
             yield Part(block.start, reading, frames[-1])
             if is_lead_in or (block.role == "scaffolding" and block.governors != stretch.governors):
                 frames.append(block.start)
-            if block.role == "table":
+            is_grid = all(line[0] == "|" for line in page.lines[block.start : block.end])
+            if block.role == "table" or (is_grid and is_table(page, block.start)):
                 for row in range(block.start + 2, block.end):
                     self.blocks[row] = block
                     yield Part(row, ("row", reading), block.start)
