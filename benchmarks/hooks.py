@@ -1,6 +1,7 @@
 """Whole processes of the hooks, each the first of its session, so that it has most to say."""
 
 import json
+import os
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -10,6 +11,8 @@ from uuid import uuid4
 
 from benchmarks.data import notes
 from benchmarks.harness import SHAPES, Bench, Row, compare, interleaved, p50, process_ms
+from workbench.disk.paths import WorkspacePaths
+from workbench.search.discovery_cache import NOTE, index_path
 
 _RUNS = 21
 # It quotes a note, because the commonest words alone rightly bring nothing from a large store.
@@ -31,6 +34,17 @@ def run(bench: Bench) -> Iterator[Row]:
             ours, theirs = interleaved(_RUNS, partial(_hook_ms, bench, name, root), bare)
             measure = f"`hook {name}`, whole process, {place}"
             yield compare(measure, p50(ours), p50(theirs), "`python -c pass`", at_most=5)
+    root = bench.workspace("markdown")
+    note = Path(index_path(WorkspacePaths.open(root)), NOTE)
+
+    def after_a_pause(name: str) -> float:
+        os.utime(note, (0, 0))
+        return _hook_ms(bench, name, root)
+
+    for name in ("session-start", "prompt"):
+        ours, theirs = interleaved(_RUNS, partial(after_a_pause, name), bare)
+        measure = f"`hook {name}` after ten idle minutes, {bench.entries:,} in Markdown files"
+        yield compare(measure, p50(ours), p50(theirs), "`python -c pass`")
 
 
 def _hook_ms(bench: Bench, name: str, root: Path) -> float:

@@ -26,6 +26,8 @@ _MANUAL = "# Guide\n\n" + "".join(
 
 def run(bench: Bench) -> Iterator[Row]:
     root, place = _repository(bench), f"a repository of {bench.entries:,} files"
+    surveyed = Path(WorkspacePaths.open(root).own.cache, SURVEYED)
+    surveyed.unlink(missing_ok=True)
     listing = [*bench.workbench, "list", "--kind", "instruction", "--limit", "0", "--json"]
     listed = json.loads(subprocess.run(listing, cwd=root, capture_output=True, check=True).stdout)
     written = (*root.glob("**/AGENTS.md"), root / "CLAUDE.md")
@@ -48,7 +50,6 @@ def run(bench: Bench) -> Iterator[Row]:
             f"`hook {name}`, {place}", p50(ours), p50(theirs), "`python -c pass`", at_most=5
         )
     search = partial(process_ms, [*bench.workbench, "search", "step"], root)
-    surveyed = Path(WorkspacePaths.open(root).own.cache, SURVEYED)
 
     def first_search() -> float:
         surveyed.unlink(missing_ok=True)

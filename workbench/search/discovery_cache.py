@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from workbench.disk.discovery import Found
 
 _INDEX_VERSION = 2
+NOTE = "discovery.jsonl"
 # "busy" is the files that may bind, those changed most lately, and the folders of both. "folders"
 # adds the other folders, so that no new file is missed. "all" adds the quiet files.
 Extent = Literal["busy", "folders", "all"]
@@ -44,7 +45,7 @@ class DiscoveryCache:
     """The file has a line for what the note is about, and then one for each part."""
 
     def __init__(self, paths: WorkspacePaths) -> None:
-        self._paths, self._file = paths, os.path.join(index_path(paths), "discovery.jsonl")
+        self._paths, self._file = paths, os.path.join(index_path(paths), NOTE)
         # Whether the last check left a part out.
         self.was_partial = False
 
