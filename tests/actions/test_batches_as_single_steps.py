@@ -26,6 +26,7 @@ _BY_CHANCE = re.compile(rb'archived-\w{8}|~\d+(?=",)|"\d{4}-\d\d-\d\dT[\d:.]+\+[
 @pytest.fixture(autouse=True)
 def soon_long(monkeypatch):
     monkeypatch.setattr(abridgement, "SHORT", 5)
+    monkeypatch.setattr(abridgement, "_PER_LANDMARK", 4)
 
 
 class Author:

@@ -48,6 +48,8 @@ class Lines:
         # How far the last edit lay from its hint. It keeps a long batch linear.
         self._drift = -first
         self._first = first
+        # How far from its hint `locate` last found its lines, less the file's length then.
+        self._located = -len(self.lines)
         self._asked = False
         # By the text before a number: how many changes have been read, and the numbers' openings.
         self._numbered: dict[bytes, tuple[int, set[bytes]]] = {}
@@ -99,13 +101,18 @@ class Lines:
 
     def locate(self, text: str, line: int) -> int | None:
         """The index at which an edit would find these lines."""
-        drift = self._drift
+        drift, block = self._drift, _split(text)
+        # Edits with exact hints reset the drift, though a batch's entries still have old ones.
+        shift = self._located + len(self.lines)
+        if not self._holds(block, line - 1 + drift) and self._holds(block, line - 1 + shift):
+            self._drift = shift
         try:
-            return self._find(_split(text), line - 1) if text else None
+            at = self._find(block, line - 1) if block else None
+            self._located = self._drift - len(self.lines)
         except Conflict:
-            return None
-        finally:
-            self._drift = drift
+            at = None
+        self._drift = drift
+        return at
 
     def revert(self, change: Change) -> None:
         if change.role:

@@ -5,7 +5,7 @@ import marshal
 import os
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -48,6 +48,23 @@ class _Line(NamedTuple):
     data: bytes
 
 
+class _Sidecar(NamedTuple):
+    text: str
+    block: changes.Block
+    flaw: Flaw | None
+
+
+@lru_cache(maxsize=1)
+def _read_sidecar(file: str, signature: int) -> _Sidecar:
+    """One file serves every skill of an agent, so it is read once for each `signature`."""
+    data = b""
+    try:
+        data = read_bytes(file, file, limits.DOCUMENT_BYTES) or b""
+        return _Sidecar(decode(data, file), changes.whole(data), None)
+    except BadFile as error:
+        return _Sidecar("", changes.whole(data), (1, error.cause, error.remedy))
+
+
 class Scan:
     """`snapshot` is None for a file that the index doesn't hold."""
 
@@ -81,18 +98,17 @@ class Scan:
         source = self._source
         data = read_bytes(source.file, source.path, limits.DOCUMENT_BYTES) or b""
         text, trouble = _legible(data, source.path)
-        sidecar, beside, is_marred = b"", "", bool(trouble)
+        beside, is_marred = _Sidecar("", changes.whole(b""), None), bool(trouble)
         if source.sidecar:
-            try:
-                sidecar = read_bytes(source.sidecar, source.sidecar, limits.DOCUMENT_BYTES) or b""
-                beside = decode(sidecar, source.sidecar)
-            except BadFile as error:
-                trouble.append((1, error.cause, error.remedy))
+            seen = changes.signature(source.sidecar)
+            read = _read_sidecar.__wrapped__ if seen.fresh else _read_sidecar
+            if (beside := read(source.sidecar, seen.value)).flaw:
+                trouble.append(beside.flaw)
         try:
             check_format(data, source.path)
         except BadFile as later:
             trouble.append(later.problem[1:])
-        parse = partial(self._parse, sidecar=beside)
+        parse = partial(self._parse, sidecar=beside.text)
         hunks = conflicts.conflicts_in(source.file, text)
         entries, problems = (
             conflicts.parse_around(parse, source.path, text, hunks) if hunks else parse(text)
@@ -109,7 +125,7 @@ class Scan:
         manifest = Manifest(
             layout.joined((slot, e.line, 1) for slot, e in zip(slots, entries, strict=True)),
             [changes.whole(data)],
-            [changes.whole(sidecar)],
+            [beside.block],
             trouble + [(p.line, p.cause, p.remedy) for p in problems],
         )
         added = [

@@ -25,6 +25,7 @@ SHORT = 40
 _MARGIN = 2
 # How a heading reads can turn on how many points it has, so a frame with few shows them all.
 _SHOWN_WHOLE = 12
+_PER_LANDMARK = 32
 # The topic that every part has.
 EVERYTHING = ("everything",)
 
@@ -103,14 +104,20 @@ class Excerpt(Generic[L]):
         return not any(start <= shown <= end for shown, _ in self.starts[1:])
 
 
+@dataclass(eq=False)
+class _Landmark:
+    """Parts count their lines from the nearest, so that an edit shifts few numbers."""
+
+    line: int = 0
+
+
 class Spot:
     """A part as the index keeps it."""
 
-    __slots__ = ("at", "frame", "is_gone", "marks", "needs", "reading", "replaces")
+    __slots__ = ("at", "frame", "is_gone", "landmark", "marks", "needs", "reading", "replaces")
 
-    def __init__(self, at: int, reading: Hashable = None) -> None:
-        # Below the last edit it counts back from the file's end, so that an edit shifts nothing.
-        self.at, self.reading, self.marks = at, reading, Marks()
+    def __init__(self, landmark: _Landmark, at: int, reading: Hashable = None) -> None:
+        self.landmark, self.at, self.reading, self.marks = landmark, at, reading, Marks()
         self.frame: Spot | None = None
         self.needs: list[Spot] = []
         self.is_gone = False
@@ -160,8 +167,7 @@ class Index:
         self._runs: dict[Hashable, dict[Hashable, list[Spot]]] = {}
         self._edited: list[Spot] = []
         self._length = self._followed = 0
-        # How many spots count from the file's start.
-        self._gap = 0
+        self._landmarks: list[_Landmark] = []
         self._is_broken = False
 
     # What steps ask for.
@@ -226,8 +232,7 @@ class Index:
     def _follow(self, at: int, removed: int, added: int) -> None:
         """The parts that an edit touched, or lay beside, become one."""
         first, last = self._holding(at - 1), self._holding(at + removed)
-        self._move_gap(last + 1)
-        merged = Spot(self._spots[first].at)
+        merged = Spot(self._spots[first].landmark, self._spots[first].at)
         for spot in self._spots[first : last + 1]:
             merged.replaces += spot.replaces or [spot]
             if spot.replaces:
@@ -237,17 +242,21 @@ class Index:
         merged.needs = [n for old in merged.replaces for n in (old.frame, *old.needs) if n]
         self._spots[first : last + 1] = [merged]
         self._edited.append(merged)
-        self._gap, self._length = first + 1, self._length + added - removed
+        self._shift_below(first, added - removed)
         if not self._length:
             self._spots = []
 
     def _rebuild(self) -> None:
         self._length, self._named, self._runs = len(self._file), {}, {}
-        self._spots, self._gap = [Spot(0)], 1
+        self._landmarks = [_Landmark()]
+        self._spots = [Spot(self._landmarks[0], 0)]
         self._edited = self._spots[:]
         layout = self._read(self._file.part(0, self._length))
         if parts := _from_the_top(layout.parts()):
             self._take_in(Excerpt(layout), parts)
+            self._landmarks = [_Landmark() for _ in self._spots[::_PER_LANDMARK]]
+            for number, spot in enumerate(self._spots):
+                spot.landmark = self._landmarks[number // _PER_LANDMARK]
         self._is_broken = not parts
 
     def _take_in(self, seen: Excerpt[Layout], parts: Sequence[Part]) -> None:
@@ -256,18 +265,21 @@ class Index:
         new: dict[int, Spot] = {}
         for edited in self._edited:
             at = self._place(edited)
-            self._move_gap(at + 1)
+            landmark, start = edited.landmark, self._start(edited)
             # A frame that reads as before is still the one that other parts stand in.
             former: dict[Hashable, list[Spot]] = {}
             for old in reversed(edited.replaces):
                 former.setdefault(old.reading, []).append(old)
-            inside = range(bisect_left(lines, edited.at), bisect_left(lines, self._end(at)))
+            inside = range(bisect_left(lines, start), bisect_left(lines, self._end(at)))
             for number in inside:
                 reading = parts[number].reading
-                spot = new[number] = (former.get(reading) or [Spot(0, reading)]).pop()
-                spot.at, spot.is_gone = lines[number], False
+                spot = new[number] = (former.get(reading) or [Spot(landmark, 0, reading)]).pop()
+                spot.landmark, spot.at, spot.is_gone = (
+                    landmark,
+                    lines[number] - landmark.line,
+                    False,
+                )
             self._spots[at : at + 1] = [new[number] for number in inside]
-            self._gap = at + len(inside)
         self._edited = []
         for number, spot in new.items():
             part = parts[number]
@@ -359,7 +371,7 @@ class Index:
     # Lines.
 
     def _start(self, spot: Spot) -> int:
-        return spot.at if spot.at >= 0 else self._length + spot.at
+        return spot.landmark.line + spot.at
 
     def _end(self, at: int) -> int:
         return self._start(self._spots[at + 1]) if at + 1 < len(self._spots) else self._length
@@ -370,12 +382,13 @@ class Index:
     def _holding(self, line: int) -> int:
         return max(bisect_right(self._spots, line, key=self._start) - 1, 0)
 
-    def _move_gap(self, to: int) -> None:
-        for spot in self._spots[self._gap : to]:
-            spot.at += self._length
-        for spot in self._spots[to : self._gap]:
-            spot.at -= self._length
-        self._gap = to
+    def _shift_below(self, at: int, lines: int) -> None:
+        own = self._spots[at].landmark
+        while (at := at + 1) < len(self._spots) and self._spots[at].landmark is own:
+            self._spots[at].at += lines
+        for landmark in self._landmarks[self._landmarks.index(own) + 1 :]:
+            landmark.line += lines
+        self._length += lines
 
 
 def _runs_of(spot: Spot) -> Iterator[tuple[Hashable, Hashable]]:
