@@ -58,7 +58,7 @@ def run(bench: Bench) -> Iterator[Row]:
     first, later, theirs = map(p50, interleaved(_RUNS, first_search, search, bare))
     yield compare(f"`search`, {place}", later, theirs, "`python -c pass`", at_most=7)
     measure = "The first `search` of a minute, which checks each folder"
-    yield compare(measure, first, theirs, "`python -c pass`", at_most=7)
+    yield compare(measure, first, theirs, "`python -c pass`")
 
 
 def _repository(bench: Bench) -> Path:

@@ -102,18 +102,6 @@ class Replacement:
             raise Refusal(f"{self.path} is read-only", "Nothing was changed; make it writable")
         if not self.lines.exists:
             return
-        if not self._is_large:
-            self._write()
-            return
-        from concurrent.futures import ThreadPoolExecutor
-
-        # Checking the text takes as long as waiting for the disk, so the two overlap.
-        with ThreadPoolExecutor(1) as pool:
-            written = pool.submit(self._write)
-            require_utf8(self.original, self.path)
-            written.result()
-
-    def _write(self) -> None:
         with open(self.temporary, "wb") as stream:
             if self.mode is not None:
                 os.chmod(self.temporary, self.mode)
@@ -122,7 +110,20 @@ class Replacement:
                     os.fchown(stream.fileno(), self.status.st_uid, self.status.st_gid)
             stream.writelines((self._head, self.lines.render(), self._tail))
             stream.flush()
-            os.fsync(stream.fileno())
+            self._sync(stream.fileno())
+
+    def _sync(self, descriptor: int) -> None:
+        if not self._is_large:
+            os.fsync(descriptor)
+            return
+        from concurrent.futures import ThreadPoolExecutor
+
+        # Checking the text takes as long as waiting for the disk, so the two overlap. Any more
+        # calls in that thread would each wait for their turn with the interpreter.
+        with ThreadPoolExecutor(1) as pool:
+            synced = pool.submit(os.fsync, descriptor)
+            require_utf8(self.original, self.path)
+            synced.result()
 
     def commit(self) -> None:
         with ExitStack() as closing:

@@ -78,7 +78,7 @@ class Watcher:
         early = ui.ws.index.refresh_hastily(progress) if is_news else Refreshed()
         if early.changed:
             # New lines go on screen first, and the slower proof of the rest follows.
-            ui.post(ui.reload)
+            ui.post(ui.reload_at_once)
             ui.work.stopping.wait(_PROOF_AFTER)
         proved = ui.ws.refresh(progress)
         if early.rebuilt or proved.rebuilt:

@@ -117,6 +117,15 @@ class Ui(Shell):
         """Search again, and draw the lists, the detail and the bars."""
         return self.lists.reload()
 
+    def reload_at_once(self) -> None:
+        """The same, with the focused pane drawn ahead of the next frame."""
+
+        async def steps() -> None:
+            await self.reload()
+            self.home.paint_now(self.home.pane)
+
+        self.work.start(steps())
+
     def reveal_first(self, plan: Plan) -> None:
         """Go to the first entry that a plan has made."""
         ref, reveal = plan.refs[0], self.home.reveal
@@ -165,6 +174,7 @@ class Ui(Shell):
             # With others under way, the news must keep its order.
             if self._under_way == 1 and self.home.pane.hides(done.refs):
                 say(done)
+                self.home.paint_now(self.status)
 
         self._under_way += 1
         # A batch keeps the status line for its progress until the index has it too.
