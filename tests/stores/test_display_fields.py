@@ -27,7 +27,7 @@ def test_a_column_named_section_does_not_say_where_a_row_goes_back(cli, repo):
     bread, cakes = table.format("Weigh it", "Rest it"), table.format("Fold it", "Cool it")
     text = f"# Lessons\n\n## Bread\n\n{bread}\n## Cakes\n\n{cakes}"
     write(repo, {"tasks/lessons.md": text})
-    [ref] = [entry["ref"] for entry in cli.json("list") if entry["text"] == "Bread: Rest it"]
+    [ref] = [entry["ref"] for entry in cli.json("list") if "Rest it" in entry["text"]]
     cli.json("archive", ref)
     [archived] = cli.json("list", "--archived")
     cli.json("restore", archived["ref"])

@@ -60,11 +60,12 @@ def test_a_lesson_written_below_the_template_still_shows():
     assert (entry.title, entry.created, entry.tags) == ("Weigh it", "2026-03-01", ("a", "b"))
 
 
-def test_a_row_is_its_lesson_column_and_the_others_are_fields():
+def test_a_row_is_titled_by_its_lesson_and_the_other_cells_are_fields_too():
     [entry] = read(
         "| # | Date | Mistake | Lesson |\n|-|-|-|-|\n| 1 | 1 March 2026 | a \\| b | Weigh |\n"
     )
-    assert (entry.text, entry.created, entry.field("Mistake")) == ("Weigh", "2026-03-01", "a | b")
+    assert (entry.title, entry.created, entry.field("Mistake")) == ("Weigh", "2026-03-01", "a | b")
+    assert entry.text.startswith("Mistake: a | b\n")
 
 
 @pytest.mark.parametrize(

@@ -76,7 +76,7 @@ def test_a_label_is_not_said_twice_and_a_table_of_opposites_stays_whole():
     text = "## Never\n- Never soak them\n\n## Tins\n| Do | Don't |\n|-|-|\n| Wipe | Soak |\n"
     assert [e.text for e in read("lessons", text)] == [
         "Never soak them",
-        "Tins:\n" + text.partition("Tins\n")[2].strip(),
+        "Tins\n" + text.partition("Tins\n")[2].strip(),
     ]
 
 

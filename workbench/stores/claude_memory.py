@@ -22,12 +22,13 @@ from workbench.stores.abridgement import (
 from workbench.stores.base import Check, Document, Files, Flaw, Outcome, Parsed, readable
 from workbench.stores.entry_files import Note, file_ref, free_path, read_note, stem, with_body
 from workbench.stores.freeform.excerpt import NotesLayout
-from workbench.stores.freeform.labels import day_in_name
+from workbench.stores.freeform.labels import day_in, day_in_name
+from workbench.stores.freeform.scaffolding import has_timed_title, is_blank_form, is_run_report
 from workbench.stores.freeform.store import NotesStore
 from workbench.stores.freeform.unread import unread_lines
 from workbench.stores.freeform.writing import below, required
 from workbench.text.dates import iso
-from workbench.text.markdown import Page, marker, plain, tags_of, title_of
+from workbench.text.markdown import Page, label, marker, plain, tags_of, title_of
 from workbench.text.strings import lines_of, slug
 from workbench.text.structured import with_frontmatter_key, yaml_string
 
@@ -39,6 +40,7 @@ LOADED_BYTES = 25_000
 _ARCHIVE = ".archive"
 # The index lines of archived topics, so that each returns in its own words.
 _UNLISTED = "index-lines.txt"
+_ABOUT_THE_FOLDER = ("README", "SCHEMA", "TEMPLATE")
 _TYPES = ("user", "feedback", "project", "reference")
 
 
@@ -150,15 +152,21 @@ class MemoryStore(NotesStore):
 
     def unread(self, document: Document) -> Iterable[range]:
         if _is_topic(document.path):
-            return ()
+            page = Page(document.text, document.path)
+            return unread_lines(page, ()) if is_blank_form(page) else ()
         return unread_lines(Page(document.text, document.path), super().parse(document).entries)
 
     def _topic(self, document: Document) -> Parsed:
         note = _read_topic(document)
         name, description = note.said("name", "title"), note.said("description")
-        if not (note.text or description):
+        if not (note.text or description) or _holds_no_memory(document.path, note):
             return Parsed((), note.problems)
-        dates = (note.meta.get("created"), day_in_name(document.path), note.meta.get("modified"))
+        dates = (
+            *map(note.meta.get, ("created", "date")),
+            day_in_name(document.path),
+            _day_at_the_top(note),
+            note.meta.get("modified"),
+        )
         spelled_out = name if " " in name else ""
         entry = Entry(
             kind="memory",
@@ -288,6 +296,22 @@ def _folder(path: str) -> str:
 
 def _is_topic(path: str) -> bool:
     return basename(path) != INDEX
+
+
+def _day_at_the_top(note: Note) -> str | None:
+    """In its title, or as all that an opening label says."""
+    found = label(note.text[:100].partition("\n")[0])
+    is_a_day = found and day_in(found.value) == found.value
+    return found.value if found and is_a_day else day_in(note.heading)
+
+
+def _holds_no_memory(path: str, note: Note) -> bool:
+    """A page about the folder, the report of a run, or a form that nobody has filled in."""
+    # Without the time, a list of figures may as well be settings.
+    is_report = has_timed_title(note.text) and is_run_report(Page(note.text))
+    if not note.meta and (is_report or stem(path) in _ABOUT_THE_FOLDER):
+        return True
+    return "\n#" in note.text and is_blank_form(Page(note.text))
 
 
 def _only_points(entry: Entry) -> bool:

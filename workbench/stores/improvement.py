@@ -3,6 +3,7 @@
 import itertools
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -31,10 +32,11 @@ from workbench.stores.freeform.labels import (
 )
 from workbench.stores.freeform.notes import Notes, date_of_place
 from workbench.stores.freeform.outline import names_a_group, names_a_part, outline
-from workbench.stores.freeform.scaffolding import is_guidance
+from workbench.stores.freeform.scaffolding import is_guidance, is_run_report
 from workbench.stores.freeform.store import NotesStore
 from workbench.stores.freeform.unread import remarks_in, unread_lines
 from workbench.stores.freeform.writing import removal, required
+from workbench.stores.identity import with_ordinal
 from workbench.text.dates import iso, today
 from workbench.text.markdown import (
     Heading,
@@ -197,9 +199,9 @@ def with_text(raw: str, body: str, heading: str = "### Summary\n") -> str:
 
 # The store.
 
-_OPENER = re.compile(
-    r"\W*([A-Z]{2,5}-(?:\d{8}|\d{4}-\d\d-\d\d)-\w+|(?:LRN|ERR|FEAT)-\d+)\b[\W_]*", re.I
-)
+_RELEASED_ID = r"[A-Z]{2,5}-(?:\d{8}|\d{4}-\d\d-\d\d)-\w+|(?:LRN|ERR|FEAT)-\d+"
+# An id runs to its bracket or to a space, however many words it has.
+_OPENER = re.compile(rf"\W*(({_RELEASED_ID})\b(?:[-.]\w+)*)[\W_]*", re.I)
 _CATEGORY = re.compile(r"([\w/.-]+)(?:$|(?: [—–|-]|:) )", re.A)
 _USUAL_CATEGORIES = {"best practice": "best_practice", "knowledge gap": "knowledge_gap"}
 _TIME = re.compile(r"^[\d-]{10} \d\d?:\d\d(?: ?[AP]M)?\W+")
@@ -220,7 +222,6 @@ _KEY = re.compile(
     r"|\w{0,2}(?:状态|优先级|分类|格式|模板|使用)(?:说明|定义)?)(?: ?[(（].*)?\W*",
     re.I,
 )
-_READING = re.compile(r"\W*(?:[\d.,/%]+ ?\w{0,8}|[A-Z]{2,10})\W*")
 
 Written = tuple[Heading, Record]
 
@@ -267,7 +268,18 @@ class ImprovementStore(Store):
             end = page.trimmed(headings[0].start, len(page.lines))
             whole = self._entry(headings[0], Record(page, headings[0].start, end, headings[1:]))
             entries = [whole._replace(earlier_refs=tuple(map(self.ref_of, entries)))]
-        return Parsed(sorted(entries, key=lambda entry: entry.line), page.problems)
+        entries.sort(key=lambda entry: entry.line)
+        return Parsed(list(self._with_cut_ids_counted(entries)), page.problems)
+
+    def _with_cut_ids_counted(self, entries: list[Entry]) -> Iterator[Entry]:
+        """Release 0.1.0 cut long ids short, and numbered the refs that were then the same."""
+        seen: Counter[str] = Counter()
+        for entry in entries:
+            if entry.earlier_refs and not _is_note(entry) and _OPENER.match(entry.raw):
+                cut = entry.earlier_refs[0]
+                seen[cut] += 1
+                entry = entry._replace(earlier_refs=(with_ordinal(cut, seen[cut]),))
+            yield entry
 
     def unread(self, document: Document) -> Iterable[range]:
         page = Page(document.text, document.path)
@@ -337,6 +349,7 @@ class ImprovementStore(Store):
         day = lead.date or day_in(heading.text) or day_in_name(record.page.path)
         dates = (record.said("logged"), record.said("date"), dated[0] if dated else day)
         fields = tuple(record.fields.items())
+        cut_id = opener[2] if opener and opener[1] != opener[2] else ""
         return Entry(
             kind="learning",
             title=title_of(title or opening.strip() or text),
@@ -346,6 +359,7 @@ class ImprovementStore(Store):
             line=record.start + 1,
             raw=record.page.raw(record.start, record.end),
             id=opener[1] if opener else None,
+            earlier_refs=(self.ref(record.page.path, cut_id, text),) if cut_id else (),
             status=_STATUSES.get(slug(status).replace("-", "_"), "active"),
             category=category.lower() or record.said("category").lower() or None,
             tags=tags_of(record.said("tags")),
@@ -459,13 +473,7 @@ def _explains_the_log(page: Page, block: Block) -> bool:
 
 
 def _is_report(page: Page) -> bool:
-    """What a run printed: a title with the time, over counts and verdicts."""
-    lines = zip(page.lines, page.roles, strict=True)
-    bullets = [line for line, role in lines if role == "bullet"] if _is_own_file(page) else []
-    readings = [
-        found for line in bullets if (found := label(line)) and _READING.fullmatch(found.value)
-    ]
-    return len(readings) >= 3 and len(readings) * 3 >= len(bullets) * 2
+    return _is_own_file(page) and is_run_report(page)
 
 
 def _is_own_file(page: Page) -> bool:

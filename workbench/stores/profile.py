@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
@@ -58,7 +59,6 @@ from workbench.text.markdown import (
     Page,
     as_bullet,
     escape,
-    first_paragraph,
     marker,
     plain,
     role_of,
@@ -79,7 +79,7 @@ _NAMES_THE_FILE = re.compile(
 )
 # In italics straight below the title, it is about the file.
 _SUBTITLE = re.compile(r"([*_])[^*_]+\1")
-_TOPIC_WORDS, _TITLE_WORDS = 2, 3
+_TITLE_WORDS = 3
 
 
 class _Sections(NotesStore):
@@ -393,7 +393,7 @@ def _markdown_entries(page: Page) -> Iterator[Entry]:
     lead_in, is_titled = len(page.lines), any(h.level == 1 for h in page.headings()[:1])
     for block in outline(page, tables=True):
         if block.level or block.role == "table":
-            entries = list(map(_with_opening, notes.within(block)))
+            entries = list(notes.within(block))
         else:
             entries = list(_as_written(page, block, is_titled))
         # A lead-in had a ref too, which passes to the first entry that now carries it.
@@ -405,16 +405,6 @@ def _markdown_entries(page: Page) -> Iterator[Entry]:
         for entry in entries:
             own = STORE.ref_of(entry)
             yield entry._replace(earlier_refs=tuple(ref for ref in refs if ref != own))
-
-
-def _with_opening(entry: Entry) -> Entry:
-    """A topic such as "Work" over a paragraph is titled by what the paragraph says too."""
-    heading, _, body = entry.own_text.partition("\n")
-    is_topic = entry.raw.startswith("#") and entry.own_title == heading and not entry.created
-    if not is_topic or len(heading.split()) > _TOPIC_WORDS or not first_paragraph(body):
-        return entry
-    title = title_of(f"{heading}: {title_of(first_paragraph(body))}")
-    return entry._replace(title=entry.title.removesuffix(heading) + title, bare_title=title)
 
 
 def _as_written(page: Page, block: Block, is_titled: bool) -> Iterator[Entry]:
@@ -441,6 +431,7 @@ def _released_refs(page: Page) -> list[str]:
         first = _heading("".join(lines)).count("\n")
         return [text_ref("profile", page.path, page.raw(first, len(lines)))] * len(lines)
     refs: list[str] = []
+    seen: Counter[str] = Counter()
     while (start := len(refs)) < len(lines):
         end, text = start + 1, ""
         if roles[start] == "bullet":
@@ -450,7 +441,9 @@ def _released_refs(page: Page) -> list[str]:
             while end < len(lines) and roles[end] in ("text", "code"):
                 end += 1
             text = page.text(range(start, end))
-        refs += [text and text_ref("profile", page.path, text)] * (end - start)
+        ref = text and text_ref("profile", page.path, text)
+        seen[ref] += 1
+        refs += [ref and with_ordinal(ref, seen[ref])] * (end - start)
     return refs
 
 

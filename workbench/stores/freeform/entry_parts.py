@@ -113,6 +113,10 @@ def earlier_refs(store: str, parts: EntryParts, is_detail: IsDetail) -> tuple[st
     apart = [Block(p.start, p.end, 0, p.marker) for p in inside if p.shape != "break"]
     if block.level and "heading" not in page.roles[block.end :]:  # The file's footer was in it.
         apart.append(block._replace(end=page.trimmed(block.start, len(page.lines))))
+    if "heading" in page.roles[block.start + 1 : block.end]:
+        inner = Page(page.raw(block.start + 1, block.end))
+        sections = (inner.raw(h.start, inner.trimmed(h.start, h.end)) for h in inner.headings())
+        whole += tuple(text_ref(store, page.path, dissect_raw(s, is_detail).text) for s in sections)
     texts = [dissect(page, each, is_detail).text for each in apart]
     for table in tables(page, block.start, block.end):
         texts += (row.text for row in rows_of(page, table))

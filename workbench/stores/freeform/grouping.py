@@ -1,10 +1,12 @@
 """Whether the bullets under a heading are one lesson or several, where no known label says so."""
 
 import re
+from collections import Counter
 
 from workbench.stores.freeform.governing import label_of
-from workbench.stores.freeform.items import is_procedure, opens_log_line, parts_of
+from workbench.stores.freeform.items import Part, is_procedure, opens_log_line, parts_of
 from workbench.stores.freeform.labels import DATE, DETAILS, entry_label, split_lead
+from workbench.stores.freeform.table import is_log, rows_of, tables
 from workbench.text.gist import names_a_remedy
 from workbench.text.markdown import Heading, Page, is_placeholder, plain
 from workbench.text.negation import reservations
@@ -26,10 +28,14 @@ _OPENS_A_LIST = re.compile(
 _CLAIM_WORDS = 4
 _SENTENCE_WORDS = 5
 _NAMES_STEPS = re.compile(
-    r"\b(?:steps|workflow|procedure|process|pipeline|flow)\b|流程|步骤|手順", re.I
+    r"\b(?:steps|workflow|procedure|process|pipeline|flow|order|sequence)\b|流程|步骤|手順", re.I
 )
 # A bullet that opens like this means nothing without the one above it.
-_CARRIES_ON = re.compile(r"(?:Or|But|So|Otherwise|Instead|Without (?:it|this))[ ,:]|否则|但是|所以")
+_CARRIES_ON = re.compile(
+    r"(?:Or|But|So|Otherwise|Instead|Without (?:it|this)|They|It|(?:This|That) \w+(?:s|ed))[ ,:]"
+    r"|否则|但是|所以"
+)
+_TERM = re.compile(r"[a-z]{3,}")
 _OPENING_DATE = re.compile(DATE)
 _ENDS_A_SENTENCE = re.compile(r"[.!?。！？]\W*$")
 # More bullets than this are a collection, whatever stands over them.
@@ -62,8 +68,11 @@ def is_one_lesson(page: Page, heading: Heading, name: str) -> bool:
         return True
     parts = list(parts_of(page, first, page.trimmed(heading.start, heading.end)))
     bullets = [part for part in parts if part.shape == "bullet"]
-    if len(bullets) == len(parts) and _NAMES_STEPS.search(name) and is_procedure(page, bullets):
+    names_steps = _NAMES_STEPS.search(name)
+    if len(bullets) == len(parts) and names_steps and is_procedure(page, bullets):
         return True
+    if not bullets:
+        return _explains_a_table(page, parts)
     if not 1 < len(bullets) <= _POINTS or _OPENS_A_LIST.search(name):
         return False
     said = [page.raw(part.start, part.end)[len(part.marker) :].strip() for part in bullets]
@@ -79,14 +88,35 @@ def is_one_lesson(page: Page, heading: Heading, name: str) -> bool:
     *story, ending = (bool(found and names_a_remedy(found.name)) for found in labels)
     if ending and not any(story):
         return True
-    return any(map(_CARRIES_ON.match, said[1:])) or (heading.level > 2 and _is_a_point(name, said))
+    if any(map(_CARRIES_ON.match, said[1:])):
+        return True
+    if heading.level < 3 or reservations(name) or any("**" in text[:5] for text in said):
+        return False
+    is_an_event = re.search(rf"[(（]{DATE}", heading.text) and not any(map(_ORDER.match, said))
+    return bool(is_an_event) or _is_a_point(name, said) or _has_one_subject(said)
+
+
+def _explains_a_table(page: Page, parts: list[Part]) -> bool:
+    """Whether a section is a table that says one thing, with or without words around it."""
+    found = [next(tables(page, part.start, part.end)) for part in parts if part.shape == "table"]
+    if len(found) != 1 or any(p.shape == "break" or opens_log_line(page, p.start) for p in parts):
+        return False
+    return not is_log(found[0]) and any(rows_of(page, found[0]))
+
+
+def _has_one_subject(bullets: list[str]) -> bool:
+    """Whether most of them speak of one thing that is named in code. Orders stand alone."""
+    in_code = " ".join(re.findall(r"`([^`]*)`", " ".join(bullets)))
+    terms = set(_TERM.findall(in_code.casefold()))
+    counts = Counter(term for text in bullets for term in terms & set(_TERM.findall(text.lower())))
+    is_shared = max(counts.values(), default=0) * 2 > len(bullets)
+    return is_shared and sum(bool(_ORDER.match(text)) for text in bullets) < 2
 
 
 def _is_a_point(name: str, bullets: list[str]) -> bool:
     """Whether a subheading is written as a remark, in sentence case, over its particulars."""
     words = re.sub(r"\([^()]*\)", "", name).split()
-    is_remark = len(words) > 2 and words[-1].islower() and not reservations(name)
-    if not is_remark or any(text.startswith("**") for text in bullets):
+    if len(words) <= 2 or not words[-1].islower():
         return False
     stopped = sum(bool(_ENDS_A_SENTENCE.search(text)) for text in bullets)
     are_fragments = stopped < 2 and max(map(len, bullets)) < _FRAGMENT_LENGTH
@@ -103,7 +133,9 @@ def lists_lessons(page: Page, heading: Heading) -> bool:
     if lead.id or lead.word or lead.category or not (lead.date or _OPENING_DATE.match(name)):
         return False
     name, has_child = label_of(name), "heading" in page.roles[heading.start + 1 : heading.end]
-    if reads_as_sentence(name) or _is_claim(name) or has_child:
+    # "Day two" and "Sprint 4 review" name a time. A longer name tells what happened.
+    names_a_time = _length(name) <= _LABEL_WORDS or re.search(r"\d\b", name)
+    if not names_a_time or reads_as_sentence(name) or _is_claim(name) or has_child:
         return False
     parts = list(parts_of(page, heading.start + 1, page.trimmed(heading.start, heading.end)))
     if len(parts) < 2 or any(part.shape != "bullet" for part in parts):

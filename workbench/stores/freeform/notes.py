@@ -11,19 +11,23 @@ from workbench.stores.base import sessions_in, text_ref
 from workbench.stores.freeform.archive_file import shelved
 from workbench.stores.freeform.entry_parts import EntryParts, dissect, dissect_raw, earlier_refs
 from workbench.stores.freeform.governing import governed, label_for, label_of
+from workbench.stores.freeform.grouping import reads_as_sentence
 from workbench.stores.freeform.items import Block
 from workbench.stores.freeform.labels import CREATED, DATE, FILING, day_in, day_in_name
 from workbench.stores.freeform.outline import outline, section_of
 from workbench.stores.freeform.table import Row, is_log, leading_table, rows_of, tables
 from workbench.stores.identity import with_ordinal
 from workbench.text.dates import iso
-from workbench.text.markdown import Page, tags_of, title_of
+from workbench.text.gist import names_a_remedy
+from workbench.text.markdown import Page, first_paragraph, label, tags_of, title_of
 
 SECTION = "Section"
 # Anything else with a label, such as "Mistake:" or "Fix:", is what the note says.
 is_detail = FILING.__contains__
 
 _DATE = re.compile(DATE)
+_DATE_IN_BRACKETS = re.compile(rf"(?<=[(（]){DATE}")
+_TOPIC_WORDS = 2
 
 
 class Notes(NamedTuple):
@@ -49,13 +53,16 @@ class Notes(NamedTuple):
             yield self.of_block(block)
         elif block.role == "table":
             counts: Counter[str] = Counter()
-            for row in rows_of(self.page, next(tables(self.page, block.start, block.end))):
-                entry = self.of_row(row, self.page.lines[row.line], section_of(block))
-                if row.count_cell:
-                    released = text_ref(self.store, self.page.path, row.count_cell)
+            table = next(tables(self.page, block.start, block.end))
+            for row in rows_of(self.page, table):
+                title = row.title(table, is_governed=bool(block.governors))
+                entry = self.of_row(row, self.page.lines[row.line], section_of(block), title)
+                if row.count_cell or row.cells:
+                    released = text_ref(self.store, self.page.path, row.count_cell or row.text)
                     counts[released] += 1
                     entry = entry._replace(earlier_refs=(with_ordinal(released, counts[released]),))
-                governors = (*block.governors, *filter(None, [label_of(row.column)]))
+                column = "" if row.cells else label_of(row.column)
+                governors = (*block.governors, *filter(None, [column]))
                 yield governed(entry, block.sections, label_for(governors, entry.text))
 
     def of_block(self, block: Block) -> Entry:
@@ -67,7 +74,7 @@ class Notes(NamedTuple):
         return Entry(
             kind=self.kind,
             title=title or title_of(note.text),
-            text=note.text,
+            text=note.whole,
             store=self.store,
             path=self.page.path,
             line=note.line + 1,
@@ -85,15 +92,15 @@ class Notes(NamedTuple):
         page = Page(lines)
         table = leading_table(page)
         row = next(rows_of(page, table), None) if table and len(page.lines) == 3 else None
-        if table and row and not is_log(table):
-            row = None
-        return self.of_row(row, "") if row else self._of_parts(dissect_raw(lines, is_detail))
+        if table and row and is_log(table):
+            return self.of_row(row, "", title=row.title(table, is_governed=False))
+        return self._of_parts(dissect_raw(lines, is_detail))
 
     def _of_parts(self, parts: EntryParts) -> Entry:
         block, lead = parts.block, parts.lead
         fields = tuple((d.label.name.capitalize(), parts.value(d)) for d in parts.details)
         note = Row(block.start, parts.text, fields)
-        entry = self.of_row(note, parts.raw, section_of(block), parts.title)
+        entry = self.of_row(note, parts.raw, section_of(block), _title(parts))
         return entry._replace(
             id=lead.id,
             earlier_refs=earlier_refs(self.store, parts, is_detail),
@@ -102,12 +109,36 @@ class Notes(NamedTuple):
         )
 
 
+def _title(parts: EntryParts) -> str:
+    """A topic such as "Work", or a line of particulars, doesn't say what was learned."""
+    title, (first, _, body) = parts.title, parts.text.partition("\n")
+    if not body:
+        return title
+    if not parts.block.level:
+        return title_of(_remedy_in(body)) or title if _DATE.match(first) else title
+    is_topic = title == first and len(first.split()) <= _TOPIC_WORDS and not parts.lead.written
+    if not is_topic or _DATE.search(first) or reads_as_sentence(first):
+        return title
+    said = _remedy_in(body) or first_paragraph(body)
+    return title_of(f"{first}: {title_of(said)}") if said else title
+
+
+def _remedy_in(body: str) -> str:
+    """From the first remedy that is said on its label's line."""
+    lines = body.split("\n")
+    for at, line in enumerate(lines):
+        if (found := label(line)) and found.value and names_a_remedy(found.name):
+            return "\n".join([found.value, *lines[at + 1 :]])
+    return ""
+
+
 def date_of(parts: EntryParts) -> str | None:
     """The date that opens it, or that in its heading, a heading above it or the file's name."""
     block = parts.block
     if own := parts.lead.date or (block.level and day_in(parts.page.lines[block.start])):
         return iso(own)
-    if opening := _DATE.match(parts.text):
+    heading = parts.page.lines[block.start] if block.level else ""
+    if opening := _DATE.match(parts.text) or _DATE_IN_BRACKETS.search(heading):
         return iso(opening[0])
     return date_of_place(block.sections, parts.page.path)
 

@@ -25,6 +25,7 @@ from workbench.stores.freeform.labels import (
     DETAILS,
     EVIDENCE,
     FAILED,
+    FILING,
     OPENINGS,
     entry_label,
     split_lead,
@@ -53,6 +54,7 @@ _LOG = re.compile(r"entries|lessons(?: \(.*\))?", re.I)
 _PART_WORDS = 3
 # Counters are left out, so that confirming an entry never changes how it is read.
 _TELLING = (CLAIM | DETAILS) - CONFIRMED - FAILED - EVIDENCE - {"last tested"}
+_STORY = (OPENINGS | _TELLING) - FILING - {"status"}
 
 
 def section_of(piece: Block | Stretch) -> str:
@@ -128,7 +130,10 @@ def pieces(page: Page, *, tables: bool = False) -> Iterator[Block | Stretch]:
             yield whole._replace(end=page.trimmed(heading.start, cut), parted=heading.level)
             yield Stretch(cut, body_end, sections, governors, parted=heading.level)
             continue
-        if not parted and (is_entry or (not child and _is_written_up(page, heading))):
+        if not parted and (
+            is_entry
+            or (_has_story_and_remedy(heading, inside) if child else _is_written_up(page, heading))
+        ):
             taken = heading.end
             yield whole._replace(
                 end=page.trimmed(heading.start, heading.end),
@@ -250,16 +255,36 @@ def _is_empty_table(page: Page, start: int, end: int) -> bool:
 def _is_written_up(page: Page, heading: Heading) -> bool:
     """Whether a section is one lesson, though nothing in it has a name that we know."""
     body = [i for i in range(heading.start + 1, heading.end) if page.roles[i] != "blank"]
-    if heading.level == 1 or not body or not (name := label_of(heading.text[:NAME_LENGTH])):
+    if not body or not (name := label_of(heading.text[:NAME_LENGTH])):
         return False
+    if heading.level == 1:  # Mostly the file's title, but some files give each lesson one.
+        labels = (entry_label(page.lines[i]) for i in body if page.roles[i] == "text")
+        is_titled = _DATED_TITLE.match(heading.text) or reads_as_sentence(name)
+        return bool(is_titled) and _are_one_form([found.key for found in labels if found])
     leads = (split_lead(page.lines[i][len(marker(page.lines[i])) :])[0] for i in body)
     written = [lead for lead in leads if lead.written]
     if len(written) > 1 or any(lead.id or lead.date for lead in written):
         return False
-    if page.lines[body[0]].startswith(("|", "- None yet")):
+    if page.lines[body[0]].startswith("- None yet"):
         return False
     is_labelled = not written and _has_labelled_parts(page, body)
     return is_labelled or is_one_lesson(page, heading, name)
+
+
+def _has_story_and_remedy(heading: Heading, inner: list[Heading]) -> bool:
+    """Whether its subheadings are the parts of one lesson, whichever of them comes first."""
+    names = [heading_name(h).casefold() for h in inner if h.level == inner[0].level]
+    are_short = all(len(name.split()) <= _PART_WORDS for name in names)
+    # As in "Before:" and "After:", over an example each.
+    are_labels = len(names) == 2 == len(inner) and all(h.text.endswith(":") for h in inner)
+    is_a_form = are_short and ((are_labels and heading.level > 2) or _are_one_form(names))
+    return heading.level > 1 and is_a_form and bool(label_of(heading.text))
+
+
+def _are_one_form(names: list[str]) -> bool:
+    """Whether names of parts tell a story and its remedy, each once."""
+    has_story = any(name in _STORY and not names_a_remedy(name) for name in names)
+    return has_story and len(set(names)) == len(names) and any(map(names_a_remedy, names))
 
 
 def _has_labelled_parts(page: Page, body: list[int]) -> bool:

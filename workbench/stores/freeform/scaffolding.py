@@ -3,7 +3,8 @@
 import re
 
 from workbench.stores.freeform.labels import split_lead
-from workbench.text.markdown import Bullet, Heading, Page, is_placeholder, label, plain
+from workbench.text.markdown import Bullet, Heading, Page, is_placeholder, label, marker, plain
+from workbench.text.negation import reservations
 
 # Each entry carries its sections' names, so they are cut.
 NAME_LENGTH = 200
@@ -11,6 +12,8 @@ NAME_LENGTH = 200
 _ABOUT_THE_FILE = re.compile(
     r"(?:(?:entry|file|lesson|rule|hypothesis) (?:format|template|schema|skeleton)|template)"
     r"(?: for .*| ?\(.*\))?|format (?:for .*|\(.*\))|legend|(?:table of )?contents"
+    r"|(?:example|sample) (?:entry|entries|lessons?|learnings?)(?: ?[(:].*)?"
+    r"|how this (?:file|log) works|status definitions|promotion hints|skill extraction fields"
     r"|how to (?:use|add)(?: this \w+| an? \w+| entries)?|条目格式|模板",
     re.I,
 )
@@ -27,7 +30,7 @@ _ABOUT_ENTRIES = re.compile(
 _SHOWS_A_FORM = re.compile(r"YYYY|<[^<>]+>|\[[^\[\]]+\](?!\()|^##|\bbullet", re.M)
 _ABOUT_ITSELF = re.compile(
     r"\bthis (?:whole )?(?:file|log|document|folder|directory)\b|\b(?:update|fill) this\b"
-    r"|\bas you go\b"
+    r"|\bas you go\b|^[\W_]*fill (?:in|during|when|as|after)\b|\b(?:added|go|goes) here\b"
     r"|^[\W_]*(?:last )?updated\b|本文件|本文档|此文件",
     re.I,
 )
@@ -52,15 +55,20 @@ _PROMPT = (
     r"[^\W\d][^\[\]【】]*[\]】]"
 )
 _UNFILLED = re.compile(rf"…|\.\.\.|_{{3,}}|[*_]?(?:{_PROMPT})[*_]?|")
+# A slot that was never filled in, outside code.
+_SLOT = re.compile(r"\A(?:[^`{]++|\{(?!\{))*+(?<!\$)\{\{[A-Z_]+\}\}")
 _YOURS = re.compile(r"^(?:[^`\s]{0,40})<your[_ ]\w+>", re.I)
 # A quotation, italics or brackets, alone under a topic, say what belongs there.
 CAPTION = re.compile(r"(?:>.*+\n?)++|([*_])[^*_]++\1|[(（][^()（）]++[)）]")
 _ASIDE = re.compile(r"[*_]?(?:[(（][^()（）]++[)）]|\{\{[^{}]*\}\})[*_]?")
 # A link to a page, a folder or a heading of the same repository, and a few words on what it holds.
 _SIGNPOST = re.compile(
-    r"\**\[[^\[\]]*\]\((?!\w+:)(?:[^()]*(?:\.md|/))?(?:#[^()]*)?\)\**"
-    r"(?:(?::| [—–-]+) (?:\S+\s*){1,8})?"
+    r"(See )?\**\[[^\[\]]*\]\((?!\w+:)(?:[^()]*(?:\.md|/))?(?:#[^()]*)?\)\**"
+    r"(?:(?::| [—–-]+|(?(1) for|:)) (?:\S+\s*){1,8})?"
 )
+_READING = re.compile(r"\W*(?:[\d.,/%]+ ?\w{0,8}|[A-Z]{2,10})\W*")
+_TIMED_TITLE = re.compile(r"# .*\d{4}-\d\d-\d\d[ T]\d\d:\d\d")
+_ITALICS = re.compile(r"([*_])[^*_]++\1")
 
 
 def is_stand_in(page: Page, bullet: Bullet) -> bool:
@@ -69,6 +77,8 @@ def is_stand_in(page: Page, bullet: Bullet) -> bool:
     alone = bullet.end == bullet.start + 1
     if lead.id or lead.word:
         return alone and not text
+    if not bullet.marker and _SLOT.search(page.raw(bullet.start, bullet.end)):
+        return True
     if label(text) and not lead.date:
         return all(_is_unfilled(page.lines[index]) for index in range(bullet.start, bullet.end))
     if "](" in text and not lead.date:
@@ -102,13 +112,49 @@ def is_aside(paragraph: str) -> bool:
 
 
 def footer_of(page: Page) -> int:
-    """Where an aside starts that closes the file below a rule, or else the file's length."""
+    """Where an aside or a sign-off starts that closes the file below a rule, or else its length."""
     end = page.trimmed(0, len(page.lines))
     start = end
     while start and page.roles[start - 1] in ("text", "blank") and end - start < 6:
         start -= 1
     is_ruled = 0 < start < end and page.roles[start - 1] == "break"
-    return start if is_ruled and is_aside(page.raw(start, end)) else len(page.lines)
+    said = page.raw(start, end) if is_ruled else ""
+    return start if said and (is_aside(said) or _is_sign_off(said)) else len(page.lines)
+
+
+def _is_sign_off(text: str) -> bool:
+    """Lines in italics that give a date or a version, and forbid nothing."""
+    lines = filter(None, map(str.strip, text.split("\n")))
+    is_stamped = re.search(r"\d{4}-\d\d|\bv\d|[^\x00-\x7f]v\d", text)
+    return bool(is_stamped) and all(map(_ITALICS.fullmatch, lines)) and not reservations(text)
+
+
+def is_run_report(page: Page) -> bool:
+    """What a run printed: counts and verdicts, of which two will do below a title with the time."""
+    lines = zip(page.lines, page.roles, strict=True)
+    bullets = [label(line) for line, role in lines if role == "bullet"]
+    readings = sum(bool(found and _READING.fullmatch(found.value)) for found in bullets)
+    enough = 2 if bullets and has_timed_title(page.lines[0]) else 3
+    return readings >= enough and readings * 3 >= len(bullets) * 2
+
+
+def has_timed_title(text: str) -> bool:
+    return bool(_TIMED_TITLE.match(text))
+
+
+def is_blank_form(page: Page) -> bool:
+    """Whether a page has topics that wait to be filled in, and else only notes on itself."""
+    headings, blanks, taken = page.headings(), 0, 0
+    ends = [*(heading.start for heading in headings), len(page.lines)]
+    for heading, end in zip([None, *headings], ends, strict=True):
+        if heading and heading.level > 1 and is_guidance(page, heading, end):
+            taken = max(taken, heading.end)
+        for at in range(max(taken, heading.start + 1 if heading else 0), end):
+            if page.roles[at] in ("text", "bullet", "code") and page.lines[at][0] != ">":
+                if not is_aside(page.lines[at][len(marker(page.lines[at])) :]):
+                    return False
+                blanks += 1
+    return blanks > 1
 
 
 def is_about_itself(paragraph: str) -> bool:
@@ -135,6 +181,8 @@ def is_guidance(page: Page, heading: Heading, end: int) -> bool:
     if _FORMAT.fullmatch(name):
         is_fenced = "code" in page.roles[heading.start : end]
         return is_fenced or shows_a_form(page, heading.start + 1, heading.end)
+    if heading.level == 2 and name.casefold() in ("example", "examples"):
+        return all(other.level == 1 for other in page.headings() if other != heading)
     if _PREFACE.fullmatch(name):
         return end == heading.end and bool(_ABOUT_ENTRIES.search(page.raw(heading.start, end)))
     return bool(_ABOUT_THE_FILE.fullmatch(name) or _BLANK.match(heading.text))

@@ -35,6 +35,7 @@ from workbench.stores.freeform.table import (
     is_table,
     leading_table,
     new_row,
+    rows_of,
     tables,
     with_text,
 )
@@ -144,9 +145,12 @@ class NotesStore(Store):
         if entry.archived:
             raise self._cannot("edit an archived entry until it is restored")
         text = required(entry.unlabelled(text))
-        if table := leading_table(Page(_header_of(files, entry) or "\n")):
-            _check_cell(text)
+        header = _header_of(files, entry)
+        if table := leading_table(Page(header or "\n")):
             lines = with_text(table, entry.raw, text)
+            reread = next(rows_of(Page(header + lines), table._replace(end=3)), None)
+            _check_cell(reread.text if reread else "")
+            text = reread.whole if reread else text
         else:
             lines = reworded(dissect_raw(entry.raw, is_detail), text, self.word, is_detail)
         return Outcome([replacement(files, entry, lines)], self.ref(entry.path, entry.id, text))

@@ -1,4 +1,4 @@
-"""Pipe tables, and their rows as entries: one column is the text, and the others are details."""
+"""Pipe tables, and their rows as entries: each cell with its column's name."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from workbench.model.entry import Fields
 from workbench.stores.freeform.labels import CREATED, FILING
 from workbench.text.dates import today
-from workbench.text.markdown import Page, is_placeholder, plain, tidy
+from workbench.text.markdown import Page, is_placeholder, plain, tidy, title_of
 
 _DIVIDER = re.compile(r"[\s|:]*+-[\s|:-]*+")
 _CELL = re.compile(r"((?:\\.|[^|])*+)\|")
@@ -75,6 +75,7 @@ _TEXT_COLUMNS = [
 ]
 _NEUTRAL = re.compile(r"descri\w+|text|content|说明|描述|内容", re.I)
 _MISHAP = re.compile("mistake|problem|wrong", re.I)
+_SUBJECT_LENGTH = 40
 _NUMBER_COLUMNS = ("#", "id", "no", "no.")
 
 
@@ -86,6 +87,24 @@ class Row(NamedTuple):
     column: str = ""
     # What release 0.1.0 took for its text, if that was only a count.
     count_cell: str = ""
+    # Each cell that says something with its column's name, if there are several.
+    cells: Fields = ()
+
+    @property
+    def whole(self) -> str:
+        """All that the row says. No one cell will do: a heading may be about any of them."""
+        return "\n".join(f"{name}: {value}" for name, value in self.cells) or self.text
+
+    def title(self, table: Table, *, is_governed: bool) -> str:
+        """Its lesson. Under a heading, which may be about the slip, the first cell comes first."""
+        values = [value for _, value in self.cells]
+        if not values or self.column or not holds_lessons(table):
+            return title_of(" — ".join(values) or self.text)
+        name = table.columns[text_column(table)]
+        if not is_governed:
+            return title_of(self.text)
+        subject = "" if self.cells[0][0] == name else f"{title_of(values[0], _SUBJECT_LENGTH)} — "
+        return title_of(f"{subject}{name}: {self.text}")
 
 
 def _worded_columns(table: Table) -> list[tuple[int, str]]:
@@ -126,7 +145,15 @@ def rows_of(page: Page, table: Table) -> Iterator[Row]:
             name = table.columns[at] if at < len(table.columns) else ""
             stands_alone = (is_lesson and at == column) or _NEUTRAL.fullmatch(name)
             count = values[column] if at != column and column < len(values) else ""
-            yield Row(index, values[at], fields, "" if stands_alone else name, count)
+            said = tuple((table.columns[i], values[i]) for i in _telling(table, values))
+            said = said if len(said) > 1 else ()
+            yield Row(index, values[at], fields, "" if stands_alone else name, count, said)
+
+
+def _telling(table: Table, values: list[str]) -> list[int]:
+    """The places of a row's cells that are not a date, a number, a tag or a blank."""
+    worded = (at for at, name in _worded_columns(table) if name and at < len(values))
+    return [at for at in worded if values[at].strip("-—–") and not values[at].isdigit()]
 
 
 def _filled(written: list[str], column: int) -> int | None:
@@ -140,9 +167,20 @@ def _filled(written: list[str], column: int) -> int | None:
 
 
 def with_text(table: Table, line: str, text: str) -> str:
+    """Each part of `text` that opens with a column's name goes to that column, and a part that was
+    deleted leaves its cell empty. Any other text replaces the lesson's cell."""
     written = cells(line)
-    at = _filled(written, text_column(table))
-    written[at or 0] = as_cell(text)
+    values = [tidy(cell_text(cell)) for cell in written]
+    names = {name: at for at, name in _worded_columns(table) if name and at < len(written)}
+    opener = rf"(?m)^({'|'.join(map(re.escape, names))}):(?: |$)"
+    before, *parts = re.split(opener, text) if len(_telling(table, values)) > 1 else [text]
+    said = dict(zip(parts[::2], parts[1::2], strict=True))
+    if before or 2 * len(said) < len(parts):
+        written[_filled(written, text_column(table)) or 0] = as_cell(text)
+        return row(written)
+    given = dict.fromkeys(_telling(table, values), "") | {names[n]: v for n, v in said.items()}
+    for at, value in given.items():
+        written[at] = written[at] if tidy(value) == values[at] else as_cell(value)
     return row(written)
 
 
