@@ -23,7 +23,9 @@ Verb = Callable[[api.Workspace, Sequence[Entry]], Plan]
 Tree = dict[str, str]
 _SIZES = (50, 500, 5000)
 # The smallest is quick and noisy, so it is run most often. The best run counts.
-_RUNS = (3, 2, 1)
+_RUNS = (3, 1, 1)
+# With `--entries` above this, every verb is also run over 5,000, which takes twice as long.
+_USUAL_ENTRIES = 100_000
 _PER_TOPIC = 10
 _TARGET = {"AGENTS.md": "# Project\n\n## Habits\n\n- Ask first\n\n## Later\n\n- Tidy up\n"}
 
@@ -133,22 +135,32 @@ _COMMON = ("confirm", "fail", "tag", "pin", "snooze", *_THERE_AND_BACK, "promote
 class Case(NamedTuple):
     tree: Callable[[int], Tree]
     verbs: Sequence[str] = _THERE_AND_BACK
+    # Those that are always run over 5,000 too. "archive" stands for "restore" as well.
+    large: Sequence[str] = ()
 
 
+_ARCHIVE = ("archive",)
 STORES = {
-    "JSON Lines": Case(_rows, (*_COMMON, "move", "prune --json --dry-run")),
+    "JSON Lines": Case(
+        _rows,
+        (*_COMMON, "move", "prune --json --dry-run"),
+        ("confirm", "fail", "tag", "pin", "snooze", "archive", "move", "prune --json --dry-run"),
+    ),
     "JSON Lines, beside an instruction file": Case(
         lambda count: _rows(count) | _TARGET,
         ("promote --section", "move --to AGENTS.md", "promote --to profile"),
+        ("promote --section", "move --to AGENTS.md"),
     ),
     "gstack's revised rows": Case(_revised_rows),
     "Markdown notes": Case(
-        lambda count: {"tasks/lessons.md": f"# Lessons\n\n{_bullets(count)}"}, (*_COMMON, "move")
+        lambda count: {"tasks/lessons.md": f"# Lessons\n\n{_bullets(count)}"},
+        (*_COMMON, "move"),
+        _ARCHIVE,
     ),
     "Markdown notes under topics": Case(
         lambda count: {"tasks/lessons.md": f"# Lessons\n{_topics(count)}"}
     ),
-    "Markdown hypotheses": Case(_hypotheses, (*_COMMON, "move")),
+    "Markdown hypotheses": Case(_hypotheses, (*_COMMON, "move"), ("confirm", "archive", "promote")),
     "hypotheses discarded in place": Case(
         lambda count: _hypotheses(count, "  - Status: discarded\n"), ("restore",)
     ),
@@ -157,15 +169,19 @@ STORES = {
     "Hermes's skills": Case(_skills),
     "a digest of patterns": Case(_digest),
     "Maestro's untagged entries": Case(
-        lambda count: {".workflow/specs/learnings.md": f"# Learnings\n{_topics(count)}"}
+        lambda count: {".workflow/specs/learnings.md": f"# Learnings\n{_topics(count)}"},
+        large=_ARCHIVE,
     ),
-    "a Markdown profile": Case(lambda count: {"USER.md": f"# User\n{_topics(count)}"}),
+    "a Markdown profile": Case(
+        lambda count: {"USER.md": f"# User\n{_topics(count)}"}, large=_ARCHIVE
+    ),
     "a profile with § lines": Case(
-        lambda count: {"memories/USER.md": "\n§\n".join(data.notes(count))}
+        lambda count: {"memories/USER.md": "\n§\n".join(data.notes(count))}, large=_ARCHIVE
     ),
     "an instruction file": Case(
         lambda count: {"AGENTS.md": f"# Project\n{_topics(count)}"},
         (*_THERE_AND_BACK, "move --to", "move --to, every other"),
+        _ARCHIVE,
     ),
     "instructions in one section": Case(
         lambda count: {"AGENTS.md": f"# Project\n\n## Habits\n\n{_bullets(count)}"}
@@ -175,20 +191,20 @@ STORES = {
 
 
 def run(bench: Bench) -> Iterator[Row]:
-    sizes = [size for size in _SIZES if size <= max(bench.entries, _SIZES[1])]
     for store, case in STORES.items():
         for verbs in runs_of(case.verbs):
-            costs = {
-                size: list(
-                    map(min, zip(*(cpu_ms(store, verbs, size) for _ in range(runs)), strict=True))
-                )
-                for size, runs in zip(sizes, _RUNS, strict=False)
-            }
-            for at, verb in enumerate(verbs):
-                for few, many in pairwise(sizes):
+            is_large = verbs[0] in case.large or bench.entries > _USUAL_ENTRIES
+            sizes = _SIZES if is_large and bench.entries >= _SIZES[-1] else _SIZES[:-1]
+            costs = ((size, _best(store, verbs, size)) for size in sizes)
+            for (few, baselines), (many, spent) in pairwise(costs):
+                for verb, ours, baseline in zip(verbs, spent, baselines, strict=True):
                     measure = f"`{verb}` of {many:,} entries, {store}, CPU time"
-                    ours, baseline = costs[many][at], costs[few][at]
                     yield compare(measure, ours, baseline, f"of {few:,}", at_most=12)
+
+
+def _best(store: str, verbs: Sequence[str], size: int) -> list[float]:
+    runs = [cpu_ms(store, verbs, size) for _ in range(_RUNS[_SIZES.index(size)])]
+    return list(map(min, zip(*runs, strict=True)))
 
 
 def runs_of(verbs: Sequence[str]) -> list[Sequence[str]]:

@@ -11,6 +11,7 @@ from benchmarks import batches
 from tests.fixtures import HYPOTHESES, JSONL, note
 from tests.support import tree, write
 from workbench import api
+from workbench.actions import prune
 from workbench.actions.move import Destination
 from workbench.disk.lines import Lines
 from workbench.disk.open_file import OpenFile
@@ -177,3 +178,29 @@ def test_a_batch_numbers_its_records_as_single_steps_would(repo):
         )
     numbers = re.findall(r"LRN-\d{8}-(\d+)", (repo / path).read_text("utf-8"))
     assert numbers == ["001", "002", "003", "004", "005", "006"]
+
+
+def test_a_long_batch_puts_every_note_back_where_it_stood(repo):
+    write(repo, SHAPES["list"](90))
+    before = (repo / LESSONS).read_bytes()
+    archive_and_restore(api.Workspace.open(repo), 2)
+    assert (repo / LESSONS).read_bytes() == before
+
+
+def test_a_batch_warns_once_of_the_size_that_it_leaves(repo):
+    write(repo, SHAPES["list"](40) | {"USER.md": "# User\n"})
+    ws = api.Workspace.open(repo)
+    ws.apply(plan := api.promote(ws, live(ws), api.Promotion("profile")))
+    size = len((repo / "USER.md").read_text("utf-8").strip())
+    assert plan.warnings == (f"USER.md is over its budget: {size:,} of 1,375 characters",)
+
+
+def test_each_candidates_diff_follows_on_from_the_one_above(repo):
+    write(repo, {LESSONS: f"# Lessons\n\n{bullets([*range(9), 0, 9, 10, 11, 1])}"})
+    ws = api.Workspace.open(repo)
+    diffs = prune.diffs(ws, [each for each in prune.candidates(ws) if each.ticked]).values()
+    changes = [re.findall(r"^@@.*|^-- .*", diff.split("\n--- ")[0], re.M) for diff in diffs]
+    assert changes == [
+        ["@@ -10,5 +10,4 @@", f"-- {said(0)}"],
+        ["@@ -13,3 +13,2 @@", f"-- {said(1)}"],
+    ]
