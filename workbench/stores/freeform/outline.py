@@ -7,7 +7,8 @@ changes how another is read.
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from weakref import WeakKeyDictionary
 
 from workbench.stores.freeform.governing import label_of, title_label
 from workbench.stores.freeform.grouping import (
@@ -84,8 +85,18 @@ def blocks(page: Page, *, tables: bool = False) -> list[Block]:
     return [block for block in outline(page, tables=tables) if block.role in roles]
 
 
-def pieces(page: Page, *, tables: bool = False) -> Iterator[Block | Stretch]:
+# Choosing a place for an entry asks about one page many times.
+_PIECES: WeakKeyDictionary[Page, dict[bool, Sequence[Block | Stretch]]] = WeakKeyDictionary()
+
+
+def pieces(page: Page, *, tables: bool = False) -> Sequence[Block | Stretch]:
     """The page cut into whole sections and the stretches that may hold other entries."""
+    if tables not in (known := _PIECES.setdefault(page, {})):
+        known[tables] = list(_pieces(page, tables))
+    return known[tables]
+
+
+def _pieces(page: Page, tables: bool) -> Iterator[Block | Stretch]:
     headings, footer = page.headings(), footer_of(page)
     starts = [heading.start for heading in headings] + [footer]
     if footer < len(page.lines):
