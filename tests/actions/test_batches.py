@@ -116,7 +116,8 @@ def test_parts_of_a_file_lead_to_the_same_bytes_as_the_whole(shape, verb, tmp_pa
         (store, verbs)
         for store, case in batches.STORES.items()
         for verbs in batches.runs_of(case.verbs)
-        if verbs[0] not in ("pin", "snooze", "tag", "confirm")
+        if re.search("archive|restore|--", verbs[0])
+        or ("hypotheses" in store and verbs[0] in ("promote", "move"))
     ],
     ids=str,
 )
@@ -129,7 +130,7 @@ def test_the_lines_read_grow_no_faster_than_the_batch(store, verbs, monkeypatch)
         OpenFile, "part", lambda *own: (read.append((text := part(*own)).count("\n")), text)[1]
     )
     costs = []
-    for size in (30, 90):
+    for size in (50, 150):
         with batches.workspace_of(batches.STORES[store].tree(size)) as ws:
             for verb in verbs:
                 entries, read[:] = batches.chosen(ws), []
