@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
 from importlib import import_module
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from workbench.model.source import Format
-from workbench.model.tuples import NamedTuple
 
 T = TypeVar("T")
 

@@ -30,6 +30,7 @@ def append(file, text):
 
 @pytest.fixture
 def hook(cli, repo, monkeypatch):
+    monkeypatch.setattr(discovery_cache, "FEW_FILES", 1)
     monkeypatch.setattr(discovery_cache, "BUSY_FILES", 1)
     write(repo, {QUIET: QUIET_FACT, RULES: "- [RULE-001] Round fares down\n"})
     for old in (QUIET, RULES):

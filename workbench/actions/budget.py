@@ -1,11 +1,10 @@
 """Fit sections of items to a budget: shorten them first, and say what is still left out."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from workbench.actions.agent_text import inert
 from workbench.model.entry import Entry
-from workbench.model.tuples import NamedTuple
 from workbench.text.strings import counted
 
 # How long a gist may be, tried in turn until everything fits.

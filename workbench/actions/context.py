@@ -8,7 +8,7 @@ from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from workbench.actions.agent_text import (
     STANDING,
@@ -26,7 +26,6 @@ from workbench.disk.reading import read_text
 from workbench.model.entry import Entry, Kind
 from workbench.model.errors import Refusal
 from workbench.model.filters import Filter
-from workbench.model.tuples import NamedTuple
 from workbench.search.discovery_cache import may_bind
 from workbench.text.sentences import abridged
 from workbench.text.strings import counted, one_line

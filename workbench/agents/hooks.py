@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from workbench.clients import BORROWERS, client_named, find_client, sender_of
 from workbench.clients.record import Hooks
@@ -18,7 +18,6 @@ from workbench.disk.hook_runs import note_handover, note_run
 from workbench.disk.paths import WorkspacePaths
 from workbench.disk.reading import decode
 from workbench.model.errors import Refusal
-from workbench.model.tuples import NamedTuple
 from workbench.registry import Point
 from workbench.search.discovery_cache import DiscoveryCache, Extent
 from workbench.text.context_marks import CONTEXT_CLOSE, CONTEXT_OPEN, marked

@@ -7,9 +7,8 @@ import modules whose commands they don't run, so one imports its actions where i
 from argparse import ArgumentTypeError
 from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from workbench.model.tuples import NamedTuple
 from workbench.registry import features
 
 if TYPE_CHECKING:

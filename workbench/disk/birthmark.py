@@ -7,9 +7,9 @@ import os
 import stat
 import sys
 from contextlib import suppress
+from typing import NamedTuple
 
 from workbench.disk.repository import is_bare, top_of
-from workbench.model.tuples import NamedTuple
 
 _SECOND = 10**9
 _FS_IOC_GETVERSION = 0x80087601

@@ -3,14 +3,13 @@
 import json
 import os
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from workbench.disk.folders import Folders, write_private
 from workbench.disk.reading import read_text
 from workbench.model import limits
 from workbench.model.errors import BadFile, Problem, check_version
 from workbench.model.settings import ConfigFile, Settings
-from workbench.model.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from workbench.model.plan import Rewrite

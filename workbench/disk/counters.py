@@ -10,13 +10,12 @@ import time
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from workbench.disk.folders import is_younger, make_private, write_private
 from workbench.disk.locks import held
 from workbench.disk.reading import read_text
 from workbench.model.errors import BadFile, check_version
-from workbench.model.tuples import NamedTuple
 from workbench.text.dates import DAY, now
 
 VERSION = 1

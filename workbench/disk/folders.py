@@ -5,8 +5,8 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from typing import NamedTuple
 
-from workbench.model.tuples import NamedTuple
 from workbench.text.strings import checksum
 
 # On Windows, a file that any program has open can't be renamed, replaced or removed.

@@ -8,6 +8,7 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import NamedTuple
 
 from workbench.disk.birthmark import Birthmark, arrival, birthmark, folder_mark, link_mark
 from workbench.disk.folders import (
@@ -21,7 +22,6 @@ from workbench.disk.folders import (
 )
 from workbench.disk.repository import Worktree, checkout_at, is_bare, linked_worktrees
 from workbench.model.errors import BadFile, Problem, Refusal, check_version
-from workbench.model.tuples import NamedTuple
 from workbench.text.strings import checksum
 
 VERSION = 1

@@ -2,8 +2,7 @@
 
 import os
 import stat
-
-from workbench.model.tuples import NamedTuple
+from typing import NamedTuple
 
 DECISION_LOG = ".workbench/decisions.jsonl"
 

@@ -3,9 +3,7 @@
 Models on the hot paths are named tuples: they cost little to import or to build.
 """
 
-from typing import TYPE_CHECKING, Any, Literal, get_args
-
-from workbench.model.tuples import NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
 if TYPE_CHECKING:
     from workbench.model.intent import Intent

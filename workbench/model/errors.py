@@ -1,8 +1,6 @@
 """What goes wrong, said so that a person can act on it."""
 
-from typing import Literal
-
-from workbench.model.tuples import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Problem(NamedTuple):

@@ -1,9 +1,8 @@
 """Which entries a list or a search is about."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from workbench.model.entry import Kind, Status
-from workbench.model.tuples import NamedTuple
 
 # "best" is by score, and newest first without words. "queue" is by rank, then oldest first.
 # "impact" is by repositories, occurrences and confirmations, most first.

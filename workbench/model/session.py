@@ -1,9 +1,8 @@
 """What was said in an agent's session, whichever agent it was."""
 
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from workbench.model.errors import Problem
-from workbench.model.tuples import NamedTuple
 
 Role = Literal["user", "assistant", "tool"]
 ROLES: tuple[Role, ...] = ("user", "assistant", "tool")

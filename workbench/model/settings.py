@@ -1,9 +1,7 @@
 """Every setting, with its default. `disk.config` reads and validates them."""
 
 from collections.abc import Mapping
-from typing import Literal
-
-from workbench.model.tuples import NamedTuple
+from typing import Literal, NamedTuple
 
 # Of a config file, which may leave it out.
 VERSION = 1

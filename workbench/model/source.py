@@ -1,6 +1,6 @@
 """Where entries come from."""
 
-from workbench.model.tuples import NamedTuple
+from typing import NamedTuple
 
 
 class Mount(NamedTuple):

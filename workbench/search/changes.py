@@ -6,9 +6,7 @@ import zlib
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
-from typing import BinaryIO
-
-from workbench.model.tuples import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 # Some whole lines of a file: their length in bytes, their number and their checksum.
 Block = tuple[int, int, int]

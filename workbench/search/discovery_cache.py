@@ -26,7 +26,8 @@ NOTE = "discovery.jsonl"
 # adds the other folders, so that no new file is missed. "all" adds the quiet files.
 Extent = Literal["busy", "folders", "all"]
 _PARTS: dict[Extent, int] = {"busy": 1, "folders": 2, "all": 3}
-BUSY_FILES = 100
+# Up to the first count, every file is busy. A stat for each of those is cheap enough.
+FEW_FILES, BUSY_FILES = 500, 100
 # A part is checked anyway when it has not been for this long.
 TRUSTED_SECONDS = 600
 
@@ -101,7 +102,7 @@ class DiscoveryCache:
         outside = (*paths.shared, *paths.approved)
         every = dict.fromkeys([*found.consulted, *files, *outside, *paths.decision_files])
         plain = [s.file for s in found.sources if not (may_bind(s) or s.sidecar)]
-        if len(plain) <= BUSY_FILES:
+        if len(plain) <= FEW_FILES:
             return [list(every)]
         quiet = set(sorted(plain, key=_last_written)[:-BUSY_FILES])
         folders = set(map(os.path.dirname, quiet))

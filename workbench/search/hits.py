@@ -4,13 +4,12 @@ The list reads from the index only the entries that are looked at.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import overload
+from typing import NamedTuple, overload
 
 import tantivy
 
 from workbench.model.entry import Entry
 from workbench.model.filters import Order
-from workbench.model.tuples import NamedTuple
 from workbench.search import fulltext, records
 from workbench.search.query import Compiled, Term, all_of, unscored
 from workbench.search.snapshot import Snapshot

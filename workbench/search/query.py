@@ -7,11 +7,10 @@ import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from tantivy import DocAddress, Occur, Query, Schema, Searcher
 
-from workbench.model.tuples import NamedTuple
 from workbench.search.fulltext import (
     CHARACTERS,
     IDENTIFIERS,

@@ -7,12 +7,11 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import compress
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import tantivy
 
 from workbench.model.entry import Entry, Evidence
-from workbench.model.tuples import NamedTuple
 from workbench.search import fulltext
 from workbench.search.layout import SLOT_BITS, SLOTS
 from workbench.text.dates import DAY, as_written, parse_time

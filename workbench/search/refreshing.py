@@ -10,13 +10,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
+from typing import NamedTuple
 
 from workbench.disk import debug
 from workbench.disk.paths import WorkspacePaths
 from workbench.model import Progress
 from workbench.model.errors import Problem
 from workbench.model.source import Source
-from workbench.model.tuples import NamedTuple
 from workbench.search.changes import signature
 from workbench.search.discovery_cache import DiscoveryCache, Extent, index_path
 from workbench.search.index_folder import Damaged, IndexFolder, Memo, tantivy_failures

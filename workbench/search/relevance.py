@@ -10,11 +10,11 @@ import math
 import posixpath
 from functools import lru_cache
 from itertools import filterfalse, pairwise
+from typing import NamedTuple
 
 from tantivy import DocAddress, Query, Searcher
 
 from workbench.model.entry import Entry
-from workbench.model.tuples import NamedTuple
 from workbench.search.fulltext import WORDS
 from workbench.search.query import all_of, any_of, unscored
 from workbench.search.records import Feature, feature_query

@@ -6,12 +6,11 @@ That bookkeeping is stored as documents of the same commit, so no kill can part 
 import marshal
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import tantivy
 
 from workbench.model.entry import Entry
-from workbench.model.tuples import NamedTuple
 from workbench.search import records
 from workbench.search.changes import Block
 from workbench.search.index_folder import Damaged, in_memory

@@ -4,10 +4,10 @@ import os
 import zlib
 from collections.abc import Iterator, Sequence
 from functools import cache
+from typing import NamedTuple
 
 from workbench.disk.paths import WorkspacePaths
 from workbench.model.source import Source
-from workbench.model.tuples import NamedTuple
 from workbench.registry import features
 from workbench.search import changes
 from workbench.search.index_folder import Memo

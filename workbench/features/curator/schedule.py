@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from typing import NamedTuple
 
 from workbench.clients import connected
 from workbench.disk import detach
@@ -12,7 +13,6 @@ from workbench.disk.folders import write_private
 from workbench.disk.paths import WorkspacePaths
 from workbench.features.curator.activity import activity_file, note_activity
 from workbench.model.errors import Refusal
-from workbench.model.tuples import NamedTuple
 from workbench.text.dates import DAY
 
 _HOUR = 3600

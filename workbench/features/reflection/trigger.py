@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
+from typing import NamedTuple
 
 from workbench.clients.transcript_lines import file_of, read_transcript
 from workbench.disk import detach
@@ -13,7 +14,6 @@ from workbench.disk.paths import WorkspacePaths
 from workbench.disk.repository import main_checkout
 from workbench.model.errors import Refusal
 from workbench.model.session import Message
-from workbench.model.tuples import NamedTuple
 from workbench.text.dates import today
 
 REVIEWS = ("memory", "skill")
