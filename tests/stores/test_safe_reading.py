@@ -71,7 +71,8 @@ WHOLE = {
     "event": "## Town\n### Inspection (March 3, 2026)\n- Letter came.\n- Reply drafted.\n",
     "order": "## Loading order\n1. Rye first\n2. Buns last\n",
     "table": "## Ovens\n\nAs of spring.\n\n| Oven | Heat |\n|-|-|\n| Left | Fierce |\n",
-    "titles": "# 2026-03-01 Wet tins\n\nTrigger:\n- Rust\n\nRule:\n- Dry them\n- Oil them\n",
+    "titles": "# 2026-03-01 Wet tins on the top rack\n\n"
+    "Trigger:\n- Rust\n\nRule:\n- Dry them\n- Oil them\n",
 }
 
 
@@ -132,6 +133,8 @@ def test_a_date_is_taken_from_where_it_was_put(name, text, path):
     [
         ("# Notes\n\n### Example Entry\n**Rule**: Wash up\n", None),
         ("# Notes\n\n## Examples\n- Loaves you like\n", None),
+        ("# Notes\n\n- Example: Wash up first\n- (example) Sweep last\n", None),
+        ("# Notes\n\nFor example:\n- Wash up first\n", None),
         ("# Notes\n\n## Status Definitions\n- Open is not done\n", None),
         ("## Tins\n- See [tins](tins.md) for the sizes.\n", None),
         ("## Tins\n- None yet\n\nKept by {{BAKER_NAME}} alone.\n", None),
@@ -151,6 +154,7 @@ def test_what_teaches_nothing_is_no_entry(text, path):
         ("## Tins\n- Oil them\n\n## Examples\n- None yet\n\nLabels need `{{DATE}}`.\n", None),
         ("## Tins\n\n---\n\n*Never stack them, as of 2026-03-01*\n", None),
         ("---\nname: Readme\n---\nKeep it short.\n", ".claude/memory/README.md"),
+        ("# Notes\n\n- Name trays by oven\n- Example: left-2\n", None),
         ("# Oven\n\n- Heat: 240\n- Steam: 20 s\n- Trays: 7\n", TOPIC),
         ("# Ovens\n\n## Left\nHot.\n\n## Right\n(none yet)\n\n## Top\n(none yet)\n", TOPIC),
     ],
@@ -217,3 +221,23 @@ def test_a_title_says_the_lesson_and_an_agent_is_told_it_once(text, title):
     [entry] = read("lessons", text)
     assert entry.title == title
     assert "".join(title_and_gist(with_gist(entry))).count("Dry them") == 1
+
+
+def test_lessons_that_are_each_stated_in_bold_stay_apart_under_a_long_dated_title(repo):
+    lessons = [f"- **Never stack the {name}.** They rust.\n" for name in ("tins", "peels", "trays")]
+    write(repo, {PATH: "## 2026-03-01: Notes from the long night shift\n\n" + "".join(lessons)})
+    folder = Folder(repo)
+    for gone in range(3):
+        entries = folder.entries(LESSONS, PATH)
+        assert [entry.raw for entry in entries] == lessons[gone:]
+        folder.apply(LESSONS.archive(folder.files, entries[0], "old"))
+
+
+@pytest.mark.parametrize("name", ["Exceptions", "Still not allowed"])
+def test_a_gist_that_is_only_an_opening_keeps_the_exceptions(name):
+    found = gist(f"Order freely. {STORY * 2}\n\n**{name}:**\n- Saffron\n- Gold leaf\n")
+    assert found.endswith(f"{name}:\n- Saffron\n- Gold leaf")
+
+
+def test_a_gist_shows_that_more_remedies_follow():
+    assert gist("".join(f"### Tin {n}\n**Fix:** Dry {n}.\n" for n in range(9))).endswith("7.\n…")

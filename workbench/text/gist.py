@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from workbench.model.entry import Entry
 from workbench.text.markdown import Page, indent, label, marker, plain
-from workbench.text.negation import DENIAL, uncontracted
+from workbench.text.negation import DENIAL, plainly, uncontracted
 from workbench.text.sentences import abridged
 from workbench.text.strings import one_line
 
@@ -56,7 +56,9 @@ _ROLES = {
 }
 # "Fix (Windows only)" and "Correct: use a pool" say more than their name.
 _QUALIFIER = re.compile(r"\s*(?:[(（:：]|\s[-—–]\s).*", re.S)
-_BOLD_LEAD = re.compile(r"\*\*([^*]{2,60}?)(?:[.:：]\*\*|\*\*[:：]|\*\*\s*$)\s*")
+_BOLD_LEAD = re.compile(
+    r"\*\*([^*]{2,60}?|[^*]{61,90}(?=[:：]\*\*))(?:[.:：]\*\*|\*\*[:：]|\*\*\s*$)\s*"
+)
 _MARKED_LEAD = re.compile(r"[^\w\s*#`>|(\[\"'-]+\s*(?:\*\*)?([A-Z][A-Za-z]+)\b.*\s*")
 _IN_A_LINE = re.compile(
     r"(?<=[.!?。] )(?=(?:\*\*)?(?:Rule|Fix|Action|Solution|Prevention)(?: for \w+)?\**:)"
@@ -64,6 +66,7 @@ _IN_A_LINE = re.compile(
 # As in "Two rules, the second of which matters more".
 _COUNTED = re.compile(r"^(?:two|three|four|five) (rules|lessons|takeaways)(?:,.*| from \w+)?$")
 _STORY = re.compile(r"(?i)cause|why|symptom|impact|example|wrong|evidence|error|context|detail")
+_EXCEPTION = re.compile(r"(?i)(?:\w+ )?(?:exceptions?|caveats?)(?! \w)|except\b|unless\b|例外")
 _SETS_THE_SCENE = re.compile(r"(?i)(?:the )?(?:problem|context|background|symptom|issue)s?")
 # A table of names and values is a list of labels.
 _NAMED_ROW = re.compile(r"^\| *\*\*([^*|\n]{1,40})\*\* *\|([^|\n]*)\| *$", re.M)
@@ -106,7 +109,8 @@ def gist_of(entry: Entry) -> str:
         return text
     depths = {part.depth for part in remedies}
     conditions = [p for p in parts if p.role == "condition" and (binding or p.depth in depths)]
-    remedies = remedies if binding else remedies[:_MOST_REMEDIES]
+    more = ["…"] * (not binding and len(remedies) > _MOST_REMEDIES)
+    remedies = remedies[:_MOST_REMEDIES] if more else remedies
     room = max(LENGTH // max(len(remedies[: 2 if binding else None]), 1), _LEAST_ROOM)
     # Where one label recurs the note holds several lessons, each with an opening of its own.
     openings = {} if binding else _openings(page, parts, remedies)
@@ -130,7 +134,11 @@ def gist_of(entry: Entry) -> str:
     if not any(found):
         if binding:
             return text
-        return _each_part(page, parts, title) or _opening(entry.own_text, title, entry.description)
+        start = _each_part(page, parts, title) or _opening(entry.own_text, title, entry.description)
+        # What is allowed must not come without its exceptions.
+        limits = [part for part in parts if _sets_a_limit(part)][:2]
+        cut = [p for p in limits if one_line(_body(page, parts, p)) not in one_line(start)]
+        return "\n".join([start, *(said(part, LENGTH, True) for part in cut)])
     if openings:
         leads = (_lead_at(page, parts, openings.get(part.line), part) for part in remedies)
         found = [each for pair in zip(leads, found, strict=True) for each in pair]
@@ -141,7 +149,13 @@ def gist_of(entry: Entry) -> str:
         found.insert(0, abridged(lead, LENGTH // 2))
     above = [said(part, room // 2, True) for part in conditions if part.line < remedies[0].line]
     below = [said(part, room // 2, True) for part in conditions if part.line > remedies[0].line]
-    return "\n".join(filter(None, [*above, *found, *below]))
+    return "\n".join(filter(None, [*above, *found, *more, *below]))
+
+
+def _sets_a_limit(part: _Part) -> bool:
+    """Whether it is named an exception, or is a list's lead-in that denies something."""
+    is_lead_in = part.depth == _LABEL_DEPTH and not part.value and not _STORY.search(part.name)
+    return bool(_EXCEPTION.match(part.name) or (is_lead_in and DENIAL.search(plainly(part.name))))
 
 
 def _lessons_in(page: Page, parts: list[_Part], section: _Part) -> list[_Part]:

@@ -35,6 +35,7 @@ _CARRIES_ON = re.compile(
     r"(?:Or|But|So|Otherwise|Instead|Without (?:it|this)|They|It|(?:This|That) \w+(?:s|ed))[ ,:]"
     r"|否则|但是|所以"
 )
+_BOLD_OPENING = re.compile(r"\*\*([^*:：]+)\*\*\W+\w")
 _TERM = re.compile(r"[a-z]{3,}")
 _OPENING_DATE = re.compile(DATE)
 _ENDS_A_SENTENCE = re.compile(r"[.!?。！？]\W*$")
@@ -125,7 +126,7 @@ def _is_a_point(name: str, bullets: list[str]) -> bool:
 
 
 def lists_lessons(page: Page, heading: Heading) -> bool:
-    """Whether a date and a short name, such as a sprint's, stand over lessons of their own."""
+    """Whether a date and a name, such as a sprint's, stand over lessons of their own."""
     first = next((i for i in range(heading.start + 1, heading.end) if page.roles[i] != "blank"), 0)
     if not first or page.roles[first] != "bullet" or _is_a_part(page.lines[first]):
         return False
@@ -135,16 +136,26 @@ def lists_lessons(page: Page, heading: Heading) -> bool:
     name, has_child = label_of(name), "heading" in page.roles[heading.start + 1 : heading.end]
     # "Day two" and "Sprint 4 review" name a time. A longer name tells what happened.
     names_a_time = _length(name) <= _LABEL_WORDS or re.search(r"\d\b", name)
-    if not names_a_time or reads_as_sentence(name) or _is_claim(name) or has_child:
+    if _is_claim(name) or has_child:
         return False
     parts = list(parts_of(page, heading.start + 1, page.trimmed(heading.start, heading.end)))
     if len(parts) < 2 or any(part.shape != "bullet" for part in parts):
         return False
-    said = [plain(page.raw(part.start, part.end)[len(part.marker) :]) for part in parts]
+    written = [page.raw(part.start, part.end)[len(part.marker) :] for part in parts]
+    said = list(map(plain, written))
+    if not names_a_time or reads_as_sentence(name):
+        titled = [_states_a_lesson(text) for text in written if not is_placeholder(text)]
+        return bool(titled) and all(titled)
     if any(map(is_placeholder, said)):
         return True
     is_labelled = any(_is_a_part(page.lines[part.start]) for part in parts)
     return not is_labelled and sum(map(_length, said)) >= _STATEMENT_WORDS * len(said)
+
+
+def _states_a_lesson(bullet: str) -> bool:
+    """Whether it opens with a claim or an order in bold, and goes on to bear it out."""
+    found = _BOLD_OPENING.match(bullet)
+    return found is not None and _is_claim(found[1])
 
 
 def _is_a_part(bullet: str) -> bool:

@@ -37,6 +37,9 @@ _BOLD_SENTENCE = re.compile(r"\*\*[^*:：]{8,}[.!。]\*\* ")
 _ALL_BOLD = re.compile(r"\W{0,4}(\*\*|__)[^*\n]*[^*\n.!。]\1\W{0,4}")
 _COLON = re.compile(r"[:：][*_]*\s*$")
 _STOPPED = re.compile(r"[.!?:。！？：][*_`)\"]*\s*$")
+_EXAMPLE = re.compile(
+    r"\W{0,3}(?:(?:for )?examples?(?: entr\w+)?|e\.g\.|示例|例如)\**[:：)\],]", re.I
+)
 _POINTS_DOWN = re.compile(r"\b(?:following|below|these)\b|以下|下列|如下", re.I)
 # A longer paragraph is an entry, of which its list is a part.
 _LEAD_IN_LENGTH = 240
@@ -142,11 +145,23 @@ def blocks_in(page: Page, stretch: Stretch) -> list[Block]:
             if end == start + 1 and _COLON.search(name):
                 listed = (label_of(name),) if listed or reservations(name) else ()
             role = "entry" if stretch.is_manual and not listed else role
+        if role == "entry" and _is_a_sample(page, part, stretch, lead_in, found):
+            role = "guidance"
         governors = stretch.governors + lead_in + tuple(filter(None, listed))
         is_whole = joined or (shape == "table" and role == "entry")
         found.append(Block(start, end, 0, marker, stretch.sections, governors, role, is_whole))
         last = shape
     return [block._replace(parted=stretch.parted) for block in found] if stretch.parted else found
+
+
+def _is_a_sample(
+    page: Page, part: Part, stretch: Stretch, lead_in: tuple[str, ...], above: list[Block]
+) -> bool:
+    """Whether a bullet is called an example, with no topic or entry above it to be one of."""
+    if stretch.governors or stretch.is_manual or not part.marker:
+        return False
+    said = f"{lead_in[0]}:" if lead_in else page.lines[part.start][len(part.marker) :]
+    return bool(_EXAMPLE.match(said)) and all(block.role != "entry" for block in above[-3:])
 
 
 def _owns_list(page: Page, parts: list[Part], at: int) -> bool:

@@ -286,6 +286,8 @@ def _reads_back(lines: str, text: str, lead: Lead, rule: IsDetail) -> bool:
     above = "# Title" if lines.startswith("#") or lead.date else "## Topic"
     if not (lead.date or marker(lines) or lines.startswith("#")):
         above = "## Entries"  # Under another name, a paragraph alone would be its heading's text.
+    if lines.startswith("# "):  # Straight below a title, it would read as a comment.
+        above = ""
     page = Page(f"{above}\n{lines}")
     found, end = blocks(page), page.trimmed(1, len(page.lines))
     if page.problems or [(b.start, b.end) for b in found] != [(1, end)]:
