@@ -33,13 +33,13 @@ SHAPES = [
     (
         "lessons",
         "## 2026-03-01: Monday\n### Rye\n**Fix**: chill\n### Spelt\n**Fix**: fold\n",
-        ["Rye: chill", "Spelt: fold"],
+        ["Rye", "Spelt"],
     ),
     ("lessons", "## 2026-03-01 Rye sank\n- Oven: cold\n- Tin: wide\n", ["2026-03-01 Rye sank"]),
     (
         "lessons",
         "## Roggen\n- **Fehler**: zu warm\n- **Lösung**: kühlen\n",
-        ["Roggen: kühlen"],
+        ["Roggen"],
     ),
     ("lessons", "- **Flour**:\n  - Keep it dry\n", ["Flour: Keep it dry"]),
     ("lessons", "## Purpose\nAdd an entry after each slip.\n## Rye\n- Chill it\n", ["Chill it"]),

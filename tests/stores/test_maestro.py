@@ -142,8 +142,7 @@ def test_untagged_forms():
 
 def test_untagged_entries_stop_at_tagged_ones():
     entries, _ = parse("### A\nx\n\n" + tag("B") + "- C\n\n" + tag("D") + "### E\ny\n")
-    titles = ["A: x", *"BCD", "E: y"]
-    assert [(e.title, e.line) for e in entries] == [*zip(titles, (1, 4, 10, 12, 18), strict=True)]
+    assert [(e.title, e.line) for e in entries] == [*zip("ABCDE", (1, 4, 10, 12, 18), strict=True)]
 
 
 def test_capture_starts_the_file_and_writes_an_insight(repo, folder):

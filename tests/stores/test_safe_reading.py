@@ -6,7 +6,6 @@ from tests.stores.bench import Folder
 from tests.stores.test_field_shapes import PATHS
 from tests.stores.test_meaning import read
 from tests.support import write
-from workbench.actions.agent_text import title_and_gist
 from workbench.stores.base import Document
 from workbench.stores.catalog import store_named
 from workbench.stores.identity import with_gist
@@ -209,18 +208,9 @@ def test_the_last_of_several_parts_with_unknown_names_is_not_cut_off():
     assert gist(text).endswith("\nOhje: Dry them.")
 
 
-@pytest.mark.parametrize(
-    ("text", "title"),
-    [
-        ("## Tins\n\nDry them first.\n", "Tins: Dry them first."),
-        ("## Tins\n**Cause**: Rain\n**Fix**: Dry them\n", "Tins: Dry them"),
-        ("- 2026-03-01 · left oven · 2/5\n  LESSON: Dry them\n", "Dry them"),
-    ],
-)
-def test_a_title_says_the_lesson_and_an_agent_is_told_it_once(text, title):
-    [entry] = read("lessons", text)
-    assert entry.title == title
-    assert "".join(title_and_gist(with_gist(entry))).count("Dry them") == 1
+def test_a_line_of_particulars_is_not_the_title():
+    [entry] = read("lessons", "- 2026-03-01 · left oven · 2/5\n  LESSON: Dry them\n")
+    assert entry.title == "Dry them"
 
 
 def test_lessons_that_are_each_stated_in_bold_stay_apart_under_a_long_dated_title(repo):

@@ -29,9 +29,9 @@ def titled(title: str, text: str) -> str:
 
 def title_and_gist(entry: Entry) -> tuple[str, str]:
     """Both without the label. The title is whole, or "" where the gist says it too."""
-    title, text = entry.topic or entry.own_title, entry.own_text.strip()
+    title, text = entry.own_title, entry.own_text.strip()
     gist = entry.extract or text
-    if entry.topic or not entry.has_own_title:
+    if not entry.has_own_title:
         # The text opens with it: as a heading of its own, or as the start of a sentence.
         line = text.partition("\n")[0]
         is_heading = letters(line) == letters(title) and not title.endswith("…")

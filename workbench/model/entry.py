@@ -159,12 +159,6 @@ class Entry(NamedTuple):
         return self.bare_title or self.title
 
     @property
-    def topic(self) -> str:
-        """Its first line, if that is a heading such as "Ovens" that its title goes on from."""
-        line, _, rest = self.own_text[:200].partition("\n")
-        return line if rest and self.own_title.startswith(f"{line}: ") else ""
-
-    @property
     def heading(self) -> str:
         """The nearest one above it."""
         return self.section[-1] if self.section else ""

@@ -59,6 +59,7 @@ from workbench.text.markdown import (
     Page,
     as_bullet,
     escape,
+    first_paragraph,
     marker,
     plain,
     role_of,
@@ -79,7 +80,7 @@ _NAMES_THE_FILE = re.compile(
 )
 # In italics straight below the title, it is about the file.
 _SUBTITLE = re.compile(r"([*_])[^*_]+\1")
-_TITLE_WORDS = 3
+_TOPIC_WORDS, _TITLE_WORDS = 2, 3
 
 
 class _Sections(NotesStore):
@@ -393,7 +394,7 @@ def _markdown_entries(page: Page) -> Iterator[Entry]:
     lead_in, is_titled = len(page.lines), any(h.level == 1 for h in page.headings()[:1])
     for block in outline(page, tables=True):
         if block.level or block.role == "table":
-            entries = list(notes.within(block))
+            entries = list(map(_with_opening, notes.within(block)))
         else:
             entries = list(_as_written(page, block, is_titled))
         # A lead-in had a ref too, which passes to the first entry that now carries it.
@@ -405,6 +406,16 @@ def _markdown_entries(page: Page) -> Iterator[Entry]:
         for entry in entries:
             own = STORE.ref_of(entry)
             yield entry._replace(earlier_refs=tuple(ref for ref in refs if ref != own))
+
+
+def _with_opening(entry: Entry) -> Entry:
+    """A topic such as "Work" over a paragraph is titled by what the paragraph says too."""
+    heading, _, body = entry.own_text.partition("\n")
+    is_topic = entry.raw.startswith("#") and entry.own_title == heading and not entry.created
+    if not is_topic or len(heading.split()) > _TOPIC_WORDS or not first_paragraph(body):
+        return entry
+    title = title_of(f"{heading}: {title_of(first_paragraph(body))}")
+    return entry._replace(title=entry.title.removesuffix(heading) + title, bare_title=title)
 
 
 def _as_written(page: Page, block: Block, is_titled: bool) -> Iterator[Entry]:

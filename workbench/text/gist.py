@@ -99,7 +99,6 @@ def gist_of(entry: Entry) -> str:
         text += "".join(f"\n\n**{name}:** {value}" for name, value in unsaid)
     if "\n" not in text and len(text) <= LENGTH and not _IN_A_LINE.search(text):
         return text
-    title = entry.topic or title
     page = Page(text if binding else _NAMED_ROW.sub(r"**\1:**\2", _IN_A_LINE.sub("\n", text)))
     parts = list(_parts(page))
     remedies = _remedies(parts, len(text) > _DOCUMENT) or _answer(parts)

@@ -11,7 +11,6 @@ from workbench.stores.base import sessions_in, text_ref
 from workbench.stores.freeform.archive_file import shelved
 from workbench.stores.freeform.entry_parts import EntryParts, dissect, dissect_raw, earlier_refs
 from workbench.stores.freeform.governing import governed, label_for, label_of
-from workbench.stores.freeform.grouping import reads_as_sentence
 from workbench.stores.freeform.items import Block
 from workbench.stores.freeform.labels import CREATED, DATE, FILING, day_in, day_in_name
 from workbench.stores.freeform.outline import outline, section_of
@@ -19,7 +18,7 @@ from workbench.stores.freeform.table import Row, is_log, leading_table, rows_of,
 from workbench.stores.identity import with_ordinal
 from workbench.text.dates import iso
 from workbench.text.gist import names_a_remedy
-from workbench.text.markdown import Page, first_paragraph, label, tags_of, title_of
+from workbench.text.markdown import Page, label, tags_of, title_of
 
 SECTION = "Section"
 # Anything else with a label, such as "Mistake:" or "Fix:", is what the note says.
@@ -27,7 +26,6 @@ is_detail = FILING.__contains__
 
 _DATE = re.compile(DATE)
 _DATE_IN_BRACKETS = re.compile(rf"(?<=[(（]){DATE}")
-_TOPIC_WORDS = 2
 
 
 class Notes(NamedTuple):
@@ -110,17 +108,13 @@ class Notes(NamedTuple):
 
 
 def _title(parts: EntryParts) -> str:
-    """A topic such as "Work", or a line of particulars, doesn't say what was learned."""
-    title, (first, _, body) = parts.title, parts.text.partition("\n")
-    if not body:
-        return title
-    if not parts.block.level:
-        return title_of(_remedy_in(body)) or title if _DATE.match(first) else title
-    is_topic = title == first and len(first.split()) <= _TOPIC_WORDS and not parts.lead.written
-    if not is_topic or _DATE.search(first) or reads_as_sentence(first):
-        return title
-    said = _remedy_in(body) or first_paragraph(body)
-    return title_of(f"{first}: {title_of(said)}") if said else title
+    """A bullet's dated line of particulars doesn't say what was learned.
+
+    A heading stays the title even if it is only a topic: pins follow it through outside edits.
+    """
+    first, _, body = parts.text.partition("\n")
+    is_dated = body and not parts.block.level and _DATE.match(first)
+    return title_of(said) if is_dated and (said := _remedy_in(body)) else parts.title
 
 
 def _remedy_in(body: str) -> str:
