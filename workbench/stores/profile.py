@@ -174,11 +174,17 @@ class ProfileStore(Store):
 
 
 class _ProfileLayout(NotesLayout):
-    """In either form, a part is named by what its entries say."""
+    """In either form, a part is named by what its entry says."""
 
     @cached_property
     def _entries(self) -> dict[int, Entry]:
-        return {entry.line - 1: entry for entry in STORE.parse(self.document).entries}
+        """By their first lines. Those of a Markdown file are read as they are asked for."""
+        found = _separated_entries(self.page) if self._is_separated else ()
+        return {entry.line - 1: entry for entry in found}
+
+    @cached_property
+    def _read(self) -> set[int]:
+        return set()
 
     @cached_property
     def _is_separated(self) -> bool:
@@ -188,6 +194,10 @@ class _ProfileLayout(NotesLayout):
         return [Part(at, "§") for at in self._entries] if self._is_separated else super().parts()
 
     def marks(self, part: Part, end: int) -> Marks:
+        block = None if self._is_separated else self.blocks.get(part.start)
+        if block and block.start not in self._read:
+            self._read.add(block.start)
+            self._entries.update((e.line - 1, e) for e in _entries_in(self.page, block, False))
         entries = filter(None, map(self._entries.get, range(part.start, end)))
         names = [normalised(text) for entry in entries for text in (entry.own_text, entry.text)]
         return (Marks() if self._is_separated else super().marks(part, end))._replace(names=names)
@@ -390,20 +400,16 @@ def _separated_entries(page: Page) -> Iterator[Entry]:
 
 
 def _markdown_entries(page: Page) -> Iterator[Entry]:
-    notes, earlier = Notes(page, _kind(page.path), "profile"), _released_refs(page)
+    earlier = _released_refs(page)
     lead_in, is_titled = len(page.lines), any(h.level == 1 for h in page.headings()[:1])
     for block in outline(page, tables=True):
-        if block.level or block.role == "table":
-            entries = list(map(_with_opening, notes.within(block)))
-        else:
-            entries = list(_as_written(page, block, is_titled))
         # A lead-in had a ref too, which passes to the first entry that now carries it.
         start = min(lead_in, block.start)
         refs = dict.fromkeys(filter(None, earlier[start : block.end]))
         lead_in = (
             block.start if block.role == "scaffolding" and not block.marker else len(page.lines)
         )
-        for entry in entries:
+        for entry in _entries_in(page, block, is_titled):
             own = STORE.ref_of(entry)
             yield entry._replace(earlier_refs=tuple(ref for ref in refs if ref != own))
 
@@ -416,6 +422,12 @@ def _with_opening(entry: Entry) -> Entry:
         return entry
     title = title_of(f"{heading}: {title_of(first_paragraph(body))}")
     return entry._replace(title=entry.title.removesuffix(heading) + title, bare_title=title)
+
+
+def _entries_in(page: Page, block: Block, is_titled: bool) -> Iterator[Entry]:
+    if block.level or block.role == "table":
+        return map(_with_opening, Notes(page, _kind(page.path), "profile").within(block))
+    return _as_written(page, block, is_titled)
 
 
 def _as_written(page: Page, block: Block, is_titled: bool) -> Iterator[Entry]:

@@ -230,7 +230,8 @@ class _DomainLayout(NotesLayout):
     def marks(self, part: Part, end: int) -> Marks:
         kind, _, topics = super().marks(part, end)
         names: list[Hashable] = []
-        if (block := self.blocks.get(part.start)) and block.role in ("entry", "table"):
+        block = self.blocks.get(part.start)
+        if block and block.start == part.start and block.role in ("entry", "table"):
             entry = read_block(self.page, block, self.document.settings)
             in_use = [(entry.kind, None), (entry.kind, entry.label)]
             names = [entry.id, *in_use * (entry.status in ("active", "ready"))]
