@@ -231,3 +231,8 @@ def test_a_gist_that_is_only_an_opening_keeps_the_exceptions(name):
 
 def test_a_gist_shows_that_more_remedies_follow():
     assert gist("".join(f"### Tin {n}\n**Fix:** Dry {n}.\n" for n in range(9))).endswith("7.\n…")
+
+
+def test_a_link_with_many_long_words_is_read_without_trying_each_way_to_split_them():
+    [entry] = read("lessons", f"- [Tins](tins.md): {' '.join(['tin' * 40] * 9)}\n")
+    assert entry.text.startswith("[Tins]")

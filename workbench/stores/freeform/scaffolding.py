@@ -64,7 +64,7 @@ _ASIDE = re.compile(r"[*_]?(?:[(（][^()（）]++[)）]|\{\{[^{}]*\}\})[*_]?")
 # A link to a page, a folder or a heading of the same repository, and a few words on what it holds.
 _SIGNPOST = re.compile(
     r"(See )?\**\[[^\[\]]*\]\((?!\w+:)(?:[^()]*(?:\.md|/))?(?:#[^()]*)?\)\**"
-    r"(?:(?::| [—–-]+|(?(1) for|:)) (?:\S+\s*){1,8})?"
+    r"(?:(?::| [—–-]+|(?(1) for|:)) (?:\S++\s*+){1,8})?"
 )
 _READING = re.compile(r"\W*(?:[\d.,/%]+ ?\w{0,8}|[A-Z]{2,10})\W*")
 _TIMED_TITLE = re.compile(r"# .*\d{4}-\d\d-\d\d[ T]\d\d:\d\d")
