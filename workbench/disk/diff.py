@@ -13,6 +13,7 @@ from workbench.disk.overlay import FileOverlay
 from workbench.disk.paths import WorkspacePaths
 from workbench.disk.writer import reversed_moves
 from workbench.model.plan import Edit, Move, Plan
+from workbench.text.format_marks import check_format
 
 _CONTEXT = 2
 
@@ -60,7 +61,8 @@ def _writable(paths: WorkspacePaths, edits: Iterable[Edit]) -> FileOverlay:
         for edit in overlay.edits[path]:
             refuse_markers(file, edit)
         if (after := overlay.lines(path)).changes:
-            refuse_conflict(file, path, overlay.original(path).render(), after.render)
+            check_format(before := overlay.original(path).render(), path)
+            refuse_conflict(file, path, before, after.render)
     return overlay
 
 
