@@ -175,3 +175,16 @@ async def test_a_long_message_in_a_dialog_is_shown_whole_until_the_next_key(ws, 
 def test_marks_in_code_are_not_taken_for_emphasis(stored, shown):
     [strip] = Painter(THEMES["dark"]).lines([StoredMarkdown(stored)], 60)
     assert strip.text.strip() == shown
+
+
+@pytest.mark.parametrize(
+    ("stored", "lines"),
+    [
+        ("Shift: N4\nRoot cause: cold dough", ["Shift: N4", "Root cause: cold dough"]),
+        ("**Slip:** cups\n**Fix:** weigh", ["Slip: cups", "Fix: weigh"]),
+        ("问题：不熟\n解法：预热", ["问题：不熟", "解法：预热"]),
+        ("Do one\nthing: weigh", ["Do one thing: weigh"]),
+    ],
+)
+def test_each_named_part_keeps_its_line(stored, lines):
+    assert drawn([StoredMarkdown(stored)], 60) == lines

@@ -31,6 +31,10 @@ def title_and_gist(entry: Entry) -> tuple[str, str]:
     """Both without the label. The title is whole, or "" where the gist says it too."""
     title, text = entry.own_title, entry.own_text.strip()
     gist = entry.extract or text
+    if entry.is_table_row:
+        # Only the cells that the gist leaves out are worth saying before it.
+        cells = (cell for cell in title.split(" — ") if letters(cell) not in letters(gist))
+        return " — ".join(cells) if entry.extract else "", gist
     if not entry.has_own_title:
         # The text opens with it: as a heading of its own, or as the start of a sentence.
         line = text.partition("\n")[0]

@@ -29,6 +29,8 @@ def default_wording(entry: Entry, target: str) -> str:
         return _without_headings(entry.wording)
     is_whole = not (entry.extract or entry.has_own_title or text.startswith("#"))
     title, gist = ("", text) if is_whole else title_and_gist(entry)
+    if entry.is_table_row and not entry.extract:
+        gist = gist.replace("\n", " — ")  # Or its first cell alone would become the title.
     is_claim = target in (*DOMAIN_KINDS, "profile", "memory")
     said = abridged(gist, _CLAIM_LENGTH) if is_claim else gist
     wording = _without_headings(_joined(title, _unwrapped(said)) if title else said)

@@ -137,8 +137,15 @@ class Entry(NamedTuple):
         return self.mount == PERSONAL
 
     @property
+    def is_table_row(self) -> bool:
+        """Its text has a line for each cell, and its title is made of some of them."""
+        return self.raw.lstrip().startswith("|") and self.raw.count("\n") == 1
+
+    @property
     def has_own_title(self) -> bool:
-        """Whether the title says something that the text doesn't open with."""
+        """Whether the title says something that the text doesn't open with, or hold in cells."""
+        if self.is_table_row:
+            return False
         opening = self.own_text[: 4 * len(self.own_title) + 200]
         if opening.startswith(self.own_title):
             return False

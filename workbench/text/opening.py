@@ -3,7 +3,7 @@
 import re
 from itertools import accumulate
 
-from workbench.model.entry import Entry
+from workbench.model.entry import Entry, letters
 from workbench.text import markdown
 from workbench.text.sentences import sentences
 from workbench.text.strings import one_line
@@ -15,6 +15,8 @@ _TITLE_ENDS = re.compile(r"""\A[^\w\s]*?(?:\]\(\S*\))?[^\w\s]*(?:\s+[-–—:]+(
 _BOLD_LEAD = re.compile(r"\*\*(.+?)\*\*", re.S)
 # A shorter opening is a label or a number, and says too little alone.
 _LEAST_LEAD = 24
+# How a table's cell or a lesson's part opens: "Root cause: ". Wrapped prose seldom does.
+PART_NAME = r"(?![a-z])[^\s:：]{1,24}(?: [^\s:：]{1,24}){0,3}(?::\s|：)"
 
 
 def whole_title(title: str, text: str) -> str:
@@ -42,10 +44,18 @@ def lead_length(title: str, text: str) -> int:
 def trail_of(entry: Entry) -> str:
     """What follows its title in a row: the remedy if it has one, before the story."""
     title = whole_title(entry.title, entry.text)
+    if entry.is_table_row:
+        cells = (cell for cell in entry.own_text.split("\n") if not _is_in(title, cell))
+        return "" if title.endswith("…") else one_line(markdown.plain(" · ".join(cells)), _LONGEST)
     for text in (entry.extract, entry.own_text):
         if trail := body_after(entry.unlabelled(title), text):
             return trail
     return ""
+
+
+def _is_in(title: str, cell: str) -> bool:
+    """Whether the title has the cell's value, which follows its column's name."""
+    return letters(markdown.plain(cell.split(": ", 1)[-1])) in letters(title)
 
 
 def opens_with(text: str, start: str) -> bool:

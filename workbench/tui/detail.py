@@ -10,7 +10,7 @@ from workbench.actions.status import lacks_rule_because
 from workbench.model.entry import Entry
 from workbench.model.settings import Settings
 from workbench.text.dates import age
-from workbench.text.opening import body_after, opens_with, whole_title
+from workbench.text.opening import PART_NAME, body_after, opens_with, whole_title
 from workbench.tui.blocks import BLANK, Block, Heading, Labelled, Place, joined, line, meter, plain
 
 KIND_NAMES = {
@@ -34,7 +34,7 @@ CATEGORY_STYLES = {
 }
 _STATUS_STYLES = {"ready": "good", "promoted": "good", "stale": "warn"}
 # Enough of Markdown that the text hardly moves when its rendering arrives.
-_SOFT_BREAK = re.compile(r"(?<=\S)\n *(?=[^\s#*|>`\d-]|`[^`])")
+_SOFT_BREAK = re.compile(rf"(?<=\S)\n *(?!{PART_NAME})(?=[^\s#*|>`\d-]|`[^`])")
 _MARKS = re.compile(r"^#+ |\*\*|`", re.M)
 _GLANCE_LENGTH = 1200
 _HEADLINE_LENGTH = 400
@@ -80,6 +80,8 @@ def title_and_text(entry: Entry) -> tuple[str, str]:
     """A first paragraph that is the title is shown once, as the title."""
     if entry.has_own_title:
         return entry.title, entry.text
+    if entry.is_table_row and "\n" in entry.text:
+        return entry.label, entry.own_text
     title = whole_title(entry.title, entry.text)
     first, _, rest = entry.text.strip().partition("\n\n")
     is_title = len(first) <= _CLAIM_LENGTH and "```" not in first and not body_after(title, first)

@@ -1,5 +1,6 @@
 """Stored Markdown, rendered. Nothing in it is dropped, followed or obeyed."""
 
+import re
 from collections.abc import Iterable
 from typing import ClassVar
 
@@ -10,6 +11,7 @@ from rich.markdown import CodeBlock, Heading, Markdown, MarkdownElement
 from rich.padding import Padding
 from rich.text import Text
 
+from workbench.text.opening import PART_NAME
 from workbench.text.strings import counted, visible
 from workbench.tui.blocks import BLANK, plain
 
@@ -70,6 +72,16 @@ def _keep_literal(tokens: Iterable[Token]) -> None:
         token.content = visible(token.content)
         _keep_literal(token.children or ())
         _keep_code_marks(token.children or [])
+        _keep_parts_apart(token.children or [])
+
+
+def _keep_parts_apart(inline: list[Token]) -> None:
+    """Markdown would run "Mistake: …" and the "Fix: …" below it into one line."""
+    for at, token in enumerate(inline):
+        if token.type == "softbreak":
+            following = "".join(each.content for each in inline[at + 1 : at + 6])
+            if re.match(PART_NAME, following):
+                token.type = "hardbreak"
 
 
 def _keep_code_marks(inline: list[Token]) -> None:
