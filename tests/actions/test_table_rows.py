@@ -59,3 +59,4 @@ def test_a_long_label_leaves_room_for_the_lesson_in_a_list(repo, cli):
     row = cli("list").out
     assert "Never do these" in row
     assert "bridge: N4 — Rye dough tears" in row
+    assert "bridge: N4 — Rye dough" in cli("archive", row.split()[0]).out

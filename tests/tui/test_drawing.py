@@ -11,8 +11,10 @@ from tests.tui.driver import driving
 from tests.tui.fixture import JSONL, NOTES, QUEUE
 from workbench.tui.blocks import Labelled, plain, squeezed
 from workbench.tui.diffs import diff_blocks
+from workbench.tui.full_detail import whole
 from workbench.tui.markdown import StoredMarkdown
 from workbench.tui.themes import THEMES, Painter, named_styles
+from workbench.workspace import Workspace
 
 PAINTER = Painter(THEMES["dark"])
 CHINESE = "ESM " + "烤箱预热，不能（Celsius）跳过。" * 6
@@ -188,3 +190,15 @@ def test_marks_in_code_are_not_taken_for_emphasis(stored, shown):
 )
 def test_each_named_part_keeps_its_line(stored, lines):
     assert drawn([StoredMarkdown(stored)], 60) == lines
+
+
+def test_a_row_shows_each_cell_once_and_its_relatives_by_their_own_words(repo):
+    heading = "Never do these on the night shift of the bakery by the old harbour bridge"
+    rows = "".join(f"| 2026-03-04 | Folding {n} dough cold | Tears |\n" for n in ("rye", "oat"))
+    table = f"| Date | Slip | Notes |\n|-|-|-|\n{rows}"
+    write(repo, {"tasks/lessons.md": f"# Lessons\n\n## {heading}\n\n{table}"})
+    ws = Workspace.open(repo)
+    [row] = ws.index.search("rye")
+    shown = "\n".join(drawn(list(whole(ws, row)), 60))
+    assert shown.count("Folding rye dough cold") == 1
+    assert "bridge: Folding oat" in shown

@@ -224,7 +224,7 @@ def live(entry: Entry) -> Entry:
 
 def named(entries: Sequence[Entry]) -> str:
     if len(entries) == 1:
-        return f"'{one_line(entries[0].title, 60)}'"
+        return f"'{one_line(entries[0].with_label_fitted(entries[0].title, 60), 60)}'"
     return counted(len(entries), "entry")
 
 

@@ -191,6 +191,13 @@ class Entry(NamedTuple):
                 return text.removeprefix(opening).lstrip()
         return text
 
+    def with_label_fitted(self, title: str, width: int) -> str:
+        """A label may take half of a title that is too long. Its ends say the most, and stay."""
+        end = len(self.title.removesuffix(self.own_title))
+        room = max(width // 2, width - len(title) + end, _SHORTEST_LABEL)
+        kept = (room - 1) // 2
+        return title if end <= room else f"{title[:kept]}…{title[end - kept :]}"
+
     def field(self, label: str) -> str | None:
         """For scripts. The product's own logic reads the typed attributes."""
         return next((v for name, v in self.fields if name.casefold() == label.casefold()), None)
@@ -208,6 +215,7 @@ def letters(text: str) -> str:
     return "".join(filter(str.isalnum, text))
 
 
+_SHORTEST_LABEL = 24
 _PUBLIC_KEYS = (
     *("ref", "id", "kind", "status", "title", "text", "category", "tags", "created", "source"),
     *("store", "path", "line", "phase", "lens", "confidence", "domain", "confirmed", "failed"),

@@ -117,7 +117,7 @@ def _from_home(path: str) -> str:
 class Labelled:
     """Rows of a label and a value, which wraps beside it. Rich's Table is ten times slower."""
 
-    def __init__(self, rows: Iterable[tuple[Text | str, Text | str]]) -> None:
+    def __init__(self, rows: Iterable[tuple[Text | str, Block]]) -> None:
         self._rows = [
             (line(a, "muted") if isinstance(a, str) else a, plain(b) if isinstance(b, str) else b)
             for a, b in rows

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
+from rich.console import Console, ConsoleOptions, RenderResult
 from rich.styled import Styled
 from rich.text import Text
 
@@ -11,7 +12,18 @@ from workbench.model.entry import Entry
 from workbench.model.settings import Settings
 from workbench.text.dates import age
 from workbench.text.opening import PART_NAME, body_after, opens_with, whole_title
-from workbench.tui.blocks import BLANK, Block, Heading, Labelled, Place, joined, line, meter, plain
+from workbench.tui.blocks import (
+    BLANK,
+    Block,
+    Heading,
+    Labelled,
+    Place,
+    clipped,
+    joined,
+    line,
+    meter,
+    plain,
+)
 
 KIND_NAMES = {
     "learning": "Learning",
@@ -46,6 +58,16 @@ def name(entry: Entry) -> str:
     """Its kind, and the id that its file gives it. A ref may hold a hash, which says nothing."""
     own = entry.ref if entry.id and entry.domain else entry.id
     return f"{KIND_NAMES[entry.kind]} {own or ''}".rstrip()
+
+
+class ClippedTitle:
+    """A title on one line, of which its label leaves some to the entry's own words."""
+
+    def __init__(self, entry: Entry) -> None:
+        self._entry = entry
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        yield clipped(line(self._entry.with_label_fitted(self._entry.title, options.max_width)))
 
 
 def goals(settings: Settings, entry: Entry) -> tuple[int, int]:

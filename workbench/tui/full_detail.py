@@ -21,12 +21,11 @@ from workbench.tui.blocks import (
     Heading,
     Labelled,
     budget,
-    clipped,
     joined,
     line,
     notice,
 )
-from workbench.tui.detail import KIND_NAMES, framed, name, title_and_text
+from workbench.tui.detail import KIND_NAMES, ClippedTitle, framed, name, title_and_text
 from workbench.tui.diffs import diff_blocks, load_blocks
 from workbench.tui.markdown import StoredMarkdown
 from workbench.workspace import Workspace
@@ -139,6 +138,8 @@ def _fields(ws: Workspace, entry: Entry) -> Iterator[Block]:
     labels = {label.casefold() for label, value in rows if value}
     values = {entry.created, ", ".join(entry.repos), *entry.section}
     own = entry.fields[:_MOST_ROWS]
+    if entry.is_table_row:
+        own = tuple((label, said) for label, said in own if f"{label}: {said}" not in entry.text)
     rows += [
         (label, said)
         for label, said in own
@@ -151,7 +152,7 @@ def _fields(ws: Workspace, entry: Entry) -> Iterator[Block]:
 def _related(ws: Workspace, entry: Entry) -> Iterator[Block]:
     if related := ws.index.related(entry):
         yield Heading("Related")
-        yield Labelled((KIND_NAMES[other.kind], clipped(line(other.title))) for other in related)
+        yield Labelled((KIND_NAMES[other.kind], ClippedTitle(other)) for other in related)
 
 
 def _history(ws: Workspace, entry: Entry) -> Iterator[Block]:

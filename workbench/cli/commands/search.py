@@ -27,7 +27,6 @@ FILTERS = (
 _ALL_PROJECTS = flag("--all-projects", "in every project that you have opened")
 _EVERYWHERE: Point[Callable[..., list[Located]]] = Point("all projects")
 _PREVIEW = 80
-_SHORTEST_LABEL = 24
 _NOUNS = {"antipattern": "anti-pattern", "profile": "profile entry"}
 
 
@@ -108,7 +107,7 @@ def _print_rows(entries: list[Entry], projects: Sequence[str] = ()) -> None:
         (ref, date, marks), title = _heading(entry), whole_title(entry.title, entry.text)
         cells = (*lead, ref, *[date] * is_dated, *[marks] * is_marked)
         room = columns - len("  ".join((*cells, "")))
-        rows.append((*cells, _with_label_fitted(entry, title, room)))
+        rows.append((*cells, entry.with_label_fitted(title, room)))
         bodies.append(trail_of(entry))
     styles = (*["green"] * bool(projects), "cyan", *["dim"] * is_dated, *["magenta"] * is_marked)
     output.table(rows, styles, trails=bodies)
@@ -180,15 +179,7 @@ def _preview(entry: Entry) -> str:
     """For a pipe: the title's first characters, with no sign of a cut."""
     is_cut = entry.title.endswith("…") and entry.text.startswith(entry.title[:-1])
     title = one_line(entry.text) if is_cut else entry.title
-    return _with_label_fitted(entry, title, _PREVIEW)[:_PREVIEW]
-
-
-def _with_label_fitted(entry: Entry, title: str, width: int) -> str:
-    """A label may take half of a row that is too long. Its ends say the most, so they stay."""
-    end = len(entry.title.removesuffix(entry.own_title))
-    room = max(width // 2, width - len(title) + end, _SHORTEST_LABEL)
-    kept = (room - 1) // 2
-    return title if end <= room else f"{title[:kept]}…{title[end - kept :]}"
+    return entry.with_label_fitted(title, _PREVIEW)[:_PREVIEW]
 
 
 _LABELLED = (

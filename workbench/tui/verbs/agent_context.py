@@ -23,12 +23,11 @@ from workbench.tui.blocks import (
     Heading,
     Labelled,
     budget,
-    clipped,
-    line,
     notice,
     plain,
 )
 from workbench.tui.changes import Changes
+from workbench.tui.detail import ClippedTitle
 from workbench.tui.dialogs.base import Dialog, Shortcut
 from workbench.tui.dialogs.fields import Choice, Line, Values
 from workbench.tui.dialogs.preview import Preview
@@ -110,7 +109,7 @@ def _given(ws: Workspace, prompt: str) -> Iterator[Block]:
         yield plain(f"{cause}, so the agent is told nothing.", "muted")
     if given.left_out_count:
         yield Heading("No room for", counted(given.left_out_count, "item"))
-        yield Labelled((entry.kind, clipped(line(entry.title))) for entry in given.left_out)
+        yield Labelled((entry.kind, ClippedTitle(entry)) for entry in given.left_out)
 
 
 def _styled(text: str) -> Block:
