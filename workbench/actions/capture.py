@@ -67,11 +67,12 @@ def plan_add(
     if session := next((item for item in draft.evidence if item.session), None):
         builder.cite(ref, session)
     builder.warnings += cautions(draft.text, place.mount.name)
-    for alike, score in reader.index.similar(draft.text, Filter(), limit=1):
+    for alike, score in reader.index.similar(draft.text, Filter()):
         if score >= NEAR_DUPLICATE and reader.paths.applies(alike):
             is_opposed = contradicts(draft.text, alike.text)
             lead = "It may contradict" if is_opposed else "A near-duplicate of"
             builder.warnings.append(f"{lead} {alike.ref}: '{one_line(alike.title, 60)}'")
+            break
     return ref
 
 
