@@ -19,9 +19,19 @@ RYE = "- Rye sinks when the starter has stood in the warm room overnight.\n"
 TINS = "- Tins rust when they are stacked before they have dried in the oven.\n"
 SPRINT = f"## 2026-03-01 Day two\n\n{RYE}{TINS}"
 APPENDED = "## 2026-03-01: Rye sank\n\nIt was too warm.\n\n7. **Oil the tins.** They rust.\n"
+COLD = "**Cold starts**\n- The oven needs an hour\n- Longer in winter\n- Source: Monday's shift\n"
+STEAM = "**Steam (2026-03-02)**\n- Left: rye\n- Right: wheat\n- Source: the fitter\n"
+KEYED = "**Steam**\n- Status: two valves\n- Why: rye needs more\n- Source: the fitter\n"
+LATE = "### Vans\n\n**Issue**: One left late\n\n**From now on**:\n- Load at five\n- Ring ahead\n"
 FREE_FORM = ["lessons", "improvement", "claude_memory", "profile"]
 # A shape, and the number of lines in each of its entries.
 SHAPES = [
+    (f"## Ovens\n\n{KEYED}\n{KEYED.replace('Steam', 'Vents')}", [4, 4]),
+    (f"## Ovens\n\n{COLD}\n{STEAM}", [4, 4]),
+    ("## Ovens\n\n**Cold starts**\n- Allow an hour\n- Shut the hatch\n", [1, 1]),
+    ("## Ovens\n\n**Reading**\n- Source: the fitter\n- Source: the manual\n", [1, 1]),
+    ("## Ovens\n### Programs that this one knows\n- `P1` for rye\n- **Gone:** `P2`, `P3`\n", [3]),
+    ("## Ovens\n### Programs\n- `P1` is slow\n- `P2` needs steam\n", [1, 1]),
     (SPRINT, [1, 1]),
     (SPRINT.replace("- ", "- **Mind the night**: "), [1, 1]),
     (SPRINT.replace("- Rye", "- **Hata**: Rye").replace("- Tins", "- **Çözüm**: Tins"), [4]),
@@ -46,6 +56,7 @@ SHAPES = [
     ("## Lessons\n- Date: 2026-03-01\n- Oven: left\n- Steps:\n  - Drain it\n", [4]),
 ]
 NOTES_ONLY = [
+    (LATE, [7]),
     ("## 2026-03-01: Montag\n### Roggen\n**Regel:** kühlen\n### Formen\n**Regel:** ölen\n", [2, 2]),
     (APPENDED, [3, 1]),
     (
@@ -74,6 +85,9 @@ def test_the_entries_of_a_shape_and_that_each_can_leave_alone(repo, name, text, 
     [
         ("lessons", SPRINT, f"2026-03-01 Day two\n\n{RYE}{TINS}"),
         ("improvement", SPRINT, RYE + TINS),
+        ("lessons", f"## Ovens\n\n{COLD}", "Longer in winter"),
+        ("profile", f"## Ovens\n\n{COLD}", "Longer in winter"),
+        ("lessons", LATE, "Ring ahead"),
         ("lessons", APPENDED, "Rye sank\n\nIt was too warm.\n\n7. **Oil the tins.** They rust."),
         ("lessons", "- Mistake: cups\n- Cost: a tray\n- Rule: weigh\n", "Cost: a tray"),
     ],
@@ -81,6 +95,38 @@ def test_the_entries_of_a_shape_and_that_each_can_leave_alone(repo, name, text, 
 def test_a_ref_of_the_first_release_finds_each_entry_that_has_its_lines(name, text, released):
     ref = store_named(name).ref(PATHS[name], None, released.strip())
     assert {ref in entry.earlier_refs for entry in read(name, text)} == {True}
+
+
+@pytest.mark.parametrize("name", FREE_FORM)
+def test_a_note_is_titled_and_dated_by_its_name_in_bold(name):
+    cold, steam = read(name, f"# Notes\n\n## Ovens\n\n{COLD}\n{STEAM}")
+    assert (cold.title, cold.created) == ("Ovens: Cold starts", None)
+    assert steam.created[:10] == "2026-03-02"
+
+
+@pytest.mark.parametrize("name", ["lessons", "profile"])
+def test_a_titled_note_is_edited_archived_and_restored_whole(cli, repo, name):
+    text = f"# Notes\n\n## Ovens\n\n{COLD}\n{STEAM}"
+    write(repo, {PATHS[name]: text})
+
+    def cold(*flags):
+        return next(e for e in cli.json("list", "--kind", "all", *flags) if "Cold" in e["title"])
+
+    def texts():
+        return sorted(e["text"] for e in cli.json("list", "--kind", "all"))
+
+    cli.json("edit", cold()["ref"], "--text", cold()["text"].replace("winter", "frost"))
+    before = texts()
+    assert len(before) == 2
+    assert (repo / PATHS[name]).read_text() == text.replace("winter", "frost")
+    cli.json("archive", cold()["ref"])
+    assert texts() == before[1:]
+    cli.json("restore", cold("--archived")["ref"])
+    assert texts() == before
+    assert COLD.replace("winter", "frost") in (repo / PATHS[name]).read_text()
+    cli.json("edit", cold()["ref"], "--text", "**Cold starts**\n- Allow an hour\n- Or two")
+    assert texts()[1:] == before[1:]
+    assert "Or two" in texts()[0]
 
 
 def test_lessons_under_a_dated_name_keep_its_date_and_its_name():

@@ -6,6 +6,8 @@ import pytest
 
 from tests.stores.test_meaning import read
 from tests.support import write
+from workbench.stores.base import Document
+from workbench.stores.catalog import store_named
 
 DIGEST = "docs/solutions/patterns/critical-patterns.md"
 FORM = "# Memory\n\nEach memory is a file:\n\n```\nname: <slug>\ntype: project\n```\n\n"
@@ -46,6 +48,49 @@ def test_a_digest_keeps_only_its_patterns(text, titles):
 def test_the_legend_of_a_form_is_no_memory():
     assert not read("claude_memory", FORM + "Types: `user` (who) or `project` (what).\n")
     assert len(read("claude_memory", FORM + "Ovens: the left one runs hot.\n")) == 1
+
+
+SKELETON = "```\n## [YYYY-MM-DD] NAME\n- **Ofen**: welcher\n- **Abhilfe**: was half\n```\n"
+WHEN = "## Anleitung\n\nAdd an entry when:\n- A loaf sinks\n- A tin rusts\n\n"
+RECORD = "\n## [LRN-20260301-001] insight\n\n### Summary\nOil the tins\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "count"),
+    [
+        ("lessons", f"## Aufbau\n\n{SKELETON}", 0),
+        ("lessons", f"## Aufbau\n\nThe till rejects any other order.\n\n{SKELETON}", 1),
+        ("lessons", "## Changelog\n\n```\n## [YYYY-MM-DD]\n### Added\n```\n", 1),
+        ("profile", "## About this file\n\nWhat the bakery wants remembered.\n", 0),
+        ("profile", "## About this oven\n\nIt runs hot on the left.\n", 1),
+        ("profile", "Distilled from the night shift's talk.\n", 0),
+        ("profile", "Trained with a miller in Ghent.\n", 1),
+        ("profile", "**Ovens:** `docs/ovens.md`\n**Tins:** `tins.md`, `oil.py`\n", 0),
+        ("profile", "**Never edit:** `docs/ovens.md`\n**Tins:** `tins.md`\n", 1),
+        ("profile", "**Ovens:** `ovens.md` is out of date\n**Tins:** `tins.md`\n", 1),
+        ("improvement", f"{WHEN}## Aufbau\n\n{SKELETON}{RECORD}", 1),
+        ("improvement", f"## Aufbau\n\n{SKELETON}\n{WHEN}{RECORD}", 3),
+        ("improvement", f"## Tins\n\n- Dry them\n\n## Aufbau\n\n{SKELETON}{RECORD}", 2),
+    ],
+)
+def test_a_files_words_on_itself_and_their_look_alikes(name, text, count):
+    assert len(read(name, f"# Notes\n\n{text}")) == count
+
+
+def test_doctor_names_a_list_that_was_taken_for_when_to_log():
+    log = Document(".learnings/LEARNINGS.md", f"# Notes\n\n{WHEN}## Aufbau\n\n{SKELETON}{RECORD}")
+    assert list(store_named("improvement").unread(log)) == [range(5, 7)]
+
+
+@pytest.mark.parametrize(("opening", "count"), [("Each learning has:\n\n", 0), ("", 1)])
+def test_the_form_in_a_readme_is_no_lesson(opening, count):
+    text = f"# Notes\n\n## Format\n\n{opening}- **Cause:** the till\n- **Fix:** two decimals\n"
+    assert len(read("improvement", text, ".learnings/README.md")) == count
+
+
+@pytest.mark.parametrize(("text", "count"), [("Habits collected by the agent.", 0), ("Bakes.", 1)])
+def test_a_line_on_where_the_memories_of_hermes_come_from(text, count):
+    assert len(read("profile", f"# Memory\n\n{text}\n", "memories/MEMORY.md")) == count
 
 
 def test_doctor_names_pages_in_no_domain_and_its_remedy_reads_them(cli, repo):

@@ -20,8 +20,8 @@ from workbench.stores.base import (
     sessions_in,
 )
 from workbench.stores.freeform.governing import governed, label_for, label_of
-from workbench.stores.freeform.grouping import lists_lessons
-from workbench.stores.freeform.items import Block
+from workbench.stores.freeform.grouping import holds_titled_notes, lists_lessons
+from workbench.stores.freeform.items import Block, parts_of
 from workbench.stores.freeform.labels import (
     CLAIM,
     DETAILS,
@@ -32,7 +32,12 @@ from workbench.stores.freeform.labels import (
 )
 from workbench.stores.freeform.notes import Notes, date_of_place
 from workbench.stores.freeform.outline import names_a_group, names_a_part, outline
-from workbench.stores.freeform.scaffolding import is_guidance, is_run_report
+from workbench.stores.freeform.scaffolding import (
+    introduces_file,
+    is_entry_form,
+    is_guidance,
+    is_run_report,
+)
 from workbench.stores.freeform.store import NotesStore
 from workbench.stores.freeform.unread import remarks_in, unread_lines
 from workbench.stores.freeform.writing import removal, required
@@ -316,8 +321,10 @@ class ImprovementStore(Store):
         rest = Page("".join(lines), page.path) if records else page
         headings = rest.headings()
         notes = Notes(rest, "learning", self.name)
+        form = _form_above(page, records[0][1].start if records else len(page.lines))
         for block in outline(rest, tables=True):
             is_key = _is_readme(page) or _explains_the_log(rest, block)
+            is_key = is_key or (block.start < form and _says_what_to_log(block))
             if block.level and block.role == "entry" and not is_key:
                 if rest.raw(block.start, block.end) == page.raw(block.start, block.end):
                     heading, *parts = (h for h in headings if block.start <= h.start < block.end)
@@ -439,6 +446,8 @@ def _holds_several(heading: Heading, record: Record) -> bool:
     """A date or a topic, over bullets or headings that are lessons and not the parts of one."""
     if lists_lessons(record.page, heading) or _is_a_topic(heading, record):
         return True
+    if not _OPENER.match(heading.text) and holds_titled_notes(record.page, heading):
+        return True
     lead, title = split_lead(heading.text)
     if not lead.date or title or record.labels or record.summary is not None or not record.prose:
         return False
@@ -470,6 +479,18 @@ def _explains_the_log(page: Page, block: Block) -> bool:
     own = page.lines[block.start].lstrip("#") if block.level else ""
     names = (own, *block.sections[1:], *block.governors)
     return any(map(_KEY.fullmatch, names))
+
+
+def _form_above(page: Page, end: int) -> int:
+    """Where a fence shows how an entry is written, or 0."""
+    fences = (part for part in parts_of(page, 0, end) if part.shape == "code")
+    return next((f.start for f in fences if is_entry_form(page.lines[f.start : f.end])), 0)
+
+
+def _says_what_to_log(block: Block) -> bool:
+    """Whether it is in a list whose lead-in, below a heading, speaks of the log's entries."""
+    is_led_in = len(block.sections) == 2 == len(block.governors) and bool(block.marker)
+    return is_led_in and introduces_file(block.governors[-1])
 
 
 def _is_report(page: Page) -> bool:
@@ -522,7 +543,8 @@ def _is_written_up(heading: Heading, record: Record) -> bool:
         return False  # A day's notes, one to a bullet.
     if lead.date or day_in(heading.text) or iso(record.said("logged")) or iso(record.said("date")):
         return True
-    if is_guidance(page, heading, record.end):
+    shows_the_form = _is_readme(page) and _KEY.fullmatch(title) and opening.endswith(":\n")
+    if is_guidance(page, heading, record.end) or (shows_the_form and introduces_file(opening)):
         return False
     head = itertools.takewhile(lambda index: page.roles[index] != "heading", record.prose)
     labels = (entry_label(page.lines[index]) for index in head if not page.hidden(index))

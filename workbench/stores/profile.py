@@ -38,9 +38,9 @@ from workbench.stores.freeform.excerpt import NotesLayout, places
 from workbench.stores.freeform.governing import governed, label_for
 from workbench.stores.freeform.items import Block
 from workbench.stores.freeform.labels import split_lead
-from workbench.stores.freeform.notes import SECTION, Notes, date_of_place, is_detail
+from workbench.stores.freeform.notes import SECTION, Notes, date_in_title, date_of_place, is_detail
 from workbench.stores.freeform.outline import blocks, outline
-from workbench.stores.freeform.scaffolding import introduces_file, is_aside
+from workbench.stores.freeform.scaffolding import introduces_file, is_aside, tells_its_origin
 from workbench.stores.freeform.store import NotesStore
 from workbench.stores.freeform.unread import unread_lines
 from workbench.stores.freeform.writing import (
@@ -123,6 +123,8 @@ class ProfileStore(Store):
             raw = _separated(files, entry.path, text)
         elif bullet := marker(entry.raw):
             raw = as_bullet(text, bullet)
+        elif _has_a_list(entry) and _texts(entry.path, text + "\n") == [tidy(text)]:
+            raw = text + "\n"
         else:
             # A blank line would end a paragraph, but not a bullet.
             raw = escape(text, bullets=True) + "\n"
@@ -143,7 +145,8 @@ class ProfileStore(Store):
         seen = _excerpt(files, entry.path, [entry.text, entry.own_text], place.heading)
         if _SEPARATOR_LINE.search(seen.layout.document.text):
             return _added(files, seen, entry.text)
-        if entry.raw.startswith(("#", "|")) and not entry.separated and place.label is not None:
+        keeps_its_lines = entry.raw.startswith(("#", "|")) or _has_a_list(entry)
+        if keeps_its_lines and not entry.separated and place.label is not None:
             return Outcome(_SECTIONS.put_back(files, entry.path, entry.raw, place))
         return _added(files, seen, entry.own_text, place, entry.separated)
 
@@ -361,6 +364,12 @@ def _is_section_or_row(entry: Entry) -> bool:
     return not entry.separated and (is_row or role_of(entry.raw) == "heading")
 
 
+def _has_a_list(entry: Entry) -> bool:
+    """Whether it is a paragraph, such as a title in bold, with bullets of its own."""
+    first, *rest = entry.raw.split("\n")
+    return not marker(first) and any(map(marker, rest))
+
+
 def _entry(page: Page, start: int, end: int, text: str) -> Entry:
     kind, raw = _kind(page.path), page.raw(start, end)
     return Entry(kind, title_of(text), text, "profile", page.path, start + 1, raw)
@@ -388,7 +397,9 @@ def _separated_entries(page: Page) -> Iterator[Entry]:
         if line.strip() == "§":
             text = tidy(page.raw(said[0], said[-1] + 1)) if said else ""
             # All that a template holds may be a note that it has yet to be filled in.
-            if text and not (first and SEPARATOR not in page.lines and is_aside(text)):
+            is_alone = first and SEPARATOR not in page.lines
+            is_origin = is_alone and len(said) == 1 and tells_its_origin(text)
+            if text and not (is_origin or (is_alone and is_aside(text))):
                 entry = _entry(page, said[0], said[-1] + 1, text)
                 if said[0] < below_heading <= said[-1]:  # Release 0.1.0 left the heading out.
                     rest = tidy(page.raw(below_heading, said[-1] + 1))
@@ -435,10 +446,11 @@ def _as_written(page: Page, block: Block, is_titled: bool) -> Iterator[Entry]:
     lines = Bullet(block.start, block.end, block.marker)
     text = page.bullet_text(lines) if block.marker else page.text(range(block.start, block.end))
     is_caption = _SUBTITLE.fullmatch(text) or (text.startswith(">") and introduces_file(text))
-    is_prose = block.role == "introduction" and not is_caption
+    is_prose = block.role == "introduction" and not (is_caption or tells_its_origin(text))
     if block.role == "entry" or is_prose:
+        own_date = iso(split_lead(text)[0].date) or date_in_title(text)
         entry = _entry(page, block.start, block.end, text)._replace(
-            created=iso(split_lead(text)[0].date) or date_of_place(block.sections, ""),
+            created=own_date or date_of_place(block.sections, ""),
             fields=((SECTION, plain(block.sections[-1])),) if block.sections[is_titled:] else (),
         )
         yield governed(entry, block.sections, label_for(block.governors, text))

@@ -2,9 +2,16 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 
 from workbench.stores.freeform.governing import label_of
-from workbench.stores.freeform.items import Part, is_procedure, opens_log_line, parts_of
+from workbench.stores.freeform.items import (
+    Part,
+    is_procedure,
+    is_titled_note,
+    opens_log_line,
+    parts_of,
+)
 from workbench.stores.freeform.labels import DATE, DETAILS, entry_label, split_lead
 from workbench.stores.freeform.table import is_log, rows_of, tables
 from workbench.text.gist import names_a_remedy
@@ -44,6 +51,7 @@ _POINTS = 5
 _LABEL_WORDS = 2
 _FRAGMENT_LENGTH = 120
 _STATEMENT_WORDS = 10
+_GLOSS_WORDS = 2
 
 
 def reads_as_sentence(text: str) -> bool:
@@ -74,10 +82,12 @@ def is_one_lesson(page: Page, heading: Heading, name: str) -> bool:
         return True
     if not bullets:
         return _explains_a_table(page, parts)
-    if not 1 < len(bullets) <= _POINTS or _OPENS_A_LIST.search(name):
+    if not 1 < len(bullets) <= _POINTS:
         return False
     said = [page.raw(part.start, part.end)[len(part.marker) :].strip() for part in bullets]
-    if any(map(is_placeholder, said)):
+    if heading.level > 2 and len(bullets) == len(parts) and all(map(_is_a_value, said)):
+        return True
+    if any(map(is_placeholder, said)) or _OPENS_A_LIST.search(name):
         return False
     if len(bullets) < len(parts):
         # Prose that goes on after a short list.
@@ -95,6 +105,13 @@ def is_one_lesson(page: Page, heading: Heading, name: str) -> bool:
         return False
     is_an_event = re.search(rf"[(（]{DATE}", heading.text) and not any(map(_ORDER.match, said))
     return bool(is_an_event) or _is_a_point(name, said) or _has_one_subject(said)
+
+
+def _is_a_value(bullet: str) -> bool:
+    """Whether it is names in code, with too few words around them to say anything alone."""
+    pieces = bullet.split("`")
+    words = " ".join(re.findall(r"[^\W\d_]+", " ".join(pieces[::2])))
+    return len(pieces) > 2 and _length(words) <= _GLOSS_WORDS and not _CLAIM.search(bullet)
 
 
 def _explains_a_table(page: Page, parts: list[Part]) -> bool:
@@ -150,6 +167,23 @@ def lists_lessons(page: Page, heading: Heading) -> bool:
         return True
     is_labelled = any(_is_a_part(page.lines[part.start]) for part in parts)
     return not is_labelled and sum(map(_length, said)) >= _STATEMENT_WORDS * len(said)
+
+
+def holds_titled_notes(page: Page, heading: Heading) -> bool:
+    """Whether a topic has a note with a title in bold and a source, and no labels of its own."""
+    lines = page.lines[heading.start + 1 : heading.end]
+    if not any(line.startswith("**") and line.rstrip().endswith("**") for line in lines):
+        return False
+    if split_lead(heading.text)[0].written or reads_as_sentence(heading.text):
+        return False
+    parts = list(parts_of(page, heading.start + 1, heading.end))
+    titles = [at for at, part in enumerate(parts) if part.shape != "bullet"]
+    if any(entry_label(page.lines[parts[at].start]) for at in (0, *titles) if parts):
+        return False
+    return "heading" not in page.roles[heading.start + 1 : heading.end] and any(
+        is_titled_note(page, parts[at], parts[at + 1 : end])
+        for at, end in pairwise([*titles, len(parts)])
+    )
 
 
 def _states_a_lesson(bullet: str) -> bool:

@@ -10,6 +10,7 @@ from workbench.stores.freeform.labels import (
     CLAIM,
     CREATED,
     DETAILS,
+    FILING,
     OPENINGS,
     entry_label,
     split_lead,
@@ -21,6 +22,7 @@ from workbench.stores.freeform.scaffolding import (
     is_aside,
     is_stand_in,
     names_itself,
+    points_elsewhere,
 )
 from workbench.stores.freeform.table import is_log, is_table, rows_of, tables
 from workbench.text.gist import names_a_remedy
@@ -165,15 +167,27 @@ def _is_a_sample(
 
 
 def _owns_list(page: Page, parts: list[Part], at: int) -> bool:
-    """Whether a lead-in and its list are one entry: an item with its points, or a procedure."""
+    """Whether a lead-in and its list are one entry: an item or a note, or a procedure."""
     items = list(takewhile(lambda part: part.shape == "bullet", islice(parts, at + 1, None)))
     line = page.lines[parts[at].start]
     if not items or any(is_stand_in(page, Bullet(*item[1:4])) for item in items):
         return False
     if _LETTERED.match(line) and items[0].marker[0].isspace():
         return True
+    if is_titled_note(page, parts[at], items):
+        return True
     said = label_of(page.raw(parts[at].start, parts[at].end))
     return bool(said) and not reservations(said) and is_procedure(page, items)
+
+
+def is_titled_note(page: Page, title: Part, items: list[Part]) -> bool:
+    """Whether a name in bold stands over points that one source or date closes, for them all."""
+    said = page.raw(title.start, title.end).strip()
+    if len(items) < 2 or not _ALL_BOLD.fullmatch(said) or not label_of(said):
+        return False
+    labels = (entry_label(page.lines[item.start]) for item in items)
+    *points, last = (found.key if found else "" for found in labels)
+    return last in FILING and last not in points
 
 
 def is_procedure(page: Page, items: list[Part]) -> bool:
@@ -283,6 +297,8 @@ def _role_of_paragraph(page: Page, part: Part, stretch: Stretch, *, is_first: bo
         return "introduction"
     if not stretch.is_preamble or (opens_log_line(page, part.start) and not is_about_itself(said)):
         return "entry"
+    if points_elsewhere(said):
+        return "scaffolding"
     if names_itself(said):
         return "guidance"
     is_subtitle = (

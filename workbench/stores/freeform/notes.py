@@ -26,6 +26,7 @@ is_detail = FILING.__contains__
 
 _DATE = re.compile(DATE)
 _DATE_IN_BRACKETS = re.compile(rf"(?<=[(（]){DATE}")
+_DATED_IN_BOLD = re.compile(r"\*\*[^*\n]+[(（](\d{4}-\d\d-\d\d)[)）]\*\*\n")
 
 
 class Notes(NamedTuple):
@@ -134,7 +135,13 @@ def date_of(parts: EntryParts) -> str | None:
     heading = parts.page.lines[block.start] if block.level else ""
     if opening := _DATE.match(parts.text) or _DATE_IN_BRACKETS.search(heading):
         return iso(opening[0])
-    return date_of_place(block.sections, parts.page.path)
+    return date_in_title(parts.text) or date_of_place(block.sections, parts.page.path)
+
+
+def date_in_title(text: str) -> str | None:
+    """The date in brackets that ends a first line in bold."""
+    found = _DATED_IN_BOLD.match(text)
+    return iso(found[1]) if found else None
 
 
 @lru_cache(maxsize=1)

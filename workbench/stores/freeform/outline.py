@@ -13,6 +13,7 @@ from weakref import WeakKeyDictionary
 from workbench.stores.freeform.governing import label_of, title_label
 from workbench.stores.freeform.grouping import (
     appended_list,
+    holds_titled_notes,
     is_one_lesson,
     lists_lessons,
     reads_as_sentence,
@@ -135,7 +136,11 @@ def _pieces(page: Page, tables: bool) -> Iterator[Block | Stretch]:
             continue
         parted = heading.level * (
             is_entry
-            and (lists_lessons(page, heading) or _has_titled_lessons(page, heading, inside))
+            and (
+                lists_lessons(page, heading)
+                or _has_titled_lessons(page, heading, inside)
+                or holds_titled_notes(page, heading)
+            )
         )
         if is_entry and not (parted or child) and (cut := appended_list(page, heading)):
             yield whole._replace(end=page.trimmed(heading.start, cut), parted=heading.level)
@@ -299,9 +304,14 @@ def _are_one_form(names: list[str]) -> bool:
 
 
 def _has_labelled_parts(page: Page, body: list[int]) -> bool:
-    """Whether it opens with bold labels that each say something, whatever their names."""
+    """Whether it opens with bold labels that each say something, whatever their names.
+
+    After one such as "Issue", a label may say it in a list.
+    """
     bold = (i for i in body if page.roles[i] == "text" and page.lines[i].startswith("**"))
-    said = {i: found.key for i in bold if (found := entry_label(page.lines[i])) and found.value}
+    labels = {i: found for i in bold if (found := entry_label(page.lines[i]))}
+    is_a_story = (first := labels.get(body[0])) and first.value and first.key in OPENINGS & _STORY
+    said = {i: found.key for i, found in labels.items() if found.value or is_a_story}
     return len(set(said.values())) == len(said) > 1 and body[0] in said
 
 

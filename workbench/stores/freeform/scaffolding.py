@@ -14,6 +14,7 @@ _ABOUT_THE_FILE = re.compile(
     r"(?: for .*| ?\(.*\))?|format (?:for .*|\(.*\))|legend|(?:table of )?contents"
     r"|(?:example|sample) (?:entry|entries|lessons?|learnings?)(?: ?[(:].*)?"
     r"|how this (?:file|log) works|status definitions|promotion hints|skill extraction fields"
+    r"|(?:about|purpose of|using|maintaining|updating) this (?:file|log|document)"
     r"|how to (?:use|add)(?: this \w+| an? \w+| entries)?|条目格式|模板",
     re.I,
 )
@@ -34,6 +35,11 @@ _ABOUT_ITSELF = re.compile(
     r"|^[\W_]*(?:last )?updated\b|本文件|本文档|此文件",
     re.I,
 )
+_ORIGIN = re.compile(
+    r"^(?:distilled|seeded|curated) (?:from|with|by) "
+    r"|^[^.]{0,80}\b(?:collected|compiled|curated) (?:by the agent|about the user)\.$",
+    re.I,
+)
 # The last words of the USER.md that OpenClaw sets up, which most people leave there.
 _STOCK_FOOTER = "The more you know, the better"
 _INTRODUCES = re.compile(
@@ -48,6 +54,8 @@ _BLANK = re.compile(
     r"|\[(?=[^\]]*\b(?i:title|date|datum|fecha|name|description|claim|what|your))"
     r"[^\[\]]*\](?![(\[]| \w)"
 )
+_BLANK_HEADING = re.compile(r"#{2,4} \W?(?:YYYY-MM-DD|[A-Z]+-(?:XX+|NN+|YYYYMMDD)\b)")
+_FORM_NAME_WORDS = 3
 # A value that is all in brackets is a prompt, in any language. `[dev, prod]` and `[x]` are values.
 _PROMPT = (
     r"[(（][^\W\d][^()（）]*[)）]|\{\{[^{}]*\}\}"
@@ -66,6 +74,8 @@ _SIGNPOST = re.compile(
     r"(See )?\**\[[^\[\]]*\]\((?!\w+:)(?:[^()]*(?:\.md|/))?(?:#[^()]*)?\)\**"
     r"(?:(?::| [—–-]+|(?(1) for|:)) (?:\S++\s*+){1,8})?"
 )
+# The same with no link: a name in bold, and then paths in code, of which the first is a page's.
+_POINTER = re.compile(r"\*\*[^*]++\*\*:? `[^`\s]+\.md`(?:, `[^`\s]++`(?: [\w-]++){0,2})*+\s*")
 _READING = re.compile(r"\W*(?:[\d.,/%]+ ?\w{0,8}|[A-Z]{2,10})\W*")
 _TIMED_TITLE = re.compile(r"# .*\d{4}-\d\d-\d\d[ T]\d\d:\d\d")
 _ITALICS = re.compile(r"([*_])[^*_]++\1")
@@ -99,6 +109,12 @@ def _is_unfilled(line: str) -> bool:
 
 def _is_signpost(line: str) -> bool:
     return bool(_SIGNPOST.fullmatch(line.strip().lstrip("-+0123456789. ").removeprefix("* ")))
+
+
+def points_elsewhere(paragraph: str) -> bool:
+    """Whether it is several lines that each name a page, and say nothing more."""
+    lines = paragraph.strip().split("\n")
+    return len(lines) > 1 and all(map(_POINTER.fullmatch, lines)) and not reservations(paragraph)
 
 
 def is_aside(paragraph: str) -> bool:
@@ -166,6 +182,11 @@ def names_itself(paragraph: str) -> bool:
     return bool(_ABOUT_ITSELF.match(paragraph.lstrip(">*_ "))) and not label(paragraph)
 
 
+def tells_its_origin(paragraph: str) -> bool:
+    """Whether a line below a file's title says how the file's entries came to be there."""
+    return bool(_ORIGIN.search(paragraph)) and not reservations(paragraph.partition(". ")[0])
+
+
 def is_stock_footer(paragraph: str) -> bool:
     return paragraph.lstrip().startswith(_STOCK_FOOTER)
 
@@ -178,6 +199,8 @@ def introduces_file(paragraph: str) -> bool:
 def is_guidance(page: Page, heading: Heading, end: int) -> bool:
     """Whether a section, whose own lines stop at `end`, tells how to write entries."""
     name = heading_name(heading)
+    if end == heading.end and _is_a_skeleton(page, heading):
+        return True
     if _FORMAT.fullmatch(name):
         is_fenced = "code" in page.roles[heading.start : end]
         return is_fenced or shows_a_form(page, heading.start + 1, heading.end)
@@ -186,6 +209,22 @@ def is_guidance(page: Page, heading: Heading, end: int) -> bool:
     if _PREFACE.fullmatch(name):
         return end == heading.end and bool(_ABOUT_ENTRIES.search(page.raw(heading.start, end)))
     return bool(_ABOUT_THE_FILE.fullmatch(name) or _BLANK.match(heading.text))
+
+
+def _is_a_skeleton(page: Page, heading: Heading) -> bool:
+    """Whether a short name, in any language, has only a fence with an entry to be filled in."""
+    if not {"code", "blank", "break"}.issuperset(page.roles[heading.start + 1 : heading.end]):
+        return False
+    if split_lead(heading.text)[0].written or len(heading.text.split()) > _FORM_NAME_WORDS:
+        return False
+    body = range(heading.start + 1, heading.end)
+    return is_entry_form([page.lines[i] for i in body if page.roles[i] == "code"])
+
+
+def is_entry_form(fence: list[str]) -> bool:
+    """Whether it opens with a heading whose date or id is left blank, and goes on with labels."""
+    is_headed = len(fence) > 1 and _BLANK_HEADING.match(fence[1])
+    return bool(is_headed) and sum(label(line) is not None for line in fence) > 1
 
 
 def has_a_blank(text: str) -> bool:
