@@ -3,6 +3,7 @@
 import tempfile
 from pathlib import Path
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
@@ -147,6 +148,7 @@ def essence(entry):
     return entry.path, entry.line, entry.raw, entry.text
 
 
+@pytest.mark.timeout(3600)
 def test_any_sequence_of_verbs(tmp_path, long):
     run_state_machine_as_test(
         lambda: Curating(tmp_path),

@@ -236,3 +236,29 @@ def test_a_gist_shows_that_more_remedies_follow():
 def test_a_link_with_many_long_words_is_read_without_trying_each_way_to_split_them():
     [entry] = read("lessons", f"- [Tins](tins.md): {' '.join(['tin' * 40] * 9)}\n")
     assert entry.text.startswith("[Tins]")
+
+
+def test_learnings_in_subfolders_are_read_but_not_templates_or_an_archive(cli, repo):
+    story = "# Wet tins rust the racks\n\n## Seen\n\nOn Monday.\n\n## Done\n\nWe dried them.\n"
+    places = ("failures/tins", "failures/TEMPLATE", "SKILL-TEMPLATE", "archive/tins")
+    write(repo, {f".learnings/{place}.md": story for place in places})
+    [entry] = cli.json("list")
+    assert entry["path"] == ".learnings/failures/tins.md"
+    assert entry["title"] == "Wet tins rust the racks"
+    assert cli.json("doctor") == []
+    [archived] = cli.json("archive", entry["ref"])["entries"]
+    assert cli.json("list") == []
+    cli.json("restore", archived["ref"])
+    assert [each["title"] for each in cli.json("list")] == [entry["title"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("improvement", "## [LRN-20260301-001] insight\n\n**Context**: {}\n**Fix**: {}\n"),
+        ("lessons", "- Date: 2026-03-01\n- Triggered by correction: {}\n- Prevention rule: {}\n"),
+    ],
+)
+def test_a_lesson_with_no_title_is_named_by_its_remedy_and_not_its_occasion(name, text):
+    [entry] = read(name, text.format("The night shift found rust.", "Dry the tins first."))
+    assert entry.title.rstrip(".") == "Dry the tins first"

@@ -51,7 +51,7 @@ FORMATS = (
     Format("proposals", (".octopus/proposals/*.md", ".octopus/proposals/archive/*/*.md")),
     Format("claude_memory", in_each(_CLAUDE_MEMORY, "**/*.md", "**/.archive/*.md")),
     Format("profile", ("USER.md", "MEMORY.md", "memories/USER.md", "memories/MEMORY.md")),
-    Format("improvement", (".learnings/*.md",)),
+    Format("improvement", (".learnings/**/*.md",)),
     Format("lessons", (*LESSON_FILES, *(f"{glob[:-3]}-archive.md" for glob in LESSON_FILES))),
     Format("memory_files", (*_MEMORY_FILES, *(MEMORY_ARCHIVE + glob for glob in _MEMORY_FILES))),
     Format("solutions", ("docs/solutions/**/*.md", "docs/solutions/.archive/**/*.md")),

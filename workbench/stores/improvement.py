@@ -30,7 +30,7 @@ from workbench.stores.freeform.labels import (
     entry_label,
     split_lead,
 )
-from workbench.stores.freeform.notes import Notes, date_of_place
+from workbench.stores.freeform.notes import Notes, date_of_place, remedy_after_occasion
 from workbench.stores.freeform.outline import names_a_group, names_a_part, outline
 from workbench.stores.freeform.scaffolding import (
     introduces_file,
@@ -220,6 +220,8 @@ _EARLIER, _NO_STATUS = "Previous-Status", "none"
 _REASON = "Archived because"
 _TOLD = CLAIM | DETAILS
 _SHARED_FILES = ("LEARNINGS.MD", "ERRORS.MD", "FEATURE_REQUESTS.MD", "README.MD")
+_TEMPLATE_FILE = re.compile(r"(?:(?i:_?template)|[A-Z_-]+[-_]TEMPLATE)\.md")
+_RETIRED_FILE = re.compile(r"(?i)\.learnings/[._]?archive[ds]?/")
 _KEY = re.compile(
     r"\W*(?:(?:skill|entry|log|id) )?(?:(?:status(?:es)?|priorit(?:y|ies)|categor(?:y|ies)|areas?"
     r"|promotion|extraction|purpose|usage|format|template)(?: (?:definitions|values|levels|tags|key"
@@ -259,7 +261,7 @@ class ImprovementStore(Store):
         records = [each for each in found if not _holds_several(*each)] if groups else found
         headings = page.headings()
         has_ids = any(_OPENER.match(heading.text) for heading, _ in records)
-        if not has_ids and _is_report(page):
+        if _is_retired(page) or (not has_ids and _holds_no_lesson(page)):
             return Parsed((), page.problems)
         entries = [*self._placed(headings, records), *self._between(page, records)]
         for heading, group in groups:  # Release 0.1.0 took the whole group for one entry.
@@ -288,7 +290,7 @@ class ImprovementStore(Store):
 
     def unread(self, document: Document) -> Iterable[range]:
         page = Page(document.text, document.path)
-        if _is_readme(page) or _is_report(page):
+        if _is_readme(page) or _is_retired(page) or _holds_no_lesson(page):
             return ()
         keys = (b for b in outline(page, tables=True) if _explains_the_log(page, b))
         known = {index for block in keys for index in remarks_in(page, block.start, block.end)}
@@ -359,7 +361,7 @@ class ImprovementStore(Store):
         cut_id = opener[2] if opener and opener[1] != opener[2] else ""
         return Entry(
             kind="learning",
-            title=title_of(title or opening.strip() or text),
+            title=title_of(title or remedy_after_occasion(text) or opening.strip() or text),
             text=text,
             store=self.name,
             path=record.page.path,
@@ -493,8 +495,15 @@ def _says_what_to_log(block: Block) -> bool:
     return is_led_in and introduces_file(block.governors[-1])
 
 
-def _is_report(page: Page) -> bool:
-    return _is_own_file(page) and is_run_report(page)
+def _holds_no_lesson(page: Page) -> bool:
+    """Whether it is a file to be copied and filled in, or a run's report."""
+    is_template = _TEMPLATE_FILE.fullmatch(posixpath.basename(page.path))
+    return bool(is_template) or (_is_own_file(page) and is_run_report(page))
+
+
+def _is_retired(page: Page) -> bool:
+    """Whether someone has moved it to a subfolder for what no longer applies."""
+    return bool(_RETIRED_FILE.search(page.path))
 
 
 def _is_own_file(page: Page) -> bool:
@@ -510,7 +519,8 @@ def _is_one_lesson(page: Page, headings: list[Heading]) -> bool:
         return False
     has_parts = any(map(names_a_part, headings[1:2]))
     is_dated = day_in_name(page.path) or day_in(title.text)
-    return has_parts or bool(is_dated and label_of(title.text))
+    is_filed_alone = posixpath.dirname(posixpath.dirname(page.path)).endswith(".learnings")
+    return has_parts or bool((is_dated or is_filed_alone) and label_of(title.text))
 
 
 def _records(page: Page) -> Iterator[Written]:

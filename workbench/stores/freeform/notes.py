@@ -26,6 +26,7 @@ is_detail = FILING.__contains__
 
 _DATE = re.compile(DATE)
 _DATE_IN_BRACKETS = re.compile(rf"(?<=[(（]){DATE}")
+_OCCASION = re.compile(r"(?i)\W*(?:context|background|what happened|triggered by[ \w]*)\**[:：]")
 _DATED_IN_BOLD = re.compile(r"\*\*[^*\n]+[(（](\d{4}-\d\d-\d\d)[)）]\*\*\n")
 
 
@@ -109,18 +110,19 @@ class Notes(NamedTuple):
 
 
 def _title(parts: EntryParts) -> str:
-    """A bullet's dated line of particulars doesn't say what was learned.
+    """A bullet's line on its occasion doesn't say what was learned.
 
     A heading stays the title even if it is only a topic: pins follow it through outside edits.
     """
-    first, _, body = parts.text.partition("\n")
-    is_dated = body and not parts.block.level and _DATE.match(first)
-    return title_of(said) if is_dated and (said := _remedy_in(body)) else parts.title
+    said = "" if parts.block.level else remedy_after_occasion(parts.text)
+    return title_of(said) if said else parts.title
 
 
-def _remedy_in(body: str) -> str:
-    """From the first remedy that is said on its label's line."""
-    lines = body.split("\n")
+def remedy_after_occasion(text: str) -> str:
+    """From the first remedy on a label's line, if `text` opens with when or how it came up."""
+    first, *lines = text.split("\n")
+    if not (lines and (_DATE.match(first) or _OCCASION.match(first))):
+        return ""
     for at, line in enumerate(lines):
         if (found := label(line)) and found.value and names_a_remedy(found.name):
             return "\n".join([found.value, *lines[at + 1 :]])
