@@ -58,6 +58,8 @@ _BARE = (
     rf"(?![$*~?^])(?=(?:{_VALUE}|&){{0,200}}\d)(?=(?:{_VALUE}|&){{8}})"
     rf"(?!{_VALUE}{{1,200}}+[(\[]){_VALUE}++{_TAIL}"
 )
+# Another flag follows, or the command ends: at its line, its quotes or a shell's operator.
+_ARGUMENT_ENDS = r"""(?= --?[a-z]|[ \t]{0,3}(?:$|[\r\n|\\>]|&&)|["'`])"""
 # What each alternative captures stays.
 _NAMED = (
     # The environment's style: a password of any shape, and any long key with a digit.
@@ -73,7 +75,7 @@ _NAMED = (
     rf"|(?i:(--(?!no-)[a-z-]{{0,30}}(?:{_SECRET_NAME}|(?<=-)pass|pwd|(?:auth|license)-key)[ =])"
     rf"(?!-)(?:{_QUOTED}|{_BARE}|(?-i:(?=[A-Z]*[a-z])"
     # A shorter word is a value only where no sentence could go on like that.
-    r"(?:[A-Za-z]{16,}\b|(?<==)[A-Za-z]{8,}+(?!\S)|[A-Za-z]{8,}+(?= --?[a-z])))))"
+    rf"(?:[A-Za-z]{{16,}}\b|(?<==)[A-Za-z]{{8,}}+(?!\S)|[A-Za-z]{{8,}}+{_ARGUMENT_ENDS}))))"
     r"|(?i:((?:bearer|basic) )(?=[\w.+/=~-]{0,200}\d)[\w.+/=~-]{16,})"
     r"""|(://[^\s/:@]{0,64}:)[^\s/"'@$<{][^\s/"'<{]{2,200}(?=@)"""
     # As curl takes it. Digits alone are a user and a group.
