@@ -292,6 +292,21 @@ async def test_quitting_finishes_the_queued_writes(bakery, repo):
     assert len(removed(repo)) == 4
 
 
+async def test_news_from_a_worker_is_dropped_once_the_screens_have_closed(bakery, monkeypatch):
+    heard, delivered = [], []
+    async with driving(bakery) as app:
+        close_screens = app.app._close_all
+
+        async def closing():
+            await close_screens()
+            monkeypatch.setattr(app.app, "call_next", lambda call: delivered.append(call()))
+            app.ui.post(heard.append, "late")
+            await app.until(lambda: delivered)
+
+        monkeypatch.setattr(app.app, "_close_all", closing)
+    assert delivered and not heard
+
+
 async def test_the_offered_undo_never_takes_back_another_windows_change_unasked(bakery, cli):
     async with driving(bakery) as app:
         await app.press("3", "a")

@@ -124,7 +124,9 @@ class Shell:
         def deliver() -> None:
             # Textual would await what `call` returns, and take no key meanwhile.
             with self.work.reporting():
-                call(*args)
+                # A closing app loses its screens before it stops the work.
+                if self.app.screen_stack:
+                    call(*args)
 
         if self._loop and not self.work.stopping.is_set():
             # The loop may close between the check and the call.
