@@ -96,7 +96,8 @@ def test_two_people_vote_apart_and_see_the_same_agreements(pair):
     assert str(robin.repo.parent) not in summary
 
 
-@pytest.mark.parametrize("days_later", [0, 1])
+# A proposal is filed by the month, so in another month each moves it to a folder of their own.
+@pytest.mark.parametrize("days_later", [0, 1, 40])
 @pytest.mark.parametrize(
     ("ref", "verdict"),
     [
@@ -107,7 +108,9 @@ def test_two_people_vote_apart_and_see_the_same_agreements(pair):
         ("learn-1", "archive"),
         ("learn-1", "promote"),
         (TIDE, "reject"),
+        (TIDE, "promote"),
         (SESSION, "promote"),
+        (SESSION, "reject"),
     ],
 )
 def test_what_both_apply_before_pulling_happens_once(pair, ref, verdict, days_later):
@@ -121,10 +124,12 @@ def test_what_both_apply_before_pulling_happens_once(pair, ref, verdict, days_la
 
     robin, sam = pair
     agree(pair, ref, verdict)
-    robin.json("review", "apply", ref)
-    once = state(robin)
-    robin.exchange()
-    with time_machine.travel(datetime.now(UTC) + timedelta(days_later, seconds=5)):
+    mid_month = (datetime.now(UTC) + timedelta(40)).replace(day=15, hour=12, minute=0)
+    with time_machine.travel(mid_month):
+        robin.json("review", "apply", ref)
+        once = state(robin)
+        robin.exchange()
+    with time_machine.travel(mid_month + timedelta(days_later, minutes=1)):
         sam.json("review", "apply", ref)
         commit(sam.repo)
         pulled = subprocess.run(["git", "-C", sam.repo, "pull", "--no-rebase", "--no-edit"])

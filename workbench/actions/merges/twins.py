@@ -10,6 +10,7 @@ from workbench.actions.plan_builder import store_of
 from workbench.model.decision import Decision, Scope
 from workbench.model.entry import DOMAIN_KINDS, Entry
 from workbench.model.errors import Problem, Refusal
+from workbench.text.conflict_markers import SIDES
 
 
 def fold_twins(work: Reconciliation) -> None:
@@ -77,6 +78,9 @@ def _are_one(work: Reconciliation, one: Entry, other: Entry, log: list[Decision]
     lineage, doubts = work.lineage, [_doubt(work, one), _doubt(work, other)]
     has_moved = (one.archived, one.kind) != (other.archived, other.kind)
     if has_moved and any(doubt and doubt.base for doubt in doubts):
+        return True
+    # Git waits for two files with one entry's name only if each side moved it to another place.
+    if one.ref == other.ref and {d and not d.in_dispute and d.side for d in doubts} == {*SIDES}:
         return True
     for entry, twin, doubt in zip((one, other), (other, one), doubts, strict=True):
         is_whole_file = entry.raw == work.files.text(entry.path) and entry.raw[0] != "{"

@@ -17,7 +17,7 @@ from workbench.model.plan import Edit, Move, Replace, Rewrite
 from workbench.stores.base import Document, Files, Outcome, Store
 from workbench.stores.catalog import FORMATS, store_named
 from workbench.stores.identity import latest_revisions, mounted, unmounted
-from workbench.text.conflict_markers import Hunk, Side, names_of, one_side
+from workbench.text.conflict_markers import SIDES, Hunk, Side, names_of, one_side
 from workbench.text.globs import fits
 from workbench.text.strings import lines_of
 
@@ -160,15 +160,33 @@ class WorkingFiles:
         )
         has_base = all(hunk.base is not None for hunk in hunks)
         found = Versions(base if has_base else None, ours, theirs, has_base)
-        if commits := self._commits(path):
+        names = names_of(lines, hunks[0])
+        if side := self._side_that_made(path, names):
+            own = getattr(found, side)
+            found = Versions(own, own, own)
+        elif commits := self._commits(path):
             texts = [self.at(commit, path) for commit in commits]
             in_git = Versions(texts[0], texts[1], texts[2])
             if _accounts_for(in_git, lines_of(ours) + lines_of(theirs)):
                 found = in_git
             elif not has_base and (path in self.unmerged or _has_halves(in_git, lines, hunks)):
                 found = found._replace(base=in_git.base)
-        self._versions[path] = found._replace(names=names_of(lines, hunks[0]))
+        self._versions[path] = found._replace(names=names)
         return self._versions[path]
+
+    def _side_that_made(self, path: str, names: tuple[str, str]) -> Side | None:
+        """If each side moved one file to a place of its own, git puts one conflict in both.
+
+        Each then goes back to being its side's, and the two are folded as any twins are.
+        """
+        places = [name.partition(":")[2] for name in names]
+        for side, own, other in zip(SIDES, places, places[::-1], strict=True):
+            if own != other and own.endswith(path):
+                twin = other.removeprefix(own.removesuffix(path))
+                with suppress(Refusal):
+                    if self._overlay.original(twin).text() == self.text(path):
+                        return side
+        return None
 
     def _commits(self, path: str) -> Commits | None:
         if path in self.unmerged:
