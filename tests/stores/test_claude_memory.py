@@ -57,3 +57,31 @@ def test_audit_puts_the_index_back_in_step(repo, folder):
         "- [Oven](oven.md) — how hot\n- [units](units.md) — Which units\n"
     )
     assert not STORE.audit(folder.files, [INDEX, UNITS, OVEN])
+
+
+@pytest.mark.parametrize("note", ["`menu.md` is generated", "`menu.md` (90 lines): never edit it"])
+def test_a_sentence_about_a_page_is_a_note(repo, folder, note):
+    write(repo, {INDEX: f"{LINES}- `oven.md` (how hot)\n- {note}\n"})
+    assert [entry.text for entry in folder.entries(STORE, INDEX)] == [note]
+    assert not STORE.audit(folder.files, [INDEX, UNITS, OVEN])
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "- `menu.md`: never edit it by hand\n",
+        "- menu.md — never edit it by hand\n",
+        "- [Menu](docs/menu.md) is made by the build, so that you must never edit it by hand\n",
+        "\n| Page | Rule |\n|---|---|\n| `menu.md` | Never edit it by hand |\n",
+    ],
+)
+def test_what_reads_as_an_index_line_and_has_no_topic_is_named_and_kept(repo, folder, lines):
+    write(repo, {INDEX: LINES + lines})
+    [(problem, repair)] = STORE.audit(folder.files, [INDEX, UNITS, OVEN])
+    assert (problem.line, repair) == ((LINES + lines).count("\n"), [])
+    assert problem.cause.startswith("In no entry")
+
+
+def test_a_topic_is_dated_by_its_name(repo, folder):
+    write(repo, {UNITS: "---\nname: Units (2026-04-04)\n---\nGrams.\n"})
+    assert folder.entries(STORE, UNITS)[0].created.startswith("2026-04-04")

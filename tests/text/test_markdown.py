@@ -70,6 +70,13 @@ def test_labels_in_any_dress(line):
     assert (found.key, found.value, found.prefix + "x") == ("last tested", "x", line)
 
 
+@pytest.mark.parametrize(
+    "glob", ["logs/*.out", "src/*.ts,lib/*.js", "src/**/*.py", "**/*.md", "*.yml,*.yaml", "a/*/b/*"]
+)
+def test_a_title_keeps_the_stars_of_a_glob(glob):
+    assert title_of(f"**Skip ({glob}) now** and *then*") == f"Skip ({glob}) now and then"
+
+
 def test_titles_tags_and_placeholders():
     assert title_of("**Use** [`uv`](x.md) for\nsnake_case_names\n\nMore") == (
         "Use uv for snake_case_names"

@@ -25,7 +25,7 @@ from workbench.stores.freeform.excerpt import NotesLayout
 from workbench.stores.freeform.labels import day_in, day_in_name
 from workbench.stores.freeform.scaffolding import has_timed_title, is_blank_form, is_run_report
 from workbench.stores.freeform.store import NotesStore
-from workbench.stores.freeform.unread import unread_lines
+from workbench.stores.freeform.unread import lines_in, unread_lines
 from workbench.stores.freeform.writing import below, required
 from workbench.text.dates import iso
 from workbench.text.markdown import Page, label, marker, plain, tags_of, title_of
@@ -50,7 +50,11 @@ _FILE = r"(?:\./)?([^\s/()<>\[\]`|*][^/()<>\[\]`|]{0,200}?\.md)"
 _IN_A_FOLDER = r"(?:\./)?((?:\w[\w%. -]{0,80}/){0,6}[^\s/()<>\[\]`|*][^/()<>\[\]`|]{0,200}?\.md)"
 _LINK = rf"(?<!\\)\[(?:\\.|[^\[\]\\])*+\]\(<?{_IN_A_FOLDER}>?\)"
 # With no link, a name in capitals, such as CLAUDE.md, opens a note about the repository's own file.
-_NAMED = rf"(?!`?[A-Z_]+\.md)(?:`{_FILE}`|([\w.-]{{1,200}}\.md)(?=\**(?::| [—–-] )))"
+# So does a name that is the subject of a sentence.
+_NAMED = (
+    rf"(?!`?[A-Z_]+\.md)(?:`{_FILE}`(?=\**\s*+(?:[:：—–→-]|(?:\([^()]*+\)\s*+)?$))"
+    r"|([\w.-]{1,200}\.md)(?=\**(?::| [—–-] )))"
+)
 _POINTER = re.compile(rf"\**(?:{_LINK}|{_NAMED})")
 _WIKI_LINK = re.compile(r"\[\[([^\[\]|#\n]++)(?:\]\]|[|#])")
 _ROW = re.compile(rf"{_LINK}|^\s*\|\s*(?!`[A-Z_]+\.md)`{_FILE}`\s*\|")
@@ -165,6 +169,7 @@ class MemoryStore(NotesStore):
             *map(note.meta.get, ("created", "date")),
             day_in_name(document.path),
             _day_at_the_top(note),
+            day_in(name),
             note.meta.get("modified"),
         )
         spelled_out = name if " " in name else ""
@@ -279,14 +284,20 @@ class MemoryStore(NotesStore):
                     cause = f"{basename(path)} is not in the index, so Claude Code won't find it"
                     problem = Problem(index.path, 1, cause, "Add a line for it")
                     yield problem, [listed(index, _pointer_to(index, entry))]
+        notes = super().parse(Document(index.path, text, files.settings)).entries
+        left_out = set(lines_in(filter(_only_points, notes)))
         for at, name in pointers(index):
+            if files.exists(join(folder, name)):
+                continue
             # A note may well open with the name of one of the repository's own files.
-            if "](" in index.lines[at] and not files.exists(join(folder, name)):
-                if "/" in name and not files.exists(join(folder, dirname(name))):
-                    continue  # It may be a page of the repository.
+            if "](" in index.lines[at] and files.exists(join(folder, dirname(name))):
                 cause = f"The index points at {name}, which does not exist"
                 problem = Problem(index.path, at + 1, cause, "Remove the line")
                 yield problem, [Replace(index.path, index.lines[at], "", at + 1)]
+            elif at in left_out:
+                cause = f"In no entry: it reads as an index line, but there is no topic {name}"
+                remedy = "If it is a note, put some words before the name; if not, remove it"
+                yield Problem(index.path, at + 1, cause, remedy), []
 
 
 def _folder(path: str) -> str:

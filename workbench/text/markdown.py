@@ -422,7 +422,9 @@ _MARKED = re.compile(r"[\n`\[\\<*_#]|^[-+\d\s]")
 _NAMED_ROW = re.compile(r"\| *(\*\*[^|*]+\*\*) *\|([^|]+)\|\s*")
 _INLINE = re.compile(
     r"(?<!`)`++([^`]++)`++|!?\[([^\[\]]*)\]\([^()]*\)|\\([^\w\s])|<!--[^<>]*-->"
-    r"|\*\*|(?<!\w)[*_]([^\s*_](?:[^*_]*[^\s*_])?)[*_](?!\w)"
+    # The stars of a glob, as in `src/**/*.py`, are words.
+    r"|(/\*\*/|\*\*/(?=\*\.))|\*\*"
+    r"|(?<![\w/])(?!\*\.\w)[*_]([^\s*_](?:[^*_]*[^\s*_])?)[*_](?!\w)"
 )
 _PLACEHOLDER = re.compile(
     r"(?:none|empty|n/?a|tbd|todo|placeholder|geen|(?:暂|尚)?无|暂无.{0,12}"
@@ -441,7 +443,7 @@ def plain(text: str) -> str:
 
 
 def _words(found: re.Match[str]) -> str:
-    return found[1] or found[3] or (found[2] or found[4] or "").replace("`", "")
+    return found[1] or found[3] or found[4] or (found[2] or found[5] or "").replace("`", "")
 
 
 def title_of(text: str, limit: int = TITLE_LENGTH) -> str:
