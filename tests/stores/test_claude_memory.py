@@ -85,3 +85,10 @@ def test_what_reads_as_an_index_line_and_has_no_topic_is_named_and_kept(repo, fo
 def test_a_topic_is_dated_by_its_name(repo, folder):
     write(repo, {UNITS: "---\nname: Units (2026-04-04)\n---\nGrams.\n"})
     assert folder.entries(STORE, UNITS)[0].created.startswith("2026-04-04")
+
+
+@pytest.mark.parametrize("below", ["\n  Never cups.\n", "```\nscale --grams\n```\n"])
+def test_an_index_line_with_more_below_it_is_a_note(repo, folder, below):
+    write(repo, {INDEX: LINES + below})
+    [note] = folder.entries(STORE, INDEX)
+    assert note.raw.endswith(below)

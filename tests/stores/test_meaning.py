@@ -166,6 +166,21 @@ def test_what_only_holds_a_file_together_is_no_entry_and_no_problem(name, text):
 
 
 @every_store
+@pytest.mark.parametrize(
+    "order",
+    [
+        "- [Menu](docs/menu.md) — never edit it by hand",
+        "- [title]: must be short",
+        "(Never open the oven door)",
+        "Always dry the tins first:",
+    ],
+)
+def test_an_order_that_looks_like_scaffolding_is_named(name, order):
+    document = Document(PATHS[name], f"# Notes\n\n## Rye\n\n- Rest it\n\n## Tins\n\n{order}\n")
+    assert list(store_named(name).unread(document)) == [range(8, 9)]
+
+
+@every_store
 def test_a_bullet_keeps_the_code_block_that_it_opens(name):
     [entry] = read(name, "- Markers must go:\n\n```\nabc\n```\n")
     assert entry.text == "Markers must go:\n\n```\nabc\n```"

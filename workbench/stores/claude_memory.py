@@ -28,7 +28,7 @@ from workbench.stores.freeform.store import NotesStore
 from workbench.stores.freeform.unread import lines_in, unread_lines
 from workbench.stores.freeform.writing import below, required
 from workbench.text.dates import iso
-from workbench.text.markdown import Page, label, marker, plain, tags_of, title_of
+from workbench.text.markdown import Page, fence_of, label, marker, plain, tags_of, title_of
 from workbench.text.strings import lines_of, slug
 from workbench.text.structured import with_frontmatter_key, yaml_string
 
@@ -326,12 +326,14 @@ def _holds_no_memory(path: str, note: Note) -> bool:
 
 
 def _only_points(entry: Entry) -> bool:
-    """An index line with points of its own below it is a note as well."""
+    """An index line with points, paragraphs or code of its own below it is a note as well."""
     first, *rest = lines_of(entry.raw)
     if first.startswith("|") and rest:
         return all(map(target_of, rest[1:]))
-    has_points = any(marker(line) and not target_of(line) for line in rest)
-    return target_of(first) is not None and not has_points
+    parts = (
+        marker(line) or fence_of(line) or line.isspace() for line in rest if not target_of(line)
+    )
+    return target_of(first) is not None and not any(parts)
 
 
 def _index_path(files: Files, folder: str) -> str:

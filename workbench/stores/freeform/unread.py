@@ -22,6 +22,8 @@ from workbench.text.strings import lines_of
 # A longer remark may well hold more than what the file is for.
 _REMARK_LENGTH = 160
 _LABEL_WORDS = 6
+# As in "You must never:".
+_BARE_ORDER_WORDS = 3
 _ORDERS = re.compile(r"\b(?:must|never|always|only|do not|don['’]t)\b|必须|禁止|不要|不得", re.I)
 
 
@@ -82,7 +84,12 @@ def _teaches_nothing(page: Page, block: Block, part: Part, carried: Collection[s
     if part.shape == "code":
         return bool(block.level) or has_a_blank(said) or introduces_file(said)
     if block.role == "scaffolding":
-        is_label = label_of(said) in carried or len(said.split()) <= _LABEL_WORDS
+        if label_of(said) in carried:
+            return True
+        # A link, an aside or a lead-in with nothing below it may still give a whole order.
+        if _ORDERS.search(said) and len(plain(said).split()) > _BARE_ORDER_WORDS:
+            return is_stock_footer(said)
+        is_label = len(said.split()) <= _LABEL_WORDS
         is_form = part.marker and (label(said) or "](" in said or said.rstrip().endswith(">"))
         is_empty = part.shape == "table" or bool(is_form)
         return is_label or is_empty or is_stock_footer(said) or _is_remark(said)
