@@ -60,9 +60,7 @@ def run(bench: Bench) -> Iterator[Row]:
     if control.met:
         raise RuntimeError(f"A quadratic cost went unnoticed: {control.ratio}")
     yield control._replace(target="", met=None)
-    for name in STORE_NAMES:
-        pattern = next(known.patterns[0] for known in FORMATS if known.name == name)
-        path = re.sub(r"\*+", "sample", pattern)
+    for name, path in sample_paths().items():
         yield _steepest(f"`{name}` reader", partial(_read, name, path), tuple(_MALFORMED))
     yield _steepest("Masking", _mask, tuple(_UNFINISHED), pairs=3)
     root = bench.folder / "malformed"
@@ -77,6 +75,13 @@ def run(bench: Bench) -> Iterator[Row]:
         built.is_busy(patience=math.inf)  # Its merges are part of the cost.
 
     yield _steepest("Index", index, _INDEXED, pairs=3)
+
+
+def sample_paths() -> dict[str, str]:
+    """A path that each store reads. Only an agent's record says where its pending changes are."""
+    patterns = {"pending": "pending/memory/*.json"}
+    patterns |= {known.name: known.patterns[0] for known in reversed(FORMATS) if known.patterns}
+    return {name: re.sub(r"\*+", "sample", patterns[name]) for name in STORE_NAMES}
 
 
 def _read(store: str, path: str, text: str) -> None:

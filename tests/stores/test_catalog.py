@@ -1,7 +1,9 @@
 import pytest
 
+from benchmarks.limits import sample_paths
 from tests.stores.bench import Folder
 from tests.support import write
+from workbench.stores.catalog import STORE_NAMES
 
 ROW, BULLET = '{"insight": "Weigh it"}\n', "# Notes\n\n- Weigh it\n"
 PLACES = {
@@ -34,3 +36,7 @@ def test_gstack_is_read_once_it_is_named_and_approved(cli, repo, home):
     assert cli.json("list") == []
     cli.json("approve", home / folder)
     assert [entry["text"] for entry in cli.json("list")] == ["Weigh it"]
+
+
+def test_the_benchmark_of_malformed_input_reaches_every_store():
+    assert tuple(sample_paths()) == STORE_NAMES
