@@ -80,7 +80,8 @@ def _are_one(work: Reconciliation, one: Entry, other: Entry, log: list[Decision]
     if has_moved and any(doubt and doubt.base for doubt in doubts):
         return True
     # Git waits for two files with one entry's name only if each side moved it to another place.
-    if one.ref == other.ref and {d and not d.in_dispute and d.side for d in doubts} == {*SIDES}:
+    awaited = {doubt.side for doubt in doubts if doubt and not doubt.in_dispute}
+    if one.ref == other.ref and awaited == set(SIDES):
         return True
     for entry, twin, doubt in zip((one, other), (other, one), doubts, strict=True):
         is_whole_file = entry.raw == work.files.text(entry.path) and entry.raw[0] != "{"

@@ -84,15 +84,15 @@ def _teaches_nothing(page: Page, block: Block, part: Part, carried: Collection[s
     if part.shape == "code":
         return bool(block.level) or has_a_blank(said) or introduces_file(said)
     if block.role == "scaffolding":
-        if label_of(said) in carried:
+        if label_of(said) in carried or is_stock_footer(said):
             return True
         # A link, an aside or a lead-in with nothing below it may still give a whole order.
         if _ORDERS.search(said) and len(plain(said).split()) > _BARE_ORDER_WORDS:
-            return is_stock_footer(said)
+            return False
         is_label = len(said.split()) <= _LABEL_WORDS
         is_form = part.marker and (label(said) or "](" in said or said.rstrip().endswith(">"))
         is_empty = part.shape == "table" or bool(is_form)
-        return is_label or is_empty or is_stock_footer(said) or _is_remark(said)
+        return is_label or is_empty or _is_remark(said)
     if all(map(_is_a_key, lines_of(said))):
         return True
     if block.role == "guidance" and (has_a_blank(said) or is_stand_in(page, Bullet(*part[1:4]))):
